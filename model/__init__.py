@@ -1,0 +1,1 @@
+"""Text to titles: extraction, inference, training and evaluation."""

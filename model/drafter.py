@@ -1,0 +1,184 @@
+"""From questions to suggestions: read, search, check the drafts, and decide what to report."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from model.confidence import Confidence, Evidence
+from model.errors import ModelError
+from model.evaluation.metrics import jaccard
+from model.faults import BAD, TIDY
+from model.folder import SHIPPED, open_folder
+from model.question import MAX_TITLE, Question
+from model.rules import REFUSED_WORDS, acceptable, drops_negation, is_cosmetic
+from model.runtime import Array, Runtime
+from model.search import Hypothesis, Search
+from model.text.extract import Content, extract, visible
+from model.text.language import reason_to_abstain
+from model.text.paper import read_code
+from model.text.passages import Part
+from model.text.render import render
+from model.text.source import Source, read
+from model.text.vocabulary import ASKER, EDITOR, Vocabulary
+from model.text.words import content_words
+from model.tidy import tidy
+
+BEAMS = 4
+ALTERNATIVES = 3
+SURELY_BAD = 0.8
+
+
+@dataclass
+class Suggestion:
+    titles: list[str] = field(default_factory=list)  # best first
+    faults: list[str] = field(default_factory=list)
+    confidence: float = 0.0
+    report: bool = False
+    surely_bad: bool = False  # the second tier, if there is no draft to report
+    passage: str = ""  # the part of the body that the best draft shares most with
+    abstained: str = ""
+    error: str = ""
+    vector: Array | None = None
+    milliseconds: float = 0.0
+
+
+@dataclass
+class Reading:
+    title: str
+    tags: Sequence[str]
+    content: Content
+    source: Source
+
+
+def _faults(evidence: Evidence) -> list[str]:
+    """The likeliest fault of the likelier kind, and any other that is nearly as likely."""
+    kind = BAD if evidence.bad >= evidence.tidy else TIDY
+    ranked = sorted(kind, key=lambda fault: -evidence.chances[fault])
+    return [f for f in ranked[:2] if evidence.chances[f] >= 0.7 * evidence.chances[ranked[0]]]
+
+
+def _passage(draft: str, source: Source) -> str:
+    words = set(content_words(draft))
+    body = [passage for passage in source.passages if passage.part > Part.TAGS and passage.text]
+    shared = [len(words.intersection(w.lower() for w in passage.words)) for passage in body]
+    return body[shared.index(max(shared))].text.replace("`", "") if any(shared) else ""
+
+
+def _distinct(titles: Iterable[str]) -> list[str]:
+    kept: list[str] = []
+    for title in titles:
+        if all(jaccard(title, other) < 0.75 for other in kept):
+            kept.append(title)
+    return kept[: 1 + ALTERNATIVES]
+
+
+class Drafter:
+    def __init__(
+        self,
+        folder: Path = SHIPPED,
+        device: str = "auto",
+        refused: Sequence[str] = REFUSED_WORDS,
+        beams: int = BEAMS,
+    ) -> None:
+        manifest = open_folder(folder)
+        self.version, self.paper = manifest.version, manifest.settings.preset == "paper"
+        self.vocabulary = Vocabulary.load(folder)
+        self.confidence = Confidence.load(folder)
+        self.runtime = Runtime(folder, device)
+        self.search = Search(self.vocabulary, beams)
+        self.refused = refused
+        self.batch = 256 if self.runtime.place == "cuda" else 16
+
+    def read(self, question: Question) -> Reading:
+        if len(question.title) > MAX_TITLE:
+            raise ModelError(f"the title has over {MAX_TITLE:,} characters")
+        title, content = " ".join(visible(question.title).split()), extract(question.body)
+        tags = [visible(tag) for tag in question.tags]
+        if self.paper:
+            return Reading(title, tags, content, read_code(tags, content, self.vocabulary))
+        return Reading(title, tags, content, read(title, tags, content, self.vocabulary))
+
+    def candidates(self, reading: Reading, found: list[Hypothesis]) -> dict[str, list[float]]:
+        """The drafts that keep every rule, each with its words' log probabilities."""
+        drafts: dict[str, list[float]] = {}
+        for hypothesis in found:
+            draft = render(hypothesis.words, hypothesis.casing, reading.source)
+            drafts.setdefault(draft, hypothesis.log_probabilities)
+        title, blocks = reading.title, reading.content.blocks
+        if title and not self.paper:
+            tidied = tidy(title, reading.tags, "\n".join(reading.content.code), self.vocabulary)
+            if not is_cosmetic(title, tidied):
+                drafts.setdefault(tidied, [])
+        text = " ".join([title, *reading.tags, *(block.text for block in blocks)]).replace("`", "")
+        return {d: logs for d, logs in drafts.items() if acceptable(d, text, self.refused)}
+
+    def _decide(self, reading: Reading, found: list[Hypothesis], diagnosis: Array) -> Suggestion:
+        title, rule = reading.title, self.confidence
+        evidence = Evidence(title, reading.source, diagnosis.tolist())
+        drafts = self.candidates(reading, found)
+        if not title:  # nothing to be better than, so the search's order stands
+            best = next(iter(drafts), "")
+            return Suggestion(_distinct(drafts), passage=_passage(best, reading.source))
+        chances = {
+            draft: 0.0 if is_cosmetic(title, draft) else rule.of(evidence.features(draft, logs))
+            for draft, logs in drafts.items()
+            if not drops_negation(title, draft)
+        }
+        titles = _distinct(sorted(chances, key=lambda draft: -chances[draft]))
+        need = evidence.bad + evidence.tidy
+        confidence = chances[titles[0]] if titles else 0.0
+        return Suggestion(
+            titles,
+            faults=_faults(evidence) if need >= 0.5 and not self.paper else [],
+            confidence=round(confidence, 4),
+            report=confidence >= rule.threshold and need >= rule.needs_work,
+            surely_bad=evidence.bad >= SURELY_BAD,
+            passage=_passage(titles[0], reading.source) if titles else "",
+        )
+
+    def _batch(self, questions: Sequence[Question]) -> list[Suggestion]:
+        readings = [self.read(question) for question in questions]
+        decoding = self.runtime.encode([reading.source for reading in readings])
+        styles = [EDITOR if reading.title and not self.paper else ASKER for reading in readings]
+        found = self.search.run(decoding.step, styles)
+        suggestions = []
+        for i, reading in enumerate(readings):
+            if reason := reason_to_abstain(reading.content):
+                suggestions.append(Suggestion(abstained=reason))
+            else:
+                suggestions.append(self._decide(reading, found[i], decoding.diagnosis[i]))
+            suggestions[-1].vector = decoding.vectors[i]
+        return suggestions
+
+    def _isolated(self, questions: Sequence[Question]) -> list[Suggestion]:
+        """A question that breaks extraction or the model fails alone."""
+        started = time.perf_counter()
+        try:
+            suggestions = self._batch(questions)
+        except Exception as error:
+            if len(questions) > 1:
+                return [self._isolated([question])[0] for question in questions]
+            cause = error if isinstance(error, ModelError) else f"{type(error).__name__}: {error}"
+            suggestions = [Suggestion(error=str(cause)[:300])]
+        for suggestion in suggestions:
+            suggestion.milliseconds = (time.perf_counter() - started) * 1000 / len(questions)
+        return suggestions
+
+    def suggest(self, questions: Iterable[Question]) -> Iterator[tuple[Question, Suggestion]]:
+        """A suggestion for each question, in order. Streams, in batches."""
+        remaining = iter(questions)
+        while batch := list(islice(remaining, self.batch)):
+            yield from zip(batch, self._isolated(batch), strict=True)
+
+    def suggest_one(self, question: Question) -> Suggestion:
+        return self._isolated([question])[0]
+
+    def embed(self, questions: Sequence[Question]) -> Array:
+        """[questions, width]: the vectors alone, without drafting."""
+        sources = [self.read(question).source for question in questions]
+        chunks = (sources[i : i + self.batch] for i in range(0, len(sources), self.batch))
+        return np.concatenate([self.runtime.encode(chunk).vectors for chunk in chunks])

@@ -1,0 +1,1 @@
+"""The networks, in torch. Only training and export import this package."""

@@ -1,0 +1,75 @@
+"""What a title must satisfy: the site's rules, and our promises about drafts."""
+
+import re
+from collections.abc import Iterable
+
+from model.text.extract import visible
+from model.text.privacy import scrub
+from model.text.words import FUNCTION_WORDS, MIXED, NEGATIONS, is_word, shape, split
+
+MIN_LENGTH, MAX_LENGTH = 15, 150
+REFUSED_WORDS = ("problem", "help", "question", "please", "urgent", "solved")
+
+_STATUS = re.compile(r"\[(?:closed|duplicate|on hold|migrated)\]\s*$", re.IGNORECASE)
+_NEGATIVE = NEGATIONS | frozenset(
+    """fail fails failing failed error errors exception instead only ignored ignore ignores missing
+    empty null undefined wrong incorrect invalid stop stops prevent avoid exclude except nothing
+    none stuck disappear disappears blank unavailable still stays crash crashes""".split()
+)
+_INABILITY = re.compile(
+    r"\b(?:can ?'?t|can ?not|unable|not able|could ?n'?o?t|(?:not|n'?t) (?:work|know|understand))"
+)
+
+
+def broken_rule(title: str) -> str | None:
+    """Why the site would refuse this title, if it would."""
+    if visible(title) != title.translate(str.maketrans("’‘“”", "''\"\"")) or "\n" in title:
+        return "it has invisible or control characters"
+    if len(title.strip()) < MIN_LENGTH:
+        return f"it is shorter than {MIN_LENGTH} characters"
+    if len(title.encode("utf-16-le")) // 2 > MAX_LENGTH:
+        return f"it is longer than {MAX_LENGTH} characters"
+    if _STATUS.search(title):
+        return "it ends in a status mark, which the site adds by itself"
+    return None
+
+
+def refused_word(title: str, refused: Iterable[str]) -> str | None:
+    words = split(title.lower())
+    return next((word for word in refused if word.lower() in words), None)
+
+
+def invented(title: str, question_text: str) -> list[str]:
+    """Identifiers, numbers and error names in the title that the question does not have."""
+    text = question_text.lower()
+    found = []
+    for word in split(title):
+        plain = re.fullmatch(r"[A-Za-z]+(?:[-'][A-Za-z]+)*|'\w+", word) and shape(word) != MIXED
+        if is_word(word) and not plain and word.lower() not in text:
+            found.append(word)
+    return found
+
+
+def drops_negation(old: str, new: str) -> bool:
+    """True if something that the old title denies is affirmed in the new one."""
+    was, now = split(old.lower()), split(new.lower())
+    if _NEGATIVE.intersection(now) or (now[:1] == ["how"] and _INABILITY.search(old.lower())):
+        return False
+    stems = {word[:4] for word in now}
+    for i, word in enumerate(was):
+        if word in NEGATIONS:
+            denied = [w for w in was[i + 1 :] if w not in FUNCTION_WORDS and is_word(w)]
+            if denied and denied[0][:4] in stems:
+                return True
+    return False
+
+
+def is_cosmetic(old: str, new: str) -> bool:
+    """True if the titles differ in case, spacing or punctuation alone."""
+    return len({re.sub(r"[^\w#+]", "", title.lower()) for title in (old, new)}) == 1
+
+
+def acceptable(title: str, question_text: str, refused: Iterable[str]) -> bool:
+    clean = scrub(title) == title and title.count("(") == title.count(")")
+    faults = broken_rule(title) or refused_word(title, refused) or invented(title, question_text)
+    return clean and not faults

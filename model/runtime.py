@@ -1,0 +1,133 @@
+"""The ONNX Runtime sessions of a model folder, on the CPU or on CUDA."""
+
+import contextlib
+import ctypes.util
+import io
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from model.errors import ModelError
+from model.text.source import Source, collate
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import
+
+import onnxruntime as ort
+
+CANDIDATES = 8  # next words that the graph ranks for each beam
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+Array = NDArray[Any]
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _session(path: Path, provider: str) -> ort.InferenceSession:
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = min(cores(), 4)
+    options.log_severity_level = 4
+    options.enable_mem_pattern = False  # shapes differ on every call
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.x64quantprecision", "1")  # exact without VNNI too
+    session = ort.InferenceSession(path, options, providers=[provider], enable_fallback=0)
+    session.disable_fallback()
+    return session
+
+
+def _cuda_session(path: Path) -> ort.InferenceSession:
+    """A session that really runs on CUDA; the GPU build otherwise falls back in silence."""
+    if CUDA not in ort.get_available_providers():
+        raise ModelError("this build of ONNX Runtime has no CUDA support")
+    try:
+        ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
+    except OSError:
+        raise ModelError("no NVIDIA driver is installed") from None
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            ort.preload_dlls()
+            session = _session(path, CUDA)
+    except Exception as error:  # ONNX Runtime's errors share no base class
+        raise ModelError(f"CUDA failed to start: {str(error).splitlines()[0]}") from None
+    if CUDA not in session.get_providers():
+        raise ModelError("CUDA 13 and cuDNN 9 did not load; install the `cuda` extra")
+    return session
+
+
+def _stack(arrays: Sequence[Array]) -> Array:
+    """Join along the batch axis, padding every other axis with zeros."""
+    if len(arrays) == 1:
+        return arrays[0]
+    shape = map(max, zip(*(array.shape[1:] for array in arrays), strict=True))
+    stacked = np.zeros((len(arrays), *shape), arrays[0].dtype)
+    for row, array in zip(stacked, arrays, strict=True):
+        row[tuple(map(slice, array.shape[1:]))] = array[0]
+    return stacked
+
+
+class Runtime:
+    """`device` is auto, cpu or cuda; `cpu-float` runs CUDA's graph and code on the CPU."""
+
+    def __init__(self, folder: Path, device: str = "auto") -> None:
+        self.provider, self.note, encoder = CPU, "", None
+        if device in ("auto", "cuda"):
+            try:
+                encoder, self.provider = _cuda_session(folder / "encode-float.onnx"), CUDA
+            except ModelError as error:
+                if device == "cuda":
+                    raise ModelError(f"device is cuda, but {error}") from None
+                self.note = str(error)
+        self.precision = "float" if encoder or device == "cpu-float" else "int8"
+        self.place = "cuda" if encoder else "cpu"
+        self.encoder = encoder or _session(folder / f"encode-{self.precision}.onnx", CPU)
+        self.stepper = _session(folder / f"step-{self.precision}.onnx", self.provider)
+        self.encoded_names = [output.name for output in self.encoder.get_outputs()]
+        self.state_names = [name for name in self.encoded_names if name.startswith("state")]
+        self.step_inputs = {item.name for item in self.stepper.get_inputs()}
+
+    def encode(self, sources: Sequence[Source]) -> "Decoding":
+        if self.precision == "int8":
+            # One at a time: int8 scales are taken over the whole input, batch-mates included.
+            singles = [self.encoder.run(None, collate([source])) for source in sources]
+            values = [ort.OrtValue.ortvalue_from_numpy(_stack(a)) for a in zip(*singles, strict=True)]
+        else:
+            binding = self.encoder.io_binding()
+            for name, array in collate(sources).items():
+                binding.bind_cpu_input(name, array)
+            for i, name in enumerate(self.encoded_names):
+                binding.bind_output(name, "cpu" if i < 2 else self.place)
+            self.encoder.run_with_iobinding(binding)
+            values = binding.get_outputs()
+        return Decoding(self, dict(zip(self.encoded_names, values, strict=True)))
+
+
+class Decoding:
+    """One batch being decoded. Its memory and state stay on the device between steps."""
+
+    def __init__(self, runtime: Runtime, encoded: dict[str, ort.OrtValue]) -> None:
+        self.runtime, self.encoded = runtime, encoded
+        self.diagnosis: Array = encoded["diagnosis"].numpy().copy()
+        self.vectors: Array = encoded["vector"].numpy().copy()
+        self.binding = runtime.stepper.io_binding()
+        for name in runtime.step_inputs & encoded.keys():
+            self.binding.bind_ortvalue_input(name, encoded[name])
+
+    def step(self, words: Array, parents: Array) -> list[Array]:
+        """words, parents [B, K] -> probabilities and ids [B, K, CANDIDATES], casing [B, K, 4]."""
+        runtime, binding = self.runtime, self.binding
+        binding.bind_cpu_input("words", words)
+        binding.bind_cpu_input("parents", parents)
+        binding.clear_binding_outputs()
+        for name in ("best", "chosen", "casing"):
+            binding.bind_output(name, "cpu")
+        for name in runtime.state_names:
+            binding.bind_output(f"next_{name}", runtime.place)
+        runtime.stepper.run_with_iobinding(binding)
+        outputs = binding.get_outputs()
+        for name, value in zip(runtime.state_names, outputs[3:], strict=True):
+            binding.bind_ortvalue_input(name, value)
+        return [value.numpy().copy() for value in outputs[:3]]

@@ -1,0 +1,122 @@
+"""Split a question's HTML into prose and code, and find the error lines."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lxml import etree
+
+from model.errors import ModelError
+from model.question import MAX_BODY
+
+_BREAKS = {"p", "div", "li", "br", "hr", "tr", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"}
+_UNUSUAL = re.compile(r"[^\n -~]")
+_PLAIN = {"’": "'", "‘": "'", "“": '"', "”": '"'}
+_ERROR = re.compile(
+    r"(?:Error|Exception|Warning|\berror|\bERROR|\bwarning|\bFatal|\bfatal|\bpanic)"
+    r"(?: ?\[?\(?[A-Z]{0,4}\d{1,6}\)?\]?(?: \(\w{1,8}\))?)?: ?[^\s{\[]"
+    r"|^(?:Uncaught|Unhandled|Exception in thread|Caused by:|npm ERR!|ORA-\d|Error in )"
+    r"|Segmentation fault|undefined reference to|[a-z]\.[A-Z]\w{1,60}(?:Exception|Error)$"
+)
+_SOURCE_LINE = re.compile(
+    r"\s*(?:except\b|catch\b|\}|throw\b|raise\b|import\b|at |//|# |case\b|error: ?(?:function|\())"
+    r"|.{0,80}?(?:print(?:ln|f)?|log|Log\.\w|alert|echo|die|WriteLine|Show) ?[(\"']"
+)
+_ERROR_NAME = re.compile(r"\b\w{0,60}(?:Error|Exception|Warning): ")
+
+
+class Block(NamedTuple):
+    """A paragraph, with inline code between backticks, or a block of code."""
+
+    text: str
+    code: bool
+
+
+@dataclass(frozen=True)
+class Content:
+    blocks: list[Block]
+
+    @property
+    def prose(self) -> list[str]:
+        return [block.text for block in self.blocks if not block.code]
+
+    @property
+    def code(self) -> list[str]:
+        return [block.text for block in self.blocks if block.code]
+
+    @property
+    def errors(self) -> list[str]:
+        """Error messages in the code blocks, each from the error's name on."""
+        found = []
+        for line in "\n".join(self.code).split("\n"):
+            line = line.strip()[:400]
+            if _ERROR.search(line) and not _SOURCE_LINE.match(line):
+                name = _ERROR_NAME.search(line)
+                found.append(line[name.start() :] if name else line)
+        return list(dict.fromkeys(found))
+
+
+def _visible(match: re.Match[str]) -> str:
+    char = match.group()
+    if char == "\t":
+        return "    "
+    if char.isspace():
+        return "" if char == "\r" else " "
+    return "" if unicodedata.category(char) in ("Cc", "Cf", "Cs") else _PLAIN.get(char, char)
+
+
+def visible(text: str) -> str:
+    """Drop controls, direction overrides and lone surrogates; make spaces and quotes plain."""
+    return _UNUSUAL.sub(_visible, text)
+
+
+class _Collector:
+    """Parser target. It keeps no tree, so unclosed and deeply nested tags cost nothing."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.text: list[str] = []
+        self.pre = self.hidden = 0
+
+    def start(self, tag: str, _attributes: object) -> None:
+        self._edge(tag, 1)
+
+    def end(self, tag: str) -> None:
+        self._edge(tag, -1)
+
+    def _edge(self, tag: str, depth: int) -> None:
+        if tag == "pre":
+            self._flush()
+            self.pre += depth
+        elif tag in ("script", "style"):
+            self.hidden += depth
+        elif self.pre:
+            self.text.append("\n" if tag == "br" and depth > 0 else "")
+        elif tag in _BREAKS:
+            self._flush()
+        elif tag in ("code", "td", "th"):
+            self.text.append("`" if tag == "code" else " ")
+
+    def data(self, text: str) -> None:
+        if not self.hidden:
+            self.text.append(text if self.pre else text.replace("`", ""))
+
+    def _flush(self) -> None:
+        text = visible("".join(self.text))
+        self.text = []
+        if text.strip():
+            code = self.pre > 0
+            self.blocks.append(Block(text.strip("\n") if code else " ".join(text.split()), code))
+
+    def close(self) -> list[Block]:
+        self._flush()
+        return self.blocks
+
+
+def extract(body: str) -> Content:
+    if len(body) > MAX_BODY:
+        raise ModelError(f"the body has {len(body):,} characters; the limit is {MAX_BODY:,}")
+    parser = etree.HTMLParser(target=_Collector(), huge_tree=True)
+    parser.feed("<body>" + visible(body))
+    return Content(parser.close())

@@ -1,0 +1,56 @@
+"""The words that a model may write unprompted, their usual casing, and its input pieces."""
+
+import json
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+# A title starts with the token of the style to write in.
+SPECIAL = ("<pad>", "<unknown>", "<end>", "<editor>", "<asker>", "<edit>", "<restore>")
+PAD, UNKNOWN, END, EDITOR, ASKER, EDIT, RESTORE = range(len(SPECIAL))
+
+_ATOM = re.compile(r"[^\W_]+|\S")
+_MAX_PIECES = 6  # for one atom; the rest of a long name tells the encoder little
+
+Pieces = tuple[tuple[int, ...], dict[int, int]]
+
+
+class Vocabulary:
+    """`words` holds plain English and punctuation only, so a name can only ever be copied."""
+
+    def __init__(self, words: list[str], forms: dict[str, list[str]], tokenizer: Tokenizer) -> None:
+        self.words = words
+        self.ids = {word: i for i, word in enumerate(words)}
+        self.forms = forms  # lower case -> spellings seen inside titles, commonest first
+        self.tokenizer = tokenizer
+        tokenizer.padding = tokenizer.truncation = None
+        self.compiled = tokenizer.compile()
+        self.pieces: Callable[[str], Pieces] = lru_cache(maxsize=20_000)(self._pieces)
+
+    def _pieces(self, word: str) -> Pieces:
+        """The word's piece ids, and the piece index at each character where an atom starts."""
+        ids: list[int] = []
+        starts = {}
+        for atom in _ATOM.finditer(word):
+            starts[atom.start()] = len(ids)
+            found = self.compiled.encode(atom.group(), add_special_tokens=False).ids
+            ids += found[:_MAX_PIECES] or [self.compiled.token_to_id("[UNK]")]
+        starts[len(word)] = len(ids)
+        return tuple(ids), starts
+
+    def cost(self, word: str) -> int:
+        return len(self.pieces(word)[0])
+
+    def save(self, folder: Path) -> None:
+        saved = {"words": self.words, "forms": self.forms}
+        (folder / "vocabulary.json").write_text(json.dumps(saved), encoding="utf-8")
+        (folder / "tokenizer.json").write_text(self.tokenizer.to_str(), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Vocabulary":
+        saved = json.loads((folder / "vocabulary.json").read_bytes())
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        return cls(saved["words"], saved["forms"], tokenizer)

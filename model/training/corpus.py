@@ -1,0 +1,90 @@
+"""Sort training files into pools, one for each task."""
+
+import hashlib
+import json
+import lzma
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from model.errors import ModelError
+from model.evaluation.metrics import is_rewrite
+from model.faults import FAULTS
+from model.question import Question
+from model.readers import read_questions
+
+OWN_LABELS = Path(__file__).parent.parent / "labels"
+Pools = dict[str, list[Question]]
+
+
+def key(question: Question) -> int:
+    """The question's id or, for a row without one, a negative number made from its text."""
+    digest = hashlib.sha256(ascii((question.title, question.body)).encode()).hexdigest()
+    return question.question_id or -int(digest[:12], 16)
+
+
+def held_out(question: Question) -> bool:
+    """Low-score questions that the generator never sees, so its drafts can train confidence."""
+    return (question.score or 0) <= 0 and key(question) % 8 == 0
+
+
+def read_labels(path: Path) -> list[dict[str, Any]]:
+    with lzma.open(path) as lines:
+        return [json.loads(line) for line in lines]
+
+
+def with_labels(questions: Iterable[Question], *paths: Path) -> list[Question]:
+    """Join label files on the question's key. A later file's label replaces an earlier one."""
+    labels = {row["question_id"]: row for path in paths for row in read_labels(path)}
+    joined = []
+    for question in questions:
+        if row := labels.get(key(question)):
+            references = (row["reference"],) if row.get("reference") else ()
+            label = row.get("fault") or row["verdict"]
+            question = replace(question, label=label, references=references)
+        joined.append(question)
+    return joined
+
+
+def labelled_train(folder: Path) -> list[Question]:
+    questions = read_questions(folder / "questions-train.jsonl.xz")
+    return with_labels(questions, folder / "labels-train.jsonl.xz", OWN_LABELS / "titles.jsonl.xz")
+
+
+def _own_title(question: Question) -> Question:
+    return replace(question, references=(question.title,))
+
+
+def research_pools(folder: Path) -> Pools:
+    """The pools of the shipped model, from a folder of `*-train.jsonl.xz` files."""
+    pools: Pools = defaultdict(list)
+    for question in labelled_train(folder):
+        if held_out(question):
+            continue
+        if question.label in FAULTS or question.label == "hopeless":
+            pools["faulty"].append(question)
+            continue
+        if question.references:
+            pools["sound"].append(question)
+        pools["bodies"].append(_own_title(question))
+    pools["bodies"] += read_questions(folder / "sotitle-train.jsonl.xz")
+    for question in read_questions(folder / "edits-train.jsonl.xz"):
+        rewritten = is_rewrite(question.title, question.references[0])
+        pools["edits" if rewritten else "bodies"].append(question)
+    pools["titles"] = [_own_title(q) for q in read_questions(folder / "titles-train.jsonl.xz")]
+    return pools
+
+
+def own_pools(questions: Iterable[Question]) -> Pools:
+    """An operator's pools: corrected titles, and the titles of well-received questions."""
+    pools: Pools = defaultdict(list)
+    for question in questions:
+        if question.references:
+            pools["faulty" if question.title else "bodies"].append(question)
+        elif question.title and question.body and (question.score is None or question.score > 0):
+            pools["bodies"].append(_own_title(question))
+    if not pools:
+        raise ModelError("nothing to train on: no row has a corrected title or a score above 0")
+    return pools

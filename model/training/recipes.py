@@ -1,0 +1,45 @@
+"""Training schedules: which pools each step draws on, and how fast it learns."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Stage:
+    steps: int
+    mix: dict[str, int]  # pool -> examples a step
+    rates: tuple[float, float]  # share of the full learning rate at the first and last step
+
+
+Recipe = tuple[Stage, ...]
+
+FROM_MINILM: Recipe = (
+    Stage(500, {"titles": 256}, (1.0, 1.0)),
+    Stage(2200, {"titles": 48, "bodies": 28, "edits": 4, "faulty": 14, "sound": 18}, (1.0, 0.8)),
+    Stage(1800, {"bodies": 12, "edits": 4, "faulty": 28, "sound": 20}, (0.8, 0.0)),
+)
+CONTINUE: Recipe = (
+    Stage(300, {"bodies": 12, "edits": 4, "faulty": 28, "sound": 20}, (0.15, 0.0)),
+)
+PAPER: Recipe = (Stage(2000, {"code": 32}, (1.0, 0.0)),)
+WARM_UP = 40  # steps, at the start of each stage
+
+
+def scaled(recipe: Recipe, steps: int | None) -> Recipe:
+    """The same recipe stretched to `steps` in all."""
+    if steps is None:
+        return recipe
+    total = sum(stage.steps for stage in recipe)
+    lengths = [stage.steps * steps // total for stage in recipe[:-1]]
+    lengths.append(steps - sum(lengths))
+    return tuple(replace(stage, steps=n) for stage, n in zip(recipe, lengths, strict=True))
+
+
+def position(recipe: Recipe, step: int) -> tuple[Stage, float]:
+    """The stage that a step belongs to, and its share of the full learning rate."""
+    for stage in recipe:
+        if step < stage.steps:
+            first, last = stage.rates
+            warm = min(1.0, (step + 1) / min(WARM_UP, 1 + stage.steps // 10))
+            return stage, warm * (first + (last - first) * step / stage.steps)
+        step -= stage.steps
+    raise IndexError("the recipe has ended")
