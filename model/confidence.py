@@ -74,7 +74,9 @@ class Confidence:
         return 1 / (1 + math.exp(-max(logit, -30)))
 
     def save(self, folder: Path) -> None:
-        (folder / CONFIDENCE).write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
+        (folder / CONFIDENCE).write_text(
+            json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8"
+        )
 
     @classmethod
     def load(cls, folder: Path) -> "Confidence":

@@ -12,17 +12,18 @@ from model.confidence import Confidence, Evidence
 from model.errors import ModelError
 from model.evaluation.metrics import jaccard
 from model.faults import BAD, TIDY
-from model.folder import SHIPPED, open_folder
+from model.folder import SHIPPED, WEIGHTS, open_folder
 from model.question import MAX_TITLE, Question
 from model.rules import REFUSED_WORDS, acceptable, drops_negation, is_cosmetic
 from model.runtime import Array, Runtime
 from model.search import Hypothesis, Search
-from model.text.extract import Content, extract, visible
+from model.text.extract import Content, extract
 from model.text.language import reason_to_abstain
 from model.text.paper import read_code
 from model.text.passages import Part
 from model.text.render import render
 from model.text.source import Source, read
+from model.text.visible import visible
 from model.text.vocabulary import ASKER, EDITOR, Vocabulary
 from model.text.words import content_words
 from model.tidy import tidy
@@ -38,6 +39,7 @@ class Suggestion:
     faults: list[str] = field(default_factory=list)
     confidence: float = 0.0
     report: bool = False
+    needs_work: float = 0.0
     surely_bad: bool = False  # the second tier, if there is no draft to report
     passage: str = ""  # the part of the body that the best draft shares most with
     abstained: str = ""
@@ -86,6 +88,10 @@ class Drafter:
     ) -> None:
         manifest = open_folder(folder)
         self.version, self.paper = manifest.version, manifest.settings.preset == "paper"
+        self.encoder_version, self.vector_width = (
+            manifest.checksums[WEIGHTS],
+            manifest.settings.width,
+        )
         self.vocabulary = Vocabulary.load(folder)
         self.confidence = Confidence.load(folder)
         self.runtime = Runtime(folder, device)
@@ -108,12 +114,12 @@ class Drafter:
         for hypothesis in found:
             draft = render(hypothesis.words, hypothesis.casing, reading.source)
             drafts.setdefault(draft, hypothesis.log_probabilities)
-        title, blocks = reading.title, reading.content.blocks
+        title = reading.title
         if title and not self.paper:
             tidied = tidy(title, reading.tags, "\n".join(reading.content.code), self.vocabulary)
             if not is_cosmetic(title, tidied):
                 drafts.setdefault(tidied, [])
-        text = " ".join([title, *reading.tags, *(block.text for block in blocks)]).replace("`", "")
+        text = reading.content.with_heading(title, reading.tags)
         return {d: logs for d, logs in drafts.items() if acceptable(d, text, self.refused)}
 
     def _decide(self, reading: Reading, found: list[Hypothesis], diagnosis: Array) -> Suggestion:
@@ -136,6 +142,7 @@ class Drafter:
             faults=_faults(evidence) if need >= 0.5 and not self.paper else [],
             confidence=round(confidence, 4),
             report=confidence >= rule.threshold and need >= rule.needs_work,
+            needs_work=round(need, 4),
             surely_bad=evidence.bad >= SURELY_BAD,
             passage=_passage(titles[0], reading.source) if titles else "",
         )

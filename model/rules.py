@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from model.text.extract import visible
 from model.text.privacy import scrub
+from model.text.visible import visible
 from model.text.words import FUNCTION_WORDS, MIXED, NEGATIONS, is_word, shape, split
 
 MIN_LENGTH, MAX_LENGTH = 15, 150
@@ -12,9 +12,7 @@ REFUSED_WORDS = ("problem", "help", "question", "please", "urgent", "solved")
 
 _STATUS = re.compile(r"\[(?:closed|duplicate|on hold|migrated)\]\s*$", re.IGNORECASE)
 _NEGATIVE = NEGATIONS | frozenset(
-    """fail fails failing failed error errors exception instead only ignored ignore ignores missing
-    empty null undefined wrong incorrect invalid stop stops prevent avoid exclude except nothing
-    none stuck disappear disappears blank unavailable still stays crash crashes""".split()
+    ["fail", "fails", "failing", "failed", "error", "errors", "exception", "instead", "only", "ignored", "ignore", "ignores", "missing", "empty", "null", "undefined", "wrong", "incorrect", "invalid", "stop", "stops", "prevent", "avoid", "exclude", "except", "nothing", "none", "stuck", "disappear", "disappears", "blank", "unavailable", "still", "stays", "crash", "crashes"]
 )
 _INABILITY = re.compile(
     r"\b(?:can ?'?t|can ?not|unable|not able|could ?n'?o?t|(?:not|n'?t) (?:work|know|understand))"

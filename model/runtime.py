@@ -93,7 +93,9 @@ class Runtime:
         if self.precision == "int8":
             # One at a time: int8 scales are taken over the whole input, batch-mates included.
             singles = [self.encoder.run(None, collate([source])) for source in sources]
-            values = [ort.OrtValue.ortvalue_from_numpy(_stack(a)) for a in zip(*singles, strict=True)]
+            values = [
+                ort.OrtValue.ortvalue_from_numpy(_stack(a)) for a in zip(*singles, strict=True)
+            ]
         else:
             binding = self.encoder.io_binding()
             for name, array in collate(sources).items():

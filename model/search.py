@@ -71,7 +71,7 @@ class Search:
             picked = np.argsort(-going, axis=1, kind="stable")[:, :beams]
             totals = going[rows, picked]
             floor = np.maximum(totals[:, -1], REFUSED / 2) if length <= MAX_WORDS else REFUSED / 2
-            done = ends & (scores.T > floor).T & active[:, None, None]
+            done = ends & (floor < scores.T).T & active[:, None, None]
             for b, k, n in zip(*done.nonzero(), strict=True):
                 word_logs = [*trail[b, k, :, 0].tolist(), float(logs[b, k, n])]
                 shapes = [*trail[b, k, 1:, 1:].tolist(), casing[b, k].tolist()]

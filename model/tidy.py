@@ -47,7 +47,9 @@ def _move_tag(title: str, tags: Sequence[str], vocabulary: Vocabulary) -> str:
 
 def tidy(title: str, tags: Sequence[str], code: str, vocabulary: Vocabulary) -> str:
     title = _NOISE.sub("", _NOISE.sub("", title).strip()).strip(" ,:-")
-    title = re.sub(r" ?\?[?!]+$| \?$", "?", re.sub(r"(?<=\w)[ !.]*[!.]$", "", " ".join(title.split())))
+    title = re.sub(
+        r" ?\?[?!]+$| \?$", "?", re.sub(r"(?<=\w)[ !.]*[!.]$", "", " ".join(title.split()))
+    )
     if len(_WORD.findall(title)) > max(3, 0.6 * len(title.split())):
         title = _unshout(title, code, vocabulary)
     title = _move_tag(title, tags, vocabulary)

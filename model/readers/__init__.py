@@ -15,12 +15,8 @@ from model.readers.files import Rows, as_text, format_suffix, lines, naming_faul
 from model.readers.rows import Skip, to_question, within_limits
 from model.readers.tables import ApiItem, explorer_rows, json_rows
 from model.sites import short_name
+from model.text.code import LANGUAGES
 
-LANGUAGES = {
-    ".py": "python", ".java": "java", ".js": "javascript", ".cs": "c#", ".sql": "sql", ".c": "c",
-    ".cpp": "c++", ".ts": "typescript", ".rb": "ruby", ".go": "go", ".rs": "rust", ".php": "php",
-    ".sh": "bash", ".r": "r", ".kt": "kotlin", ".swift": "swift", ".html": "html", ".css": "css",
-}  # fmt: skip
 _JSON, _CSV = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv")
 _DOMAIN = re.compile(r"[a-z0-9.]+\.(?:com|net)\b")
 

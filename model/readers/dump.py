@@ -52,7 +52,9 @@ def _rows(opener: Opener, name: str, unwanted: re.Pattern[str]) -> Rows:
             if unwanted.search(row, 0, 80):
                 yield "", other
                 continue
-            element = "<row" + row.partition("<")[0].rstrip().removesuffix(">").removesuffix("/") + "/>"
+            element = (
+                "<row" + row.partition("<")[0].rstrip().removesuffix(">").removesuffix("/") + "/>"
+            )
             try:
                 yield f"row {number}", dict(etree.fromstring(element).items())
             except etree.XMLSyntaxError:

@@ -30,7 +30,9 @@ def naming_faults(name: object) -> Iterator[None]:
     except UnicodeError:
         raise ModelError(f"{name} is not UTF-8 text; save it as UTF-8") from None
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise ModelError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
+        raise ModelError(
+            f"cannot read {name}: {getattr(error, 'strerror', None) or error}"
+        ) from None
 
 
 @contextmanager

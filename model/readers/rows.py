@@ -102,7 +102,9 @@ def to_question(row: Any, site: str = "", encoded: bool = False) -> Question:
     site = site or short_name(_text(get("site"), "the site")) or (linked[0] if linked else "")
     owner = get("owner") if isinstance(get("owner"), Mapping) else {}
     assert owner is not None
-    author = _text(owner.get("display_name") or get("ownerdisplayname") or get("author"), "the author")
+    author = _text(
+        owner.get("display_name") or get("ownerdisplayname") or get("author"), "the author"
+    )
     author_link = _text(owner.get("link") or get("authorlink"), "the author's link")
     if site and question_id and not link:
         link = f"https://{domain(site)}/q/{question_id}"

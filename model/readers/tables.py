@@ -77,7 +77,9 @@ def csv_rows(lines: Iterator[str], name: object, wanted: set[str]) -> Rows:
     try:
         for cells in reader:
             where, start = f"line {start}", skipped + reader.line_num + 1
-            if not any(cell.strip() for cell in cells) or header == [field_name(c[:40]) for c in cells]:
+            if not any(cell.strip() for cell in cells) or header == [
+                field_name(c[:40]) for c in cells
+            ]:
                 continue
             if any(cell.strip() for cell in cells[len(header) :]):
                 yield where, Skip("more cells than the header has columns")

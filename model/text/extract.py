@@ -1,7 +1,7 @@
 """Split a question's HTML into prose and code, and find the error lines."""
 
 import re
-import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,10 +9,9 @@ from lxml import etree
 
 from model.errors import ModelError
 from model.question import MAX_BODY
+from model.text.visible import visible
 
 _BREAKS = {"p", "div", "li", "br", "hr", "tr", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"}
-_UNUSUAL = re.compile(r"[^\n -~]")
-_PLAIN = {"’": "'", "‘": "'", "“": '"', "”": '"'}
 _ERROR = re.compile(
     r"(?:Error|Exception|Warning|\berror|\bERROR|\bwarning|\bFatal|\bfatal|\bpanic)"
     r"(?: ?\[?\(?[A-Z]{0,4}\d{1,6}\)?\]?(?: \(\w{1,8}\))?)?: ?[^\s{\[]"
@@ -45,6 +44,10 @@ class Content:
     def code(self) -> list[str]:
         return [block.text for block in self.blocks if block.code]
 
+    def with_heading(self, title: str, tags: Sequence[str]) -> str:
+        """All the text of the question."""
+        return " ".join([visible(title), *tags, *(b.text for b in self.blocks)]).replace("`", "")
+
     @property
     def errors(self) -> list[str]:
         """Error messages in the code blocks, each from the error's name on."""
@@ -55,20 +58,6 @@ class Content:
                 name = _ERROR_NAME.search(line)
                 found.append(line[name.start() :] if name else line)
         return list(dict.fromkeys(found))
-
-
-def _visible(match: re.Match[str]) -> str:
-    char = match.group()
-    if char == "\t":
-        return "    "
-    if char.isspace():
-        return "" if char == "\r" else " "
-    return "" if unicodedata.category(char) in ("Cc", "Cf", "Cs") else _PLAIN.get(char, char)
-
-
-def visible(text: str) -> str:
-    """Drop controls, direction overrides and lone surrogates; make spaces and quotes plain."""
-    return _UNUSUAL.sub(_visible, text)
 
 
 class _Collector:

@@ -7,9 +7,7 @@ from model.text.words import FUNCTION_WORDS
 
 _ENGLISH = FUNCTION_WORDS - {"a", "me", "do", "as", "in", "is", "so", "i", "on", "was", "an", "am"}
 _FOREIGN = frozenset(
-    """que el la los las una um uma de del por para com con como pero mas não es est et je le les
-    des une dans pour pas und der die das ich nicht ist ein eine mit che di non per il bir ve yang
-    dan saya nie się jest een het ik niet""".split()
+    ["que", "el", "la", "los", "las", "una", "um", "uma", "de", "del", "por", "para", "com", "con", "como", "pero", "mas", "não", "es", "est", "et", "je", "le", "les", "des", "une", "dans", "pour", "pas", "und", "der", "die", "das", "ich", "nicht", "ist", "ein", "eine", "mit", "che", "di", "non", "per", "il", "bir", "ve", "yang", "dan", "saya", "nie", "się", "jest", "een", "het", "ik", "niet"]
 )
 
 

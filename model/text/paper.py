@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from model.text.extract import Content
+from model.question import Question
+from model.text.extract import Content, extract
 from model.text.passages import Part, Passage
 from model.text.privacy import scrub
 from model.text.source import Source
 from model.text.vocabulary import END, PAD, Vocabulary
 
 MAX_TOKENS = 128
+QUESTION_WORDS = frozenset(["how", "what", "why", "which", "when"])
 _SLASHES = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 COMMENTS = {
     "python": r"#[^\n]*|\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)",
@@ -36,13 +38,28 @@ def code_of(content: Content) -> str:
     return "\n".join(span for found in spans for span in found)
 
 
-def code_tokens(code: str, language: str) -> list[str]:
+def _tokenize(text: str) -> list[str]:
     from nltk.tokenize import wordpunct_tokenize  # slow to import, and only this preset needs it
 
+    return list(wordpunct_tokenize(text))
+
+
+def code_tokens(code: str, language: str) -> list[str]:
     def mask(match: re.Match[str]) -> str:
         return (" ", " STRING ", " NUMBER ")[(match.lastindex or 1) - 1]
 
-    return list(wordpunct_tokenize(scrub(_LEXERS[language].sub(mask, code[:20_000]))))
+    return _tokenize(scrub(_LEXERS[language].sub(mask, code[:20_000])))
+
+
+def pair_tokens(question: Question) -> list[str]:
+    """The code's tokens if the question passes the paper's filters, else nothing."""
+    title = _tokenize((question.references[0] if question.references else question.title).lower())
+    language = language_of(question.tags)
+    liked = question.score is None or question.score >= 1
+    if not (language and liked and 4 <= len(title) <= 16 and QUESTION_WORDS.intersection(title)):
+        return []
+    tokens = code_tokens(code_of(extract(question.body)), language)
+    return tokens if 16 <= len(tokens) <= MAX_TOKENS else []
 
 
 def read_code(tags: Sequence[str], content: Content, vocabulary: Vocabulary) -> Source:

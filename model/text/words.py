@@ -19,13 +19,10 @@ _PART = re.compile(r"\d+(?:\.\w+)+|\w+(?:\+\+|#)?")
 _JOINED = re.compile(r"\w[-.:<>$]+\w|^[-.$@#<]+\w|\w\[")
 
 FUNCTION_WORDS = frozenset(
-    """a an the of in on at to for from with by as and or is are was were be been being it its
-    this that these those i my me we our you your do does did have has had can could should would
-    will how what why when where which while if so into than then there 's i'm i've am""".split()
+    ["a", "an", "the", "of", "in", "on", "at", "to", "for", "from", "with", "by", "as", "and", "or", "is", "are", "was", "were", "be", "been", "being", "it", "its", "this", "that", "these", "those", "i", "my", "me", "we", "our", "you", "your", "do", "does", "did", "have", "has", "had", "can", "could", "should", "would", "will", "how", "what", "why", "when", "where", "which", "while", "if", "so", "into", "than", "then", "there", "'s", "i'm", "i've", "am"]
 )
 NEGATIONS = frozenset(
-    """not no never without cannot can't cant don't dont doesn't doesnt didn't didnt isn't isnt
-    aren't won't wont wasn't couldn't unable""".split()
+    ["not", "no", "never", "without", "cannot", "can't", "cant", "don't", "dont", "doesn't", "doesnt", "didn't", "didnt", "isn't", "isnt", "aren't", "won't", "wont", "wasn't", "couldn't", "unable"]
 )
 LOWER, CAPITAL, UPPER, MIXED = range(4)
 

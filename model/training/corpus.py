@@ -1,51 +1,24 @@
 """Sort training files into pools, one for each task."""
 
-import hashlib
-import json
-import lzma
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from model.errors import ModelError
 from model.evaluation.metrics import is_rewrite
 from model.faults import FAULTS
 from model.question import Question
 from model.readers import read_questions
+from model.readers.labels import key, with_labels
 
 OWN_LABELS = Path(__file__).parent.parent / "labels"
 Pools = dict[str, list[Question]]
 
 
-def key(question: Question) -> int:
-    """The question's id or, for a row without one, a negative number made from its text."""
-    digest = hashlib.sha256(ascii((question.title, question.body)).encode()).hexdigest()
-    return question.question_id or -int(digest[:12], 16)
-
-
 def held_out(question: Question) -> bool:
     """Low-score questions that the generator never sees, so its drafts can train confidence."""
     return (question.score or 0) <= 0 and key(question) % 8 == 0
-
-
-def read_labels(path: Path) -> list[dict[str, Any]]:
-    with lzma.open(path) as lines:
-        return [json.loads(line) for line in lines]
-
-
-def with_labels(questions: Iterable[Question], *paths: Path) -> list[Question]:
-    """Join label files on the question's key. A later file's label replaces an earlier one."""
-    labels = {row["question_id"]: row for path in paths for row in read_labels(path)}
-    joined = []
-    for question in questions:
-        if row := labels.get(key(question)):
-            references = (row["reference"],) if row.get("reference") else ()
-            label = row.get("fault") or row["verdict"]
-            question = replace(question, label=label, references=references)
-        joined.append(question)
-    return joined
 
 
 def labelled_train(folder: Path) -> list[Question]:

@@ -8,9 +8,10 @@ from nltk.stem import PorterStemmer
 
 from model.faults import LABELS
 from model.question import Question
-from model.text.extract import Content, extract, visible
+from model.text.extract import Content, extract
 from model.text.passages import Part, Passage
 from model.text.source import Source, arrange, read
+from model.text.visible import visible
 from model.text.vocabulary import ASKER, EDIT, EDITOR, END, RESTORE, UNKNOWN, Vocabulary
 from model.text.words import FUNCTION_WORDS, content_words, is_word, parts, shape, split
 

@@ -201,7 +201,13 @@ class Trainer:
             if self.rank == 0 and (self.step % REPORT_EVERY == 0 or self.step == steps):
                 pace = (time.monotonic() - since) / len(recent)
                 means = (f"{k} {sum(r[k] for r in recent) / len(recent):.3f}" for k in recent[-1])
-                print(f"step {self.step}/{steps}", *means, f"{pace:.2f} s/step", sep="  ", file=sys.stderr)
+                print(
+                    f"step {self.step}/{steps}",
+                    *means,
+                    f"{pace:.2f} s/step",
+                    sep="  ",
+                    file=sys.stderr,
+                )
                 recent, since = [], time.monotonic()
             if self.step % CHECKPOINT_EVERY == 0:
                 self.save()

@@ -34,7 +34,9 @@ def from_minilm(vocabulary: Vocabulary) -> Transformer:
     network.encoder = encoder
     with torch.no_grad():
         for i, word in enumerate(vocabulary.words[len(SPECIAL) :], len(SPECIAL)):
-            network.words.weight[i] = encoder.pieces.weight[list(vocabulary.pieces(word)[0])].mean(0)
+            network.words.weight[i] = encoder.pieces.weight[list(vocabulary.pieces(word)[0])].mean(
+                0
+            )
     return network
 
 

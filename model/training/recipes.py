@@ -14,14 +14,18 @@ Recipe = tuple[Stage, ...]
 
 FROM_MINILM: Recipe = (
     Stage(500, {"titles": 256}, (1.0, 1.0)),
-    Stage(2200, {"titles": 48, "bodies": 28, "edits": 4, "faulty": 14, "sound": 18}, (1.0, 0.8)),
-    Stage(1800, {"bodies": 12, "edits": 4, "faulty": 28, "sound": 20}, (0.8, 0.0)),
-)
-CONTINUE: Recipe = (
-    Stage(300, {"bodies": 12, "edits": 4, "faulty": 28, "sound": 20}, (0.15, 0.0)),
+    Stage(1200, {"titles": 48, "bodies": 30, "edits": 4, "faulty": 13, "sound": 17}, (1.0, 0.9)),
+    Stage(1400, {"titles": 24, "bodies": 16, "edits": 3, "faulty": 21, "sound": 24}, (0.9, 0.0)),
 )
 PAPER: Recipe = (Stage(2000, {"code": 32}, (1.0, 0.0)),)
 WARM_UP = 40  # steps, at the start of each stage
+
+
+def continuing(sizes: dict[str, int]) -> Recipe:
+    """Two gentle passes over an operator's pools, in at most 1,000 steps."""
+    total = sum(sizes.values())
+    mix = {name: max(4, round(32 * size / total)) for name, size in sizes.items()}
+    return (Stage(min(1000, 1 + total // 16), mix, (0.15, 0.0)),)
 
 
 def scaled(recipe: Recipe, steps: int | None) -> Recipe:

@@ -1,0 +1,1 @@
+"""The application: command line, polling, reports, review and the web page."""

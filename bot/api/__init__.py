@@ -1,0 +1,1 @@
+"""The Stack Exchange API: its client, and a local stand-in."""

@@ -1,0 +1,50 @@
+import smtplib
+import ssl
+from email.message import EmailMessage
+from email.utils import formatdate, parseaddr
+from functools import partial
+
+from bot.channels.message import TEXT, Message
+from bot.channels.sender import Broken, Refused, Sender
+from bot.config import secret
+from bot.errors import BotError
+from bot.wording import one_line
+
+
+class Mail(Sender):
+    def _compose(self, message: Message) -> EmailMessage:
+        mail, sender = EmailMessage(), one_line(self.channel.sender)
+        mail["Subject"], mail["From"] = one_line(message.subject), sender
+        mail["To"] = one_line(", ".join(self.channel.to))
+        mail["Date"] = formatdate(self.home.clock.now())
+        # The same on every try, so that mail programs drop a repeat.
+        mail["Message-ID"] = f"<retitle.{message.name}@{parseaddr(sender)[1].rpartition('@')[2]}>"
+        mail.set_content(TEXT.render(message))
+        if message.html:
+            mail.add_alternative(message.html, subtype="html")
+        return mail
+
+    def send(self, message: Message) -> None:
+        channel, tls = self.channel, ssl.create_default_context()
+        connect = (
+            partial(smtplib.SMTP_SSL, context=tls) if channel.security == "tls" else smtplib.SMTP
+        )
+        try:
+            with connect(channel.host, channel.port, timeout=channel.timeout_seconds) as server:
+                if channel.security == "starttls":
+                    server.starttls(context=tls)
+                if channel.user:
+                    server.login(secret(channel.user), secret(channel.password))
+                if refused := server.send_message(self._compose(message)):
+                    raise smtplib.SMTPRecipientsRefused(refused)
+        except (smtplib.SMTPAuthenticationError, UnicodeError):
+            raise Broken("the mail server refused the user or password") from None
+        except smtplib.SMTPNotSupportedError:
+            raise Broken("the mail server offers no STARTTLS or login; check `security`") from None
+        except smtplib.SMTPRecipientsRefused as error:
+            lasting = all(code >= 500 for code, _ in error.recipients.values())
+            text = f"the mail server refused {', '.join(error.recipients)}"
+            raise (Refused if lasting else BotError)(text) from None
+        except smtplib.SMTPResponseException as error:
+            code = error.smtp_code
+            raise (Refused if code >= 500 else BotError)(f"the mail server said {code}") from None

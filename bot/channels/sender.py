@@ -1,0 +1,33 @@
+"""What every channel's sender has in common, and the ways in which a send can fail."""
+
+from bot.channels.message import Message
+from bot.config import Channel
+from bot.errors import BotError
+from bot.home import Home
+
+
+class Throttled(BotError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__("the service asked for a pause")
+        self.seconds = seconds
+
+
+class Refused(BotError):
+    """This message will never be taken; others may be."""
+
+
+class Broken(BotError):
+    """No message will be taken until the operator acts."""
+
+
+class Sender:
+    """`send` may also raise any other BotError or OSError, for a failure that is worth a retry."""
+
+    pause = 0.0  # seconds between messages
+
+    def __init__(self, home: Home, name: str) -> None:
+        self.home, self.name = home, name
+        self.channel: Channel = home.config.channels[name]
+
+    def send(self, message: Message) -> None:
+        raise NotImplementedError

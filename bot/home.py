@@ -1,0 +1,88 @@
+"""Everything that one installation of the bot works with."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlite_utils import Database
+
+from bot.config import Config, load
+from bot.errors import BotError
+from storage.database import connect
+
+if TYPE_CHECKING:
+    from model.drafter import Drafter
+
+API_URL = "https://api.stackexchange.com"
+
+
+class Clock:
+    """Time, and waits that end early when the process is asked to stop."""
+
+    def __init__(self) -> None:
+        self.stopping = threading.Event()
+
+    def now(self) -> float:
+        return time.time()
+
+    def sleep(self, seconds: float) -> None:
+        self.stopping.wait(seconds)
+
+
+@dataclass(frozen=True)
+class Home:
+    folder: Path
+    config: Config
+    api_url: str = API_URL
+    api_key: str = field(default="", repr=False)
+    clock: Clock = field(default_factory=Clock)
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        named = os.environ.get("BOT_HOME")
+        if not named:
+            from platformdirs import user_data_dir
+
+            named = user_data_dir("retitle", appauthor=False)
+        folder = Path(named).expanduser()
+        url = (os.environ.get("BOT_API_URL") or API_URL).rstrip("/")
+        if not url.startswith(("http://", "https://")):
+            raise BotError(f"BOT_API_URL must be a scheme and host, like {API_URL}")
+        key = os.environ.get("BOT_API_KEY", "").strip()
+        return cls(folder, load(folder / "config.toml"), url, key)
+
+    @property
+    def database(self) -> Path:
+        return self.folder / "retitle.db"
+
+    def connect(self) -> AbstractContextManager[Database]:
+        return connect(self.database)
+
+    def drafter(self, folder: Path | None = None) -> "Drafter":
+        from model.drafter import Drafter  # most commands never load the model
+        from model.folder import SHIPPED
+
+        model = self.config.model
+        configured = self.folder / Path(model.path).expanduser() if model.path else SHIPPED
+        return Drafter(folder or configured, model.device, model.refused_words)
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Held by the one process that polls. The system drops it when that process dies."""
+        from filelock import FileLock, Timeout
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / "poller.lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise BotError(f"another poller is running in {self.folder}; stop it first") from None
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,5 @@
+from model.confidence import UNJUDGED
+
+
+def calibrate(*a):
+    return UNJUDGED
