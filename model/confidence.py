@@ -8,6 +8,8 @@ from pathlib import Path
 
 from model.faults import BAD, LABELS, TIDY
 from model.folder import CONFIDENCE
+from model.search import Hypothesis
+from model.settings import KEPT, MERIT, NOTES
 from model.text.passages import Part
 from model.text.source import Source
 from model.text.words import FUNCTION_WORDS, content_words, split
@@ -33,8 +35,10 @@ class Evidence:
         self.known = _stems(list(source.forms))
         self.has_error = any(passage.part == Part.ERROR for passage in source.passages)
 
-    def features(self, draft: str, logs: Sequence[float]) -> Features:
-        """`logs` holds the log probability of each word; a draft made by rules has none."""
+    def features(self, draft: str, made: Hypothesis | None) -> Features:
+        """A draft that comes from the tidying rules has no hypothesis."""
+        logs, notes = (made.log_probabilities, made.notes) if made else ([], [[0.0] * NOTES])
+        doubts = [math.log1p(math.exp(-note[KEPT])) for note in notes] if made else [0.0]
         words = split(draft.lower())
         content = content_words(draft)
         new = _stems(content)
@@ -49,6 +53,10 @@ class Evidence:
             "mean_log": mean,
             "total_log": sum(logs) / 10,
             "worst_log": min(logs, default=0.0),
+            "merit": sum(note[MERIT] for note in notes) / len(notes),
+            "last_merit": notes[-1][MERIT],
+            "doubt": sum(doubts) / 5,
+            "worst_doubt": max(doubts),
             "kept": len(self.old & new) / max(len(self.old), 1),
             "added": min(len(new - self.old), 6) / 3,
             "unseen": len(new - self.known),

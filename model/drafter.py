@@ -108,19 +108,19 @@ class Drafter:
             return Reading(title, tags, content, read_code(tags, content, self.vocabulary))
         return Reading(title, tags, content, read(title, tags, content, self.vocabulary))
 
-    def candidates(self, reading: Reading, found: list[Hypothesis]) -> dict[str, list[float]]:
-        """The drafts that keep every rule, each with its words' log probabilities."""
-        drafts: dict[str, list[float]] = {}
+    def candidates(self, reading: Reading, found: list[Hypothesis]) -> dict[str, Hypothesis | None]:
+        """The drafts that keep every rule, each with its hypothesis unless rules made it."""
+        drafts: dict[str, Hypothesis | None] = {}
         for hypothesis in found:
-            draft = render(hypothesis.words, hypothesis.casing, reading.source)
-            drafts.setdefault(draft, hypothesis.log_probabilities)
+            draft = render(hypothesis.words, hypothesis.notes, reading.source)
+            drafts.setdefault(draft, hypothesis)
         title = reading.title
         if title and not self.paper:
             tidied = tidy(title, reading.tags, "\n".join(reading.content.code), self.vocabulary)
             if not is_cosmetic(title, tidied):
-                drafts.setdefault(tidied, [])
+                drafts.setdefault(tidied, None)
         text = reading.content.with_heading(title, reading.tags)
-        return {d: logs for d, logs in drafts.items() if acceptable(d, text, self.refused)}
+        return {d: made for d, made in drafts.items() if acceptable(d, text, self.refused)}
 
     def _decide(self, reading: Reading, found: list[Hypothesis], diagnosis: Array) -> Suggestion:
         title, rule = reading.title, self.confidence
@@ -130,8 +130,8 @@ class Drafter:
             best = next(iter(drafts), "")
             return Suggestion(_distinct(drafts), passage=_passage(best, reading.source))
         chances = {
-            draft: 0.0 if is_cosmetic(title, draft) else rule.of(evidence.features(draft, logs))
-            for draft, logs in drafts.items()
+            draft: 0.0 if is_cosmetic(title, draft) else rule.of(evidence.features(draft, made))
+            for draft, made in drafts.items()
             if not drops_negation(title, draft)
         }
         titles = _distinct(sorted(chances, key=lambda draft: -chances[draft]))

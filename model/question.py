@@ -25,3 +25,4 @@ class Question:
     references: tuple[str, ...] = ()
     peers: dict[str, str] = field(default_factory=dict)
     label: str = ""
+    graded: dict[str, str] = field(default_factory=dict)  # earlier drafts, and a judge's grades

@@ -119,12 +119,12 @@ class Decoding:
             self.binding.bind_ortvalue_input(name, encoded[name])
 
     def step(self, words: Array, parents: Array) -> list[Array]:
-        """words, parents [B, K] -> probabilities and ids [B, K, CANDIDATES], casing [B, K, 4]."""
+        """words, parents [B, K] -> probabilities and ids [B, K, CANDIDATES], and notes."""
         runtime, binding = self.runtime, self.binding
         binding.bind_cpu_input("words", words)
         binding.bind_cpu_input("parents", parents)
         binding.clear_binding_outputs()
-        for name in ("best", "chosen", "casing"):
+        for name in ("best", "chosen", "notes"):
             binding.bind_output(name, "cpu")
         for name in runtime.state_names:
             binding.bind_output(f"next_{name}", runtime.place)

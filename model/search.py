@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from model.runtime import CANDIDATES, Array
+from model.settings import NOTES
 from model.text.vocabulary import END, Vocabulary
 from model.text.words import FUNCTION_WORDS, is_word
 
@@ -20,7 +21,7 @@ Step = Callable[[Array, Array], list[Array]]
 class Hypothesis:
     words: list[int]
     log_probabilities: list[float]  # of each word, then of the end
-    casing: list[list[float]]
+    notes: list[list[float]]  # on each word
 
     @property
     def score(self) -> float:
@@ -55,7 +56,7 @@ class Search:
         batch, beams = len(styles), self.beams
         rows = np.arange(batch)[:, None]
         history = np.array(styles, np.int64)[:, None, None]  # [B, K, t]
-        trail = np.zeros((batch, 1, 0, 5), np.float32)  # a word's log probability; earlier casing
+        trail = np.zeros((batch, 1, 0, 1 + NOTES))  # log probability; notes on the word before
         totals = np.zeros((batch, 1))
         unclosed = np.zeros((batch, 1), np.int64)
         parents = rows.astype(np.int64)
@@ -63,7 +64,7 @@ class Search:
         best = np.full(batch, REFUSED / 100)
         active = np.ones(batch, bool)
         for length in range(1, MAX_WORDS + 2):
-            chances, ids, casing = step(np.ascontiguousarray(history[..., -1]), parents)
+            chances, ids, notes = step(np.ascontiguousarray(history[..., -1]), parents)
             logs = np.log(chances + 1e-30)
             scores = totals[..., None] + logs + self._penalties(history, unclosed, ids)
             ends = ids == END
@@ -74,8 +75,8 @@ class Search:
             done = ends & (floor < scores.T).T & active[:, None, None]
             for b, k, n in zip(*done.nonzero(), strict=True):
                 word_logs = [*trail[b, k, :, 0].tolist(), float(logs[b, k, n])]
-                shapes = [*trail[b, k, 1:, 1:].tolist(), casing[b, k].tolist()]
-                finished[b].append(Hypothesis(history[b, k, 1:].tolist(), word_logs, shapes))
+                word_notes = [*trail[b, k, 1:, 1:].tolist(), notes[b, k].tolist()]
+                finished[b].append(Hypothesis(history[b, k, 1:].tolist(), word_logs, word_notes))
                 best[b] = max(best[b], scores[b, k, n] / length)
             # Stop where the best open beam trails even if its next two words were certain.
             active &= totals[:, 0] / (length + 2) > best
@@ -85,7 +86,7 @@ class Search:
             words = ids[rows, beam, rank]
             parents = rows * history.shape[1] + beam
             history = np.concatenate([history[rows, beam], words[..., None]], 2)
-            latest = np.concatenate([logs[rows, beam, rank][..., None], casing[rows, beam]], 2)
+            latest = np.concatenate([logs[rows, beam, rank][..., None], notes[rows, beam]], 2)
             trail = np.concatenate([trail[rows, beam], latest[:, :, None]], 2)
             unclosed = unclosed[rows, beam] ^ self.marks.take(words, mode="clip")
         return [sorted(found, key=lambda h: -h.score) for found in finished]

@@ -58,7 +58,7 @@ def as_item(question: Question, site: str) -> Item:
     if question.author:
         link = {"link": question.author_link} if question.author_link else {}
         item["owner"] = {"display_name": encode(question.author), **link}
-    return item | ({"closed_date": item["creation_date"]} if question.closed else {})
+    return item | ({"closed_date": question.creation_date or 1} if question.closed else {})
 
 
 def made_recent(questions: Iterable[Question], now: float) -> list[Question]:

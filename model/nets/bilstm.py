@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from model.faults import LABELS
 from model.nets.network import Decoded, Encoded, Network, average
 from model.nets.pointer import Pointer
-from model.settings import Settings
+from model.settings import NOTES, Settings
 from model.text.vocabulary import UNKNOWN
 
 
@@ -40,7 +40,7 @@ class BiLstm(Network):
         self.bridge = nn.Linear(2 * width, 2 * width)
         self.gates = nn.Linear(embedding + width, 4 * width)
         self.pointer = Pointer(settings, 2 * width, embedding)
-        self.casing = nn.Linear(width, 4)
+        self.notes = nn.Linear(width, NOTES)
 
     def encode(self, pieces: Tensor, marks: Tensor, units: Tensor) -> Encoded:
         real = pieces != 0
@@ -79,4 +79,4 @@ class BiLstm(Network):
             found.append(hidden)
         states = torch.stack(found, 1).reshape(words.shape[0], -1, self.settings.width)
         written = self.pointer(inputs.flatten(1, 2), states, units, keys, ids, coverage, len(found))
-        return Decoded(written, self.casing(states), [written.coverage, hidden, cell])
+        return Decoded(written, self.notes(states), [written.coverage, hidden, cell])

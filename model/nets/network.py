@@ -17,7 +17,7 @@ class Encoded(NamedTuple):
 
 class Decoded(NamedTuple):
     written: Written
-    casing: Tensor  # [B, K * T, 4], logits for the shape of each word just read
+    notes: Tensor  # [B, K * T, NOTES], logits about each word just read
     state: list[Tensor]  # each [B * K, ...]
 
 

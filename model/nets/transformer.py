@@ -69,6 +69,7 @@ class Transformer(Network):
         self.pointer = Pointer(settings, width, width)
         self.pointer.words.weight = self.words.weight
         self.casing = nn.Linear(width, 4)
+        self.critic = nn.Sequential(nn.Linear(width, 128), nn.GELU(), nn.Linear(128, 2))
         nn.init.eye_(self.topic.weight)
         nn.init.constant_(self.spelling_norm.weight, 0.3)
         nn.init.normal_(self.words.weight, std=0.05)
@@ -117,4 +118,5 @@ class Transformer(Network):
         # Besides matching by meaning, the pointer may simply go on along the span it is copying.
         prior = self.match_query(x) @ match_keys + self.follow(x) * (last == before[:, None])
         written = self.pointer(inputs, x, units, keys, ids, coverage, steps, prior)
-        return Decoded(written, self.casing(x), [written.coverage, *kept])
+        notes = torch.cat([self.casing(x), self.critic(x)], -1)
+        return Decoded(written, notes, [written.coverage, *kept])

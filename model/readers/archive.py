@@ -45,10 +45,10 @@ def open_member(path: Path, name: str) -> Iterator[IO[bytes]]:
     reading, writing = os.pipe()
 
     def unpack() -> None:
-        with open(writing, "wb") as pipe, _opened(path) as archive:
+        with os.fdopen(writing, "wb") as pipe, _opened(path) as archive:
             archive.extract(targets=[name], factory=_Pipe(pipe))
 
-    with ThreadPoolExecutor(1) as pool, naming_faults(path), open(reading, "rb") as pipe:
+    with ThreadPoolExecutor(1) as pool, naming_faults(path), os.fdopen(reading, "rb") as pipe:
         unpacking = pool.submit(unpack)
         try:
             yield pipe

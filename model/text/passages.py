@@ -9,7 +9,7 @@ from model.text.extract import Content
 from model.text.privacy import scrub
 from model.text.words import FUNCTION_WORDS, content_words, is_word, split
 
-MAX_SENTENCES = 120  # candidates, half from each end of the prose
+MAX_SENTENCES = 400  # candidates, half from each end of the prose
 MAX_CODE_LINES = 150
 MAX_WORD = 60  # characters; anything longer is data, not a name
 
@@ -32,7 +32,42 @@ _FILLER = re.compile(
 )
 _NAME = re.compile(r"`[^` ]{2,40}`|\b[A-Za-z][a-z]{0,20}[A-Z_][\w.]*|(?<=[a-z] )[A-Z][\w.#+]+")
 _BOILERPLATE = frozenset(
-    ["public", "private", "protected", "static", "void", "final", "class", "new", "return", "var", "let", "const", "def", "self", "this", "import", "from", "using", "include", "int", "string", "function", "if", "else", "for", "in", "end", "div", "true", "false", "null", "package", "override", "the"]
+    [
+        "public",
+        "private",
+        "protected",
+        "static",
+        "void",
+        "final",
+        "class",
+        "new",
+        "return",
+        "var",
+        "let",
+        "const",
+        "def",
+        "self",
+        "this",
+        "import",
+        "from",
+        "using",
+        "include",
+        "int",
+        "string",
+        "function",
+        "if",
+        "else",
+        "for",
+        "in",
+        "end",
+        "div",
+        "true",
+        "false",
+        "null",
+        "package",
+        "override",
+        "the",
+    ]
 )
 
 

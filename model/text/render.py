@@ -1,6 +1,6 @@
 """Join the model's lower-case words into a title with real casing and spacing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from model.text.passages import Part
 from model.text.source import Source
@@ -53,9 +53,25 @@ def _joined(before: str, word: str, after: str, text: str) -> bool:
     return "-" not in (before, word) and before + word in text
 
 
+def _mended(
+    words: list[str], casing: Sequence[Sequence[float]], source: Source, text: str
+) -> Iterator[tuple[str, Sequence[float]]]:
+    """Put back together a name that was copied in halves, and make `a` agree with what follows."""
+    i = 0
+    while i < len(words):
+        word, after = words[i], "".join(words[i + 1 : i + 2])
+        wholes = [f"{word}{mark}{after}" for mark in (".", "::")]
+        whole = next((w for w in wholes if w in source.forms and f"{word} {after}" not in text), "")
+        if word in ("a", "an") and after in source.vocabulary.ids and after[0] not in "uh":
+            sounds_like_vowel = after[0] in "aeio" and not after.startswith(("one", "eu"))
+            word = ("an" if sounds_like_vowel else "a") if len(after) > 3 else word
+        yield whole or word, casing[i]
+        i += 2 if whole else 1
+
+
 def render(ids: Sequence[int], casing: Sequence[Sequence[float]], source: Source) -> str:
-    words = source.words_of(ids)
     text = " ".join(passage.text for passage in source.passages).lower()
+    words, casing = zip(*_mended(source.words_of(ids), casing, source, text), strict=True)
     title, opened, just_opened = [], set[str](), True
     for i, (word, logits) in enumerate(zip(words, casing, strict=True)):
         before, after = words[i - 1] if i else "", "".join(words[i + 1 : i + 2])

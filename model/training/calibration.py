@@ -1,5 +1,67 @@
-from model.confidence import UNJUDGED
+"""Fit the confidence score on judged drafts of questions that the generator never trained on."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+import numpy as np
+import torch
+
+from model.confidence import Confidence, Evidence, Features
+from model.faults import FAULTS
+from model.nets.network import Network
+from model.question import Question
+from model.search import Hypothesis
+from model.text.extract import extract
+from model.text.vocabulary import Vocabulary
+from model.tidy import tidy
+from model.training.corpus import held_out, with_grades
+from model.training.critique import score
+from model.training.examples import Tasks
+from model.training.loss import encode
+
+THRESHOLD = 0.7  # both chosen on the development questions with even ids
+NEEDS_WORK = 0.6
+RIDGE = 2.0
 
 
-def calibrate(*a):
-    return UNJUDGED
+@torch.no_grad()
+def judged_features(
+    network: Network, vocabulary: Vocabulary, questions: Sequence[Question]
+) -> Iterator[tuple[Question, str, Features]]:
+    tasks = Tasks(vocabulary)
+    for start in range(0, len(questions), 8):
+        batch = questions[start : start + 8]
+        examples = [tasks.correct(question, Random(0)) for question in batch]
+        encoded = encode(network, examples)
+        logs, notes, _ = score(network, encoded, examples)
+        for i, (question, example) in enumerate(zip(batch, examples, strict=True)):
+            evidence = Evidence(
+                question.title, example.source, encoded.diagnosis[i].float().softmax(0).tolist()
+            )
+            code = "\n".join(extract(question.body).code)
+            by_rule = tidy(question.title, question.tags, code, vocabulary)
+            for k, (draft, (words, _)) in enumerate(
+                zip(question.graded, example.drafts, strict=True)
+            ):
+                n = len(words) - 2
+                made = Hypothesis(
+                    words[1:-1], logs[i, k, : n + 1].tolist(), notes[i, k, :n].tolist()
+                )
+                yield question, draft, evidence.features(draft, None if draft == by_rule else made)
+
+
+def fit(rows: Sequence[Features], outcomes: Sequence[float]) -> dict[str, float]:
+    """Ridge logistic regression, by Newton's method."""
+    x, y = np.array([list(row.values()) for row in rows]), np.array(outcomes)
+    weights, ridge = np.zeros(x.shape[1]), RIDGE * np.eye(x.shape[1])
+    for _ in range(12):
+        p = 1 / (1 + np.exp(-x @ weights))
+        weights -= np.linalg.solve((x.T * p * (1 - p)) @ x + ridge, x.T @ (p - y) + ridge @ weights)
+    return dict(zip(rows[0], weights.round(4).tolist(), strict=True))
+
+
+def calibrate(network: Network, vocabulary: Vocabulary, labelled: list[Question]) -> Confidence:
+    questions = with_grades(q for q in labelled if held_out(q) and q.references)
+    rows = list(judged_features(network.eval(), vocabulary, questions))
+    won = [q.label in FAULTS and q.graded[draft] in ("win", "ready") for q, draft, _ in rows]
+    return Confidence(fit([features for *_, features in rows], won), THRESHOLD, NEEDS_WORK)

@@ -10,7 +10,7 @@ from model.evaluation.metrics import is_rewrite
 from model.faults import FAULTS
 from model.question import Question
 from model.readers import read_questions
-from model.readers.labels import key, with_labels
+from model.readers.labels import key, read_labels, with_labels
 
 OWN_LABELS = Path(__file__).parent.parent / "labels"
 Pools = dict[str, list[Question]]
@@ -26,7 +26,18 @@ def labelled_train(folder: Path) -> list[Question]:
     return with_labels(questions, folder / "labels-train.jsonl.xz", OWN_LABELS / "titles.jsonl.xz")
 
 
-def _own_title(question: Question) -> Question:
+def with_grades(questions: Iterable[Question]) -> list[Question]:
+    """The questions whose drafts were judged. A judge's correction replaces the reference."""
+    judged = {row["question_id"]: row for row in read_labels(OWN_LABELS / "drafts.jsonl.xz")}
+    found = []
+    for question in questions:
+        if row := judged.get(key(question)):
+            references = (row["correction"],) if "correction" in row else question.references
+            found.append(replace(question, graded=row["grades"], references=references))
+    return found
+
+
+def own_title(question: Question) -> Question:
     return replace(question, references=(question.title,))
 
 
@@ -41,12 +52,13 @@ def research_pools(folder: Path) -> Pools:
             continue
         if question.references:
             pools["sound"].append(question)
-        pools["bodies"].append(_own_title(question))
+        pools["bodies"].append(own_title(question))
+    pools["judged"] = with_grades(pools["faulty"])
     pools["bodies"] += read_questions(folder / "sotitle-train.jsonl.xz")
     for question in read_questions(folder / "edits-train.jsonl.xz"):
         rewritten = is_rewrite(question.title, question.references[0])
         pools["edits" if rewritten else "bodies"].append(question)
-    pools["titles"] = [_own_title(q) for q in read_questions(folder / "titles-train.jsonl.xz")]
+    pools["titles"] = [own_title(q) for q in read_questions(folder / "titles-train.jsonl.xz")]
     return pools
 
 
@@ -57,7 +69,7 @@ def own_pools(questions: Iterable[Question]) -> Pools:
         if question.references:
             pools["faulty" if question.title else "bodies"].append(question)
         elif question.title and question.body and (question.score is None or question.score > 0):
-            pools["bodies"].append(_own_title(question))
+            pools["bodies"].append(own_title(question))
     if not pools:
         raise ModelError("nothing to train on: no row has a corrected title or a score above 0")
     return pools

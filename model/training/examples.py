@@ -1,7 +1,7 @@
 """Turn a question into a training example, in each of the ways the model should master."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 from nltk.stem import PorterStemmer
@@ -27,6 +27,7 @@ class Example:
     shapes: list[int]  # casing of each of those but the last
     label: int = IGNORE
     title: str = ""
+    drafts: list[tuple[list[int], str]] = field(default_factory=list)  # (words as above, grade)
 
 
 def example(source: Source, words: list[str], style: int, label: str = "") -> Example:
@@ -85,6 +86,13 @@ class Tasks:
     def summarise(self, question: Question, random: Random) -> Example:
         """Write a person's title from the body, or from the code alone."""
         return self._from_body(question, "", ASKER, code_only=random.random() < 0.1)
+
+    def correct(self, question: Question, _random: Random) -> Example:
+        """Write a judge's correction of an earlier draft, and tell the good drafts from the bad."""
+        made = self._from_body(question, question.title, EDITOR, question.label)
+        for draft, grade in question.graded.items():
+            made.drafts.append((example(made.source, split(draft), EDITOR).words, grade))
+        return made
 
     def edit(self, question: Question, _random: Random) -> Example:
         """Repeat an edit that a person made on the site."""

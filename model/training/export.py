@@ -50,7 +50,7 @@ class StepGraph(nn.Module):
         probabilities = decoded.written.probabilities
         ids = torch.arange(probabilities.shape[-1])
         best, chosen = (probabilities * ((ids >= len(SPECIAL)) | (ids == END))).topk(CANDIDATES)
-        return [best, chosen, decoded.casing, *decoded.state]
+        return [best, chosen, decoded.notes, *decoded.state]
 
 
 def _free_axes(first: Any, second: Any) -> Any:
@@ -118,7 +118,7 @@ def export(network: Network, samples: Sequence[Example], folder: Path) -> None:
     encode_names = [list(INPUTS), ["diagnosis", "vector", *memory_names, *state_names]]
     step_names = [
         ["words", "parents", *memory_names, *state_names],
-        ["best", "chosen", "casing", *(f"next_{name}" for name in state_names)],
+        ["best", "chosen", "notes", *(f"next_{name}" for name in state_names)],
     ]
     places = _save_weights(packed(network, False, {}), folder / WEIGHTS)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)

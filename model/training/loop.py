@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
@@ -27,6 +27,7 @@ from model.training.recipes import Recipe, Stage, position
 CHECKPOINT = "checkpoint.pt"
 CHECKPOINT_EVERY = 100  # steps
 REPORT_EVERY = 20
+SHOWN = ("words", "diagnosis", "titles words", "judged words", "judged merit", "judged ranking")
 BATCH_PIECES = 1800  # padded pieces and words in one forward pass, sized for a CPU's cache
 Task = Callable[[Question, Random], Example]
 
@@ -102,6 +103,7 @@ class Trainer:
         return [group for optimizer in self.optimizers for group in optimizer.param_groups]
 
     def resume(self, saved: dict[str, Any]) -> None:
+        self.network.load_state_dict(saved["network"])
         for optimizer, state in zip(self.optimizers, saved["optimizers"], strict=True):
             optimizer.load_state_dict(state)
         self.step, self.drawn = saved["step"], Counter(saved["drawn"])
@@ -135,26 +137,27 @@ class Trainer:
         self.drawn[name] += count
         return examples
 
-    def _backward(self, stage: Stage) -> Counter[str]:
+    def _backward(self, stage: Stage) -> dict[str, float]:
         mix = {name: count for name, count in stage.mix.items() if self.pools.get(name)}
         drawn = {name: self._draw(name, count) for name, count in mix.items()}
         titles = drawn.pop("titles", [])
+        judged = drawn.pop("judged", [])  # apart, since each also has drafts to decode
         bodies = [example for examples in drawn.values() for example in examples]
         limit = BATCH_PIECES * (16 if self.device.type == "cuda" else 1)
         encoder = getattr(self.network, "encoder", nn.Module())
         learning = [weight for weight in encoder.parameters() if weight.requires_grad]
-        totals: Counter[str] = Counter()
+        totals: dict[str, float] = defaultdict(float)
         # Jumbled titles would only teach the encoder to ignore word order.
-        for examples, jumbled in ((titles, True), (bodies, False)):
+        for examples, shown in ((titles, "titles"), (judged, "judged"), (bodies, "")):
             for weight in learning:
-                weight.requires_grad_(not jumbled)
+                weight.requires_grad_(examples is not titles)
             for batch in _batches(examples, limit):
                 with torch.autocast(self.device.type, torch.bfloat16, _has_bf16(self.device)):
                     found = losses(self.network, batch, self.teacher)
                 loss = torch.stack([WEIGHTS[name] * value for name, value in found.items()]).sum()
                 torch.autograd.backward(loss / sum(mix.values()))
-                for name in ("words",) if jumbled else found:
-                    totals["titles" if jumbled else name] += found[name].item() / len(examples)  # type: ignore[assignment]
+                for name, value in found.items():
+                    totals[f"{shown} {name}".strip()] += value.item() / len(examples)
         return totals
 
     def _share_gradients(self) -> None:
@@ -171,7 +174,7 @@ class Trainer:
         for weight, grad in zip(used, flat.float().split([w.numel() for w in used]), strict=True):
             weight.grad = grad.view_as(weight)
 
-    def train_step(self, recipe: Recipe) -> Counter[str]:
+    def train_step(self, recipe: Recipe) -> dict[str, float]:
         stage, rate = position(recipe, self.step)
         torch.manual_seed(self.step * self.world + self.rank)
         totals = self._backward(stage)
@@ -193,14 +196,18 @@ class Trainer:
         handlers = [signal.signal(s, lambda number, _: asked.append(number)) for s in stops]
         self.network.train()
         steps = sum(stage.steps for stage in recipe)
-        recent: list[Counter[str]] = []
+        recent: list[dict[str, float]] = []
         since = time.monotonic()
         while self.step < steps and not self.stopping:
             self.stopping = bool(asked)
             recent.append(self.train_step(recipe))
             if self.rank == 0 and (self.step % REPORT_EVERY == 0 or self.step == steps):
                 pace = (time.monotonic() - since) / len(recent)
-                means = (f"{k} {sum(r[k] for r in recent) / len(recent):.3f}" for k in recent[-1])
+                means = (
+                    f"{k} {sum(r[k] for r in recent) / len(recent):.3f}"
+                    for k in SHOWN
+                    if k in recent[-1]
+                )
                 print(
                     f"step {self.step}/{steps}",
                     *means,

@@ -63,8 +63,9 @@ def load_network(folder: Path) -> Network:
 
 def _tasks(vocabulary: Vocabulary) -> dict[str, Task]:
     tasks = Tasks(vocabulary)
+    editing = {"edits": tasks.edit, "judged": tasks.correct}
     rewriting = dict.fromkeys(("faulty", "sound"), tasks.rewrite)
-    return {"titles": tasks.restore, "bodies": tasks.summarise, "edits": tasks.edit, **rewriting}
+    return {"titles": tasks.restore, "bodies": tasks.summarise, **editing, **rewriting}
 
 
 def _fit(
@@ -83,7 +84,6 @@ def _fit(
     run.folder.mkdir(parents=True, exist_ok=True)
     trainer = Trainer(network, pools, tasks, run.folder, teacher)
     if saved:
-        network.load_state_dict(saved["network"])
         trainer.resume(saved)
     if trainer.rank == 0:
         vocabulary.save(run.folder)

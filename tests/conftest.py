@@ -1,0 +1,91 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from bot.api.standin import StandIn
+from bot.cli import main
+from bot.config import parse
+from bot.home import Home
+from model.drafter import Drafter
+from tests.fakes import FakeClock, Receiver
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def scratch_environment(tmp_path, monkeypatch):
+    """No test may reach a real home or the real API."""
+    monkeypatch.setenv("BOT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("BOT_API_URL", "http://127.0.0.1:9")
+    monkeypatch.setenv("BOT_REVIEWER", "ada")
+    monkeypatch.setenv("SSH_CONNECTION", "test")  # keeps the browser and clipboard out of it
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+    monkeypatch.delenv("BOT_API_KEY", raising=False)
+
+
+@pytest.fixture(scope="session")
+def drafter():
+    return Drafter(device="cpu")
+
+
+@pytest.fixture
+def clock():
+    return FakeClock()
+
+
+@pytest.fixture
+def api(clock, monkeypatch):
+    with StandIn(now=clock.now) as server:
+        monkeypatch.setenv("BOT_API_URL", server.url)
+        yield server
+
+
+@pytest.fixture
+def make_home(tmp_path, api, clock):
+    def make(config="", key=""):
+        folder = tmp_path / "home"
+        folder.mkdir(exist_ok=True)
+        (folder / "config.toml").write_text(config)
+        return Home(folder, parse(config), api.url, key, clock)
+
+    return make
+
+
+@pytest.fixture
+def home(make_home):
+    return make_home()
+
+
+@pytest.fixture
+def db(home):
+    with home.connect() as connection:
+        yield connection
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as server:
+        yield server
+
+
+@pytest.fixture
+def bot(drafter, monkeypatch):
+    """Runs a command in this process, loading the shipped model only once."""
+    load = Home.drafter
+
+    def shared(home, folder=None):
+        return load(home, folder) if folder or home.config.model.path else drafter
+
+    monkeypatch.setattr(Home, "drafter", shared)
+
+    def run(*arguments, status=0, input=None):
+        result = CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        if "--json" in arguments:
+            result.rows = [json.loads(line) for line in result.stdout.splitlines()]
+        return result
+
+    return run

@@ -1,0 +1,80 @@
+"""suggest, import, demo and the related questions, as scripts use them."""
+
+import json
+
+import numpy as np
+
+from bot.demo import SAMPLES
+from bot.related import Index
+from model import nearest
+from storage import facts, vectors
+from tests.fakes import question, samples, write_jsonl
+
+CODE = "with open(path) as file:\n    rows = list(csv.reader(file))\n"
+
+
+def test_the_demo_prints_its_queue_and_leaves_nothing(bot, tmp_path):
+    assert bot("demo").stdout.count("generated: ") >= 8
+    assert not (tmp_path / "home").exists()
+
+
+def test_suggest_answers_every_row_in_order(bot):
+    rows = bot("suggest", SAMPLES, "--json").rows
+    assert [row["question_id"] for row in rows] == [asked.question_id for asked in samples()]
+    assert rows[0].keys() >= {"titles", "faults", "confidence", "report"}
+    assert any(row["titles"] and not row["report"] for row in rows)
+
+
+def test_suggest_from_a_body_a_code_file_stdin_or_a_link(bot, tmp_path, api):
+    api.add([question(1)])
+    (tmp_path / "rows.py").write_text(CODE)
+    asked = [
+        bot("suggest", "--json", input=json.dumps({"body": question(1).body})),
+        bot("suggest", "https://stackoverflow.com/questions/1/list-problem", "--json"),
+        bot("suggest", tmp_path / "rows.py", "--json"),
+        bot("suggest", "-", "--tags", "python", "--json", input=CODE),
+    ]
+    titles = [result.rows[0]["titles"][0].lower() for result in asked]
+    assert "duplicates" in titles[0] and "duplicates" in titles[1]
+    assert "python" in titles[2] and titles[2] == titles[3]
+    assert "may be deleted" in bot("suggest", "https://stackoverflow.com/q/2", status=1).stderr
+    assert "No such file" in bot("suggest", tmp_path / "none.jsonl", status=1).stderr
+
+
+def test_imports_feed_related_questions_but_not_the_queue(bot, home, db):
+    assert "imported 24" in bot("import", SAMPLES).stderr
+    assert "imported 0 questions; 24 were stored" in bot("import", SAMPLES).stderr
+    assert bot("list", "--all", "--json").rows == [] and db["outbox"].count == 0
+    row = {"body": "<p>How do I squash several commits into a single one?</p>", "tags": ["git"]}
+    (found,) = bot("suggest", "--json", input=json.dumps(row)).rows
+    assert len(found["related"]) == 3 and found["related"][0]["title"] == "git problem"
+
+
+def test_a_poll_takes_over_an_imported_question(bot, home, api, clock, tmp_path):
+    bot("import", write_jsonl(tmp_path / "old.jsonl", [{"question_id": 1, "title": "Old"}]))
+    api.add([question(1, clock.now() - 900)])
+    bot("poll")
+    assert [row["title"] for row in bot("list", "--all", "--json").rows] == ["List problem 1"]
+
+
+def test_the_index_grows_in_blocks_and_is_rebuilt_for_another_model(bot, db, drafter, monkeypatch):
+    monkeypatch.setattr(vectors, "BLOCK", 4)
+    monkeypatch.setattr("bot.related.BATCH", 3)
+    bot("import", SAMPLES, "--no-index")
+    index, asked = Index(drafter), samples()
+    for step, _ in enumerate(index.catch_up(db)):
+        newest = asked[3 * step + 2]
+        assert (
+            index.related(db, drafter.embed([newest])[0], question(1))[0]["title"] == newest.title
+        )
+    facts.put(db, "indexed by", "another model")
+    assert index.related(db, drafter.embed(asked[:1])[0], question(1)) == []
+    assert sum(Index(drafter).catch_up(db)) == 24
+
+
+def test_the_shortlist_holds_the_true_neighbour():
+    random = np.random.default_rng(0)
+    stored = random.normal(size=(40_000, 384)).astype(np.float32)
+    columns = np.ascontiguousarray(nearest.signs(stored).T)
+    for row in (0, 32_768, 39_999):
+        assert row in nearest.shortlist(columns, stored[row] + random.normal(size=384))

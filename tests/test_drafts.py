@@ -1,0 +1,180 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from model import rules
+from model.drafter import Drafter
+from model.errors import ModelError
+from model.evaluation.metrics import jaccard
+from model.folder import SHIPPED
+from model.question import Question
+from model.text.extract import extract
+from model.text.render import render
+from model.text.source import read
+from model.text.words import shape, split
+from model.tidy import tidy
+from tests.fakes import ROOT, question, samples
+from tests.strategies import hostile_text
+
+
+def rewritten(title, vocabulary):
+    """The title after a round trip through word ids, given a perfect casing head."""
+    source = read("", [], extract(f"<p>{title.replace('<', '&lt;')}</p>"), vocabulary)
+    words = split(title)
+    casing = [[9.0 * (shape(word) == i) for i in range(4)] for word in words]
+    return render([source.id_of(word.lower()) for word in words], casing, source)
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "How to call C++ from C# in Vue.js?",
+        "Why doesn't __init__ run in Python 2.7?",
+        "How to sort a std::vector<int> with qsort()?",
+        "\"Cannot read property 'length' of null\" in a form's handler",
+        "Read/write a byte[] (not a string) in .NET",
+        "Why is a == b false for -1?",
+    ],
+)
+def test_casing_and_spacing_survive(drafter, title):
+    assert rewritten(title, drafter.vocabulary) == title
+
+
+@given(
+    st.lists(
+        st.sampled_from(["the", "C#", "a.b", "(", ")", '"', "'", ",", "/", "-", "=", "2"]),
+        min_size=1,
+        max_size=15,
+    )
+)
+def test_rendering_neither_loses_nor_fuses_words(drafter, words):
+    title = rewritten(" ".join(words), drafter.vocabulary)
+    assert [word.lower() for word in split(title)] == [word.lower() for word in words]
+
+
+def test_drafts_keep_every_promise(drafter):
+    drafted = [(q, s) for q, s in drafter.suggest(samples()) if not s.abstained]
+    assert sum(s.report for _, s in drafted) >= 8
+    for asked, made in drafted:
+        text = extract(asked.body).with_heading(asked.title, asked.tags)
+        assert 1 <= len(made.titles) <= 4
+        assert all(rules.acceptable(title, text, rules.REFUSED_WORDS) for title in made.titles)
+        assert all(jaccard(made.titles[0], other) < 0.75 for other in made.titles[1:])
+        if asked.title.startswith(("How to", "Why", "What")):
+            assert not made.report, asked.title
+        if made.report:
+            assert made.faults and not rules.is_cosmetic(asked.title, made.titles[0])
+
+
+def test_a_title_does_not_depend_on_its_batch(drafter):
+    together = [made.titles for _, made in drafter.suggest(samples())]
+    assert together == [drafter.suggest_one(asked).titles for asked in samples()]
+
+
+def test_the_float_graph_for_cuda_agrees_with_int8(drafter):
+    exact = Drafter(device="cpu-float").suggest(samples())
+    pairs = [
+        (a.titles, b.titles)
+        for (_, a), (_, b) in zip(exact, drafter.suggest(samples()), strict=True)
+    ]
+    assert sum(jaccard(a[0], b[0]) for a, b in pairs if a) / sum(bool(a) for a, _ in pairs) > 0.85
+
+
+@settings(max_examples=40)
+@given(hostile_text, hostile_text)
+def test_hostile_questions_get_lawful_drafts_or_none(drafter, title, text):
+    made = drafter.suggest_one(Question(title, f"<p>I want to sort {text} in a list.</p>{text}"))
+    assert not made.error
+    assert not any(map(rules.broken_rule, made.titles))
+
+
+def test_an_invisible_title_is_never_suggested(drafter):
+    made = drafter.suggest_one(question(1, title="\u00ad" * 20))
+    assert made.titles and "\u00ad" not in "".join(made.titles)
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("<p> </p>", "empty"),
+        ("<p>Как отсортировать список по дате создания?</p>", "not English"),
+        (
+            "<p>Tengo una lista de fechas pero no puedo ordenar los datos por el mes.</p>",
+            "not English",
+        ),
+    ],
+)
+def test_abstention(drafter, body, reason):
+    made = drafter.suggest_one(Question("Sorting problem", body))
+    assert (made.abstained, made.titles, made.report) == (reason, [], False)
+
+
+def test_one_broken_question_holds_up_no_other(drafter):
+    made = [
+        s for _, s in drafter.suggest([question(1), question(2, body="x" * 2_000_000), question(3)])
+    ]
+    assert [bool(s.titles) for s in made] == [True, False, True]
+    assert "limit" in made[1].error
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "dropped"),
+    [
+        ("Select rows not in a table", "How to select rows in a table?", True),
+        ("Button doesn't show", "Why does my button show?", True),
+        ("Button doesn't show", "Why is my button not shown?", False),
+        ("Cannot connect to MySQL", "How to connect to MySQL?", False),
+    ],
+)
+def test_negations_are_kept(old, new, dropped):
+    assert rules.drops_negation(old, new) is dropped
+
+
+def test_invented_terms_are_found():
+    title = "Why does read_csv raise KeyError in pandas 1.5?"
+    assert rules.invented(title, "pd.read_csv fails in pandas 2.1") == ["KeyError", "1.5"]
+
+
+@pytest.mark.parametrize(
+    ("title", "tidied"),
+    [
+        ("[SOLVED] How to parse a date PLEASE HELP!!!", "How to parse a date?"),
+        ("python - sort a list by its length", "Sort a list by its length in Python"),
+        ("HOW TO SET MAX_SIZE IN MYSQL", "How to set MAX_SIZE in MySQL?"),
+        ("std::sort fails on a list", "std::sort fails on a list"),
+        ("How to show argparse help", "How to show argparse help?"),
+    ],
+)
+def test_tidying_rules(drafter, title, tidied):
+    assert tidy(title, ["python"], "", drafter.vocabulary) == tidied
+
+
+def test_a_damaged_model_is_named(tmp_path):
+    folder = shutil.copytree(SHIPPED, tmp_path / "model")
+    with (folder / "weights.safetensors").open("r+b") as file:
+        file.seek(5_000_000)
+        file.write(b"damage")
+    with pytest.raises(ModelError, match="weights.safetensors is damaged"):
+        Drafter(folder)
+
+
+def test_cuda_is_used_only_where_it_really_works():
+    runtime = Drafter(device="auto").runtime
+    assert runtime.provider == runtime.encoder.get_providers()[0]
+    if runtime.place == "cpu":
+        with pytest.raises(ModelError, match=f"device is cuda, but {runtime.note}"):
+            Drafter(device="cuda")
+
+
+def test_serving_needs_no_torch_and_sends_no_telemetry():
+    script = (
+        "import os, sys, bot.daemon, bot.web.server, model.evaluation.replay;"
+        "print(os.environ['ORT_DISABLE_TELEMETRY'], {'torch', 'transformers'} & set(sys.modules))"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "1 set()\n"
+    )

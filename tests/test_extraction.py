@@ -1,0 +1,118 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+
+from model.errors import ModelError
+from model.question import MAX_BODY
+from model.text.extract import extract
+from model.text.passages import Part
+from model.text.privacy import scrub
+from model.text.source import ROOM, read
+from model.text.words import parts, split
+from tests.strategies import hostile_text
+
+
+def test_prose_inline_code_and_blocks_are_told_apart():
+    content = extract("<p>Use <code>a &lt; b</code> here.<p>Next<pre><code>x = 1\n  y</code></pre>")
+    assert content.prose == ["Use `a < b` here.", "Next"]
+    assert content.code == ["x = 1\n  y"]
+
+
+def test_entities_are_decoded_once_and_scripts_dropped():
+    assert extract("<p>&amp;lt; caf&eacute;</p><script>x</script>").prose == ["&lt; café"]
+
+
+@pytest.mark.parametrize(
+    ("line", "error"),
+    [
+        ("KeyError: 'size'", "KeyError: 'size'"),
+        ("Caused by: java.io.IOException: closed", "IOException: closed"),
+        ("a.c:3: error: expected ';'", "a.c:3: error: expected ';'"),
+        ("except ValueError: pass", None),
+        ('print("Error: no file")', None),
+    ],
+)
+def test_error_lines(line, error):
+    assert extract(f"<pre>{line}</pre>").errors == ([error] if error else [])
+
+
+def test_the_asking_sentence_and_error_survive_a_long_body(drafter):
+    filler = "<p>The office has a long history and many rooms of every size.</p>" * 60
+    body = (
+        f"<p>I keep bees.</p>{filler}<p>How can I parse the hive log?</p>{filler}<p>Thanks!</p>"
+        + "<pre>"
+        + "setup()\n" * 90
+        + "HiveError: queen missing</pre>"
+    )
+    source = read("Bees", ["python"], extract(body), drafter.vocabulary)
+    texts = [passage.text for passage in source.passages]
+    assert {"I keep bees.", "How can I parse the hive log?", "HiveError: queen missing"} <= set(
+        texts
+    )
+    assert "Thanks!" not in texts
+    assert source.passages[0].part == Part.TITLE
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        "C++",
+        "C++11",
+        "C#",
+        "Vue.js",
+        "__init__",
+        "std::vector<int>",
+        "2.7",
+        ".NET",
+        "doesn't",
+        "$x",
+    ],
+)
+def test_names_are_single_words(word):
+    assert split(f"use {word}, then") == ["use", word, ",", "then"]
+
+
+def test_a_compound_offers_its_whole_names_only():
+    word = "java.io.FileReader"
+    assert {word[a:b] for a, b in parts(word)} == {"java", "io", "FileReader", "io.FileReader"}
+    assert parts("2.7") == parts("__init__") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "private"),
+    [
+        ("mail robin.k@example.org now", "robin"),
+        ("open /home/robin/work/app.py", "robin"),
+        (r"C:\Users\Robin Kay\app.py", "Kay"),
+        ("key 9f8e7d6c5b4a39281706f5e4d3c2b1a0", "9f8e"),
+        ("password = 'hunter'", "hunter"),
+        ("see https://intranet.test/x?token=1", "intranet"),
+    ],
+)
+def test_private_details_never_reach_the_model(text, private):
+    assert private not in scrub(text)
+
+
+def test_long_identifiers_are_not_taken_for_keys():
+    text = "Rfc2898DeriveBytes and AbstractAnnotationConfigDispatcherServletInitializer"
+    assert scrub(text) == text
+
+
+@given(hostile_text, hostile_text)
+def test_any_text_gives_clean_input_that_fits(drafter, title, body):
+    content = extract(body * 3)
+    for block in content.blocks:
+        assert not {unicodedata.category(c) for c in block.text.replace("\n", "")} & {
+            "Cc",
+            "Cf",
+            "Cs",
+        }
+    source = read("".join(extract(title).prose), [], content, drafter.vocabulary)
+    assert len(source.pieces) == len(source.marks) <= ROOM
+    assert all(0 <= start < end <= len(source.pieces) for start, end, _, _ in source.units)
+
+
+def test_a_body_past_the_limit_is_refused():
+    with pytest.raises(ModelError, match="limit is 1,000,000"):
+        extract("x" * (MAX_BODY + 1))

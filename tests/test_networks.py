@@ -1,0 +1,106 @@
+"""Both networks, tiny, on a toy task: copy a made-up name out of the question."""
+
+from functools import partial
+from random import Random
+
+import numpy as np
+import pytest
+import torch
+
+from model.confidence import UNJUDGED
+from model.drafter import Drafter
+from model.folder import write_manifest
+from model.question import Question
+from model.runtime import Runtime
+from model.search import Search
+from model.settings import Settings
+from model.text.source import INPUTS, collate
+from model.text.vocabulary import ASKER, END, SPECIAL, Vocabulary
+from model.training import paper
+from model.training.examples import Tasks
+from model.training.export import export
+from model.training.loop import Trainer
+from model.training.loss import losses
+from model.training.recipes import Stage
+from model.training.run import NETWORKS, load_network
+
+
+def toy(seed):
+    random = Random(seed)
+    name = "".join(random.choices("bcdfgklmnprstvz", k=3)) + "_id"
+    code = f"{'foo ' * random.randrange(3)}open {name} {'bar ' * random.randrange(3)}"
+    return Question(body=f"<pre>{code}</pre>", references=(f"How to open {name} quickly?",))
+
+
+def tensors(examples):
+    arrays = collate([example.source for example in examples])
+    return [torch.from_numpy(arrays[name]) for name in INPUTS]
+
+
+@pytest.fixture(scope="module", params=["default", "paper"])
+def trained(request, drafter, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy")
+    words = [*SPECIAL, "how", "to", "open", "quickly", "?"]
+    vocabulary = Vocabulary(words, {}, drafter.vocabulary.tokenizer)
+    pieces = vocabulary.compiled.get_vocab_size()
+    settings = Settings(pieces, len(words), request.param, 64, 16, 16, 1, 1)
+    task = Tasks(vocabulary).summarise
+    if request.param == "paper":
+        task = partial(paper.code_example, vocabulary, True)
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    network = NETWORKS[request.param](settings)
+    trainer = Trainer(network, {"toy": list(map(toy, range(2000)))}, {"toy": task}, folder)
+    trainer.run((Stage(150, {"toy": 12}, (6.0, 0.0)),))
+    examples = [task(toy(seed), Random(0)) for seed in range(5000, 5012)]
+    export(network, examples, folder)
+    vocabulary.save(folder)
+    UNJUDGED.save(folder)
+    write_manifest(folder, settings)
+    return folder, load_network(folder).eval().requires_grad_(False), examples
+
+
+def test_the_copy_task_is_learned_and_served(trained):
+    unseen = list(map(toy, range(6000, 6020)))
+    made = Drafter(trained[0], "cpu").suggest(unseen)
+    assert sum(s.titles[:1] == list(q.references) for q, s in made) >= 18
+
+
+def test_padding_changes_nothing(trained):
+    _, network, examples = trained
+    assert len({len(example.source.pieces) for example in examples}) > 1
+    together = losses(network, examples)
+    alone = [losses(network, [example]) for example in examples]
+    for name, value in together.items():
+        assert value == pytest.approx(sum(found[name] for found in alone), abs=1e-3)
+
+
+def test_cached_onnx_search_scores_titles_as_uncached_torch_does(trained):
+    folder, network, examples = trained
+    decoding = Runtime(folder, "cpu-float").encode([example.source for example in examples])
+    found = Search(examples[0].source.vocabulary, 3).run(decoding.step, [ASKER] * len(examples))
+    for i, (example, hypotheses) in enumerate(zip(examples, found, strict=True)):
+        encoded = network.encode(*tensors([example]))
+        np.testing.assert_allclose(decoding.vectors[i], encoded.vector[0], atol=1e-3)
+        assert hypotheses
+        for hypothesis in hypotheses:
+            words = torch.tensor([[[ASKER, *hypothesis.words]]])
+            chances = network.decode(words, encoded.memory, encoded.state).written.probabilities[0]
+            expected = [chances[t, word].log() for t, word in enumerate([*hypothesis.words, END])]
+            np.testing.assert_allclose(hypothesis.log_probabilities, expected, atol=2e-3)
+            np.testing.assert_allclose(chances.sum(-1), 1, atol=1e-4)
+
+
+def test_the_search_refuses_stutters_and_open_quotes(drafter):
+    ids = drafter.vocabulary.ids
+    ranked = [ids['"'], END, *(ids[w] for w in ("list", "sort", "file", "the", "read", "a"))]
+
+    def stubborn(words, parents):
+        chances = np.broadcast_to(0.5 ** np.arange(1, 9), (*words.shape, 8))
+        return [chances, np.broadcast_to(ranked, chances.shape), np.zeros((*words.shape, 6))]
+
+    (found,) = Search(drafter.vocabulary, 4).run(stubborn, [ASKER])
+    assert found
+    for words in (hypothesis.words for hypothesis in found):
+        assert words.count(ids['"']) % 2 == 0 and words.count(ids["list"]) <= 2
+        assert all(a != b for a, b in zip(words, words[1:], strict=False))

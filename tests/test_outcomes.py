@@ -1,0 +1,50 @@
+from dataclasses import replace
+
+import pytest
+
+from bot import outcomes
+from bot.api.client import Client
+from bot.entries import with_references
+from storage import facts, log
+from tests.fakes import DRAFT, question, seed
+
+
+def follow(home, db, hours):
+    home.clock.sleep(hours * 3600)
+    outcomes.follow(home, db, Client(home, db))
+    return log.get(db, 1)
+
+
+@pytest.mark.parametrize(
+    ("change", "field", "value", "state"),
+    [
+        ({"title": DRAFT}, "retitled", "draft", "dropped"),
+        ({"title": "Remove duplicates from a list in Python"}, "retitled", "close", "dropped"),
+        ({"title": "Keeping the first of equal items"}, "retitled", "other", "dropped"),
+        ({"closed": True, "title": "List problem 1 [closed]"}, "retitled", "", "dropped"),
+        ({"answer_count": 1}, "answered", True, "open"),
+        ({"question_id": 2}, "deleted", True, "dropped"),
+    ],
+)
+def test_outcomes_are_recorded(home, db, api, change, field, value, state):
+    seed(home, db, question(1))
+    api.add([replace(question(1), **change)])
+    entry = follow(home, db, 2)
+    assert (getattr(entry, field), entry.state, entry.title) == (value, state, "List problem 1")
+
+
+def test_a_chosen_title_is_a_reference_until_it_is_rolled_back(home, db, api, bot):
+    seed(home, db, question(1))
+    bot("verdict", 1, "accept")
+    api.add([question(1, title="Keeping the first of equal items")])
+    follow(home, db, 2)
+    assert next(with_references(db)).references == ("Keeping the first of equal items",)
+    api.add([question(1)])
+    assert follow(home, db, 24).rolled_back
+    assert next(with_references(db)).references == ()
+
+
+def test_checks_leave_the_last_of_the_quota_for_polling(home, db, api, clock):
+    seed(home, db, question(1))
+    facts.put(db, "quota", {"left": 20, "of": 300, "at": clock.now() + 7200})
+    assert follow(home, db, 2).checked_at == 0 and not api.calls

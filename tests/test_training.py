@@ -1,0 +1,123 @@
+import json
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from model.folder import SHIPPED, open_folder
+from model.question import Question
+from model.text.paper import code_tokens
+from model.text.vocabulary import Vocabulary
+from model.training import corpus, paper, run
+from model.training.examples import Tasks
+from model.training.loop import Trainer
+from model.training.recipes import Stage
+from tests.fakes import ROOT, question, samples, seed, write_jsonl
+
+CODE = (
+    "<pre>for row in rows_{0}:  # each row\n    print(row.name_{0}, 'text', 12, total(row))</pre>"
+)
+
+
+def pairs(count):
+    return [
+        {
+            "title": f"How to print name_{i} of rows?",
+            "body": CODE.format(i),
+            "tags": ["python"],
+            "score": 1,
+        }
+        for i in range(count)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("python", "x = f('a # b', 3.5)  # note"),
+        ("java", 'x = f("a // b", 0xFF) // note'),
+        ("javascript", "x = /* note */ f('a', 1)"),
+        ("c#", 'x = f("a", 1m) /* never closed'),
+        ("sql", "x = f('a -- b', 1) -- note"),
+    ],
+)
+def test_comments_go_and_literals_become_placeholders(language, code):
+    assert code_tokens(code, language) == ["x", "=", "f", "(", "STRING", ",", "NUMBER", ")"]
+
+
+def test_the_papers_filters():
+    good = {
+        "title": "How to print these rows?",
+        "body": CODE.format(0),
+        "tags": ("python",),
+        "score": 1,
+    }
+    spoilers = [
+        {"score": 0},
+        {"title": "Printing all these rows"},
+        {"tags": ("go",)},
+        {"body": "<pre>x</pre>"},
+    ]
+    mined = paper.mine(Question(**good | change) for change in [{}, *spoilers])
+    assert [pair.question.references for pair in mined] == [("How to print these rows?",)]
+
+
+def test_clones_are_removed_from_the_test_set():
+    asked = Question(references=("How to do it?",))
+    seen, other = paper.Pair(asked, list("aabb")), paper.Pair(asked, list("cdcd"))
+    vocabulary = paper.learn_vocabulary([seen, other], 1)
+    clone = paper.Pair(asked, list("baba"))
+    assert paper.without_clones([clone, other], [seen], np.eye(7), vocabulary) == [other]
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
+    vocabulary, recipe = Vocabulary.load(SHIPPED), (Stage(4, {"bodies": 3}, (1.0, 0.5)),)
+    settings = run.Settings(30522, len(vocabulary.words), "default", 64, 64, 8, 1, 1)
+
+    def trainer():
+        torch.manual_seed(0)
+        tasks = {"bodies": Tasks(vocabulary).summarise}
+        pools = {"bodies": [corpus.own_title(asked) for asked in samples()]}
+        return Trainer(run.Transformer(settings), pools, tasks, tmp_path)
+
+    whole, first, second = trainer(), trainer(), trainer()
+    whole.run(recipe)
+    first.train_step(recipe), first.train_step(recipe), first.save()
+    second.resume(run.Run(tmp_path).saved())
+    second.run(recipe)
+    torch.testing.assert_close(second.network.state_dict(), whole.network.state_dict())
+
+
+def test_two_processes_train_the_papers_model_and_the_bot_serves_it(tmp_path, bot):
+    data, out = write_jsonl(tmp_path / "pairs.jsonl", pairs(60)), tmp_path / "paper"
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    torchrun = (
+        f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
+    )
+    train = f"-m bot train {data} --preset paper --out {out} --steps 30 --embedding-width 16 --without coverage"
+    subprocess.run([sys.executable, *torchrun.split(), *train.split()], cwd=ROOT, check=True)
+    settings = open_folder(out).settings
+    assert (settings.embedding_width, settings.copy, settings.coverage) == (16, True, False)
+    found = bot("suggest", out / "validation.jsonl", "--model", out, "--json").rows
+    assert len(found) == 3 and all(row["titles"][0].startswith("How to print") for row in found)
+
+
+def test_training_continues_from_the_shipped_model_on_accepted_titles(tmp_path, bot, home, db):
+    seed(home, db, question(1))
+    bot("verdict", 1, "edit", "--title", "How to drop repeated items from a list?")
+    result = bot("train", "--accepted", "--out", tmp_path / "own", "--steps", 2)
+    assert "1 faulty" in result.stderr
+    assert open_folder(tmp_path / "own").version != open_folder(SHIPPED).version
+    row = json.dumps({"title": "List problem", "body": question(1).body})
+    (found,) = bot("suggest", "--model", tmp_path / "own", "--json", input=row).rows
+    assert "list" in found["titles"][0]
+
+
+def test_training_never_overwrites_a_model(tmp_path, bot):
+    (tmp_path / "model.json").write_text("{}")
+    data = write_jsonl(tmp_path / "pairs.jsonl", pairs(3))
+    assert "already holds a model" in bot("train", data, "--out", tmp_path, status=1).stderr
