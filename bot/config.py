@@ -168,7 +168,7 @@ def _check_digest(digest: Digest) -> Digest:
 def parse(text: str) -> Config:
     top = _known(tomllib.loads(text), [item.name for item in fields(Config)], "")
     sites = _known(top.get("sites") or {"stackoverflow": {}}, [], "sites")
-    channels = {"files": {}} | _known(top.get("channels", {}), [], "channels")
+    channels: dict[str, Any] = {"files": {}} | _known(top.get("channels", {}), [], "channels")
     return Config(
         {short_name(name): _section(Site, table, f"sites.{name}") for name, table in sites.items()},
         {name: _channel(name, table) for name, table in channels.items()},

@@ -114,8 +114,13 @@ def run(home: Home, since: float | None = None) -> None:
     logger.info("model %s on %s%s", jobs.drafter.version, runtime.provider, why)
     logger.info("polling %s every %s", ", ".join(home.config.sites), duration(interval))
     windows = iter([since])
+
+    def cycle() -> None:
+        _guarded(lambda: jobs.cycle(next(windows, None)))()
+        jobs.digest()  # after the first poll, so that a start does not report a dead poller
+
     every: list[tuple[Callable[[], object], float]] = [
-        (lambda: jobs.cycle(next(windows, None)), interval),
+        (cycle, interval),
         *((courier.deliver, DELIVER_EVERY) for courier in jobs.couriers),
     ]
     logging.getLogger("apscheduler").setLevel(

@@ -9,7 +9,6 @@ from sqlite_utils import Database
 from bot.entries import as_question
 from bot.wording import safe_url, shown_title
 from model import nearest
-from model.errors import ModelError
 from model.nearest import Array
 from model.question import Question
 from storage import facts, log, vectors
@@ -55,17 +54,12 @@ class Index:
                     db, stored, np.array(ids, np.int64).tobytes(), nearest.signs(rows).tobytes()
                 )
 
-    def _embed(self, question: Question) -> Array | None:
-        try:
-            return self.drafter.embed([question])[0]  # type: ignore[no-any-return]
-        except ModelError:
-            return None
-
     def catch_up(self, db: Database) -> Iterator[int]:
         """Index what is missing, a batch at each step, yielding the batch's size."""
         self.add(db, {})
         while entries := log.after(db, vectors.last_id(db), BATCH):
-            self.add(db, {entry.id: self._embed(as_question(db, entry)) for entry in entries})
+            found = self.drafter.embed([as_question(db, entry) for entry in entries])
+            self.add(db, {entry.id: vector for entry, vector in zip(entries, found, strict=True)})
             yield len(entries)
 
     def _refresh(self, db: Database) -> None:

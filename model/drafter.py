@@ -1,10 +1,14 @@
 """From questions to suggestions: read, search, check the drafts, and decide what to report."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,9 +17,9 @@ from model.errors import ModelError
 from model.evaluation.metrics import jaccard
 from model.faults import BAD, TIDY
 from model.folder import SHIPPED, WEIGHTS, open_folder
-from model.question import MAX_TITLE, Question
+from model.question import MAX_BODY, MAX_TITLE, Question
 from model.rules import REFUSED_WORDS, acceptable, drops_negation, is_cosmetic
-from model.runtime import Array, Runtime
+from model.runtime import Array, Runtime, cores
 from model.search import Hypothesis, Search
 from model.text.extract import Content, extract
 from model.text.language import reason_to_abstain
@@ -28,6 +32,7 @@ from model.text.vocabulary import ASKER, EDITOR, Vocabulary
 from model.text.words import content_words
 from model.tidy import tidy
 
+T = TypeVar("T")
 BEAMS = 4
 ALTERNATIVES = 3
 SURELY_BAD = 0.8
@@ -94,10 +99,11 @@ class Drafter:
         )
         self.vocabulary = Vocabulary.load(folder)
         self.confidence = Confidence.load(folder)
-        self.runtime = Runtime(folder, device)
+        self.folder, self.device = folder, device
+        self.runtime = Runtime(folder, device, min(cores(), 4))
         self.search = Search(self.vocabulary, beams)
         self.refused = refused
-        self.batch = 256 if self.runtime.place == "cuda" else 16
+        self.batch = 256 if self.runtime.place == "cuda" else 6  # whose memory fits a CPU's cache
 
     def read(self, question: Question) -> Reading:
         if len(question.title) > MAX_TITLE:
@@ -147,9 +153,9 @@ class Drafter:
             passage=_passage(titles[0], reading.source) if titles else "",
         )
 
-    def _batch(self, questions: Sequence[Question]) -> list[Suggestion]:
+    def _batch(self, runtime: Runtime, questions: Sequence[Question]) -> list[Suggestion]:
         readings = [self.read(question) for question in questions]
-        decoding = self.runtime.encode([reading.source for reading in readings])
+        decoding = runtime.encode([reading.source for reading in readings])
         styles = [EDITOR if reading.title and not self.paper else ASKER for reading in readings]
         found = self.search.run(decoding.step, styles)
         suggestions = []
@@ -161,31 +167,57 @@ class Drafter:
             suggestions[-1].vector = decoding.vectors[i]
         return suggestions
 
-    def _isolated(self, questions: Sequence[Question]) -> list[Suggestion]:
+    def _isolated(self, runtime: Runtime, questions: Sequence[Question]) -> list[Suggestion]:
         """A question that breaks extraction or the model fails alone."""
         started = time.perf_counter()
         try:
-            suggestions = self._batch(questions)
+            suggestions = self._batch(runtime, questions)
         except Exception as error:
             if len(questions) > 1:
-                return [self._isolated([question])[0] for question in questions]
+                return [self._isolated(runtime, [question])[0] for question in questions]
             cause = error if isinstance(error, ModelError) else f"{type(error).__name__}: {error}"
             suggestions = [Suggestion(error=str(cause)[:300])]
         for suggestion in suggestions:
             suggestion.milliseconds = (time.perf_counter() - started) * 1000 / len(questions)
         return suggestions
 
-    def suggest(self, questions: Iterable[Question]) -> Iterator[tuple[Question, Suggestion]]:
-        """A suggestion for each question, in order. Streams, in batches."""
+    @cached_property
+    def _bulk_runtime(self) -> Runtime:
+        """On the CPU, a batch for each core beats sharing the cores within one batch."""
+        if self.runtime.place == "cuda":
+            return self.runtime
+        return Runtime(self.folder, self.device.replace("auto", "cpu"))
+
+    def _each(
+        self, work: Callable[[Runtime, list[Question]], list[T]], questions: Iterable[Question]
+    ) -> Iterator[tuple[Question, T]]:
+        """Apply `work` to batches, in order, reading only a little ahead."""
         remaining = iter(questions)
-        while batch := list(islice(remaining, self.batch)):
-            yield from zip(batch, self._isolated(batch), strict=True)
+        first = list(islice(remaining, self.batch + 1))
+        if len(first) <= self.batch:
+            yield from zip(first, work(self.runtime, first) if first else [], strict=True)
+            return
+        remaining, workers = chain(first, remaining), min(cores(), 8)
+        running: deque[tuple[list[Question], Future[list[T]]]] = deque()
+        with ThreadPoolExecutor(workers) as pool:
+            while (batch := list(islice(remaining, self.batch))) or running:
+                if batch:
+                    running.append((batch, pool.submit(work, self._bulk_runtime, batch)))
+                if not batch or len(running) > 2 * workers:
+                    done, results = running.popleft()
+                    yield from zip(done, results.result(), strict=True)
+
+    def suggest(self, questions: Iterable[Question]) -> Iterator[tuple[Question, Suggestion]]:
+        return self._each(self._isolated, questions)
 
     def suggest_one(self, question: Question) -> Suggestion:
-        return self._isolated([question])[0]
+        return self._isolated(self.runtime, [question])[0]
 
-    def embed(self, questions: Sequence[Question]) -> Array:
+    def _vectors(self, runtime: Runtime, questions: Sequence[Question]) -> list[Array]:
+        # A question past the limits has failed already; its start is enough to place it.
+        cut = (replace(q, title=q.title[:MAX_TITLE], body=q.body[:MAX_BODY]) for q in questions)
+        return list(runtime.encode([self.read(question).source for question in cut]).vectors)
+
+    def embed(self, questions: Iterable[Question]) -> Array:
         """[questions, width]: the vectors alone, without drafting."""
-        sources = [self.read(question).source for question in questions]
-        chunks = (sources[i : i + self.batch] for i in range(0, len(sources), self.batch))
-        return np.concatenate([self.runtime.encode(chunk).vectors for chunk in chunks])
+        return np.stack([vector for _, vector in self._each(self._vectors, questions)])

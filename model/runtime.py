@@ -1,7 +1,7 @@
 """The ONNX Runtime sessions of a model folder, on the CPU or on CUDA."""
 
 import contextlib
-import ctypes.util
+import ctypes
 import io
 import os
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy._core._multiarray_umath import __cpu_features__
 from numpy.typing import NDArray
 
 from model.errors import ModelError
@@ -27,14 +28,18 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _session(path: Path, provider: str) -> ort.InferenceSession:
+def _session(path: Path, provider: str, threads: int = 1) -> ort.InferenceSession:
     options = ort.SessionOptions()
-    options.intra_op_num_threads = min(cores(), 4)
+    options.intra_op_num_threads = threads
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # shapes differ on every call
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    options.add_session_config_entry("session.x64quantprecision", "1")  # exact without VNNI too
-    session = ort.InferenceSession(path, options, providers=[provider], enable_fallback=0)
+    if not __cpu_features__.get("AVX512VNNI"):  # half as fast, but int8 sums cannot saturate
+        options.add_session_config_entry("session.x64quantprecision", "1")
+    slow = ["SkipLayerNormFusion"] if provider == CPU else []  # several times the unfused pair
+    session = ort.InferenceSession(
+        path, options, providers=[provider], enable_fallback=0, disabled_optimizers=slow
+    )
     session.disable_fallback()
     return session
 
@@ -72,7 +77,7 @@ def _stack(arrays: Sequence[Array]) -> Array:
 class Runtime:
     """`device` is auto, cpu or cuda; `cpu-float` runs CUDA's graph and code on the CPU."""
 
-    def __init__(self, folder: Path, device: str = "auto") -> None:
+    def __init__(self, folder: Path, device: str = "auto", threads: int = 1) -> None:
         self.provider, self.note, encoder = CPU, "", None
         if device in ("auto", "cuda"):
             try:
@@ -83,8 +88,8 @@ class Runtime:
                 self.note = str(error)
         self.precision = "float" if encoder or device == "cpu-float" else "int8"
         self.place = "cuda" if encoder else "cpu"
-        self.encoder = encoder or _session(folder / f"encode-{self.precision}.onnx", CPU)
-        self.stepper = _session(folder / f"step-{self.precision}.onnx", self.provider)
+        self.encoder = encoder or _session(folder / f"encode-{self.precision}.onnx", CPU, threads)
+        self.stepper = _session(folder / f"step-{self.precision}.onnx", self.provider, threads)
         self.encoded_names = [output.name for output in self.encoder.get_outputs()]
         self.state_names = [name for name in self.encoded_names if name.startswith("state")]
         self.step_inputs = {item.name for item in self.stepper.get_inputs()}

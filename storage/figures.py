@@ -22,7 +22,8 @@ def funnel(db: Database, since: float) -> dict[str, int]:
 
 def acceptance(db: Database, by: Literal["fault", "model"], since: float) -> dict[str, list[int]]:
     """[accepted or edited, reviewed] for each fault or model."""
-    sql = f"SELECT {by}, sum(action != 'reject'), count(*) FROM verdicts WHERE {_STANDING} GROUP BY 1 ORDER BY 3 DESC"
+    sql = f"""SELECT {by}, sum(action != 'reject'), count(*) FROM verdicts
+        WHERE {_STANDING} GROUP BY 1 ORDER BY 3 DESC"""
     return {name: counts for name, *counts in db.execute(sql, [since])}
 
 

@@ -59,7 +59,8 @@ def select(db: Database, where: str, values: Sequence[Any] | dict[str, Any] = ()
     for row in db.execute(f"SELECT {', '.join(COLUMNS)} FROM questions WHERE {where}", values):
         found = dict(zip(COLUMNS, row, strict=True))
         found.update({name: json.loads(found[name]) for name in _LISTS})
-        entries.append(Entry(**found | {name: bool(found[name]) for name in _FLAGS}))
+        found.update({name: bool(found[name]) for name in _FLAGS})
+        entries.append(Entry(**found))
     return entries
 
 
@@ -128,7 +129,8 @@ def due_for_check(db: Database, site: str, now: float, limit: int) -> list[Entry
 
 
 def retry_failed(db: Database) -> int:
-    sql = "UPDATE questions SET state = 'pending' WHERE state = 'failed' AND id IN (SELECT id FROM bodies)"
+    sql = """UPDATE questions SET state = 'pending'
+        WHERE state = 'failed' AND id IN (SELECT id FROM bodies)"""
     return db.execute(sql).rowcount
 
 

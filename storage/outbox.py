@@ -18,7 +18,8 @@ class Letter:
 def enqueue(
     db: Database, channel: str, key: str, now: float, question: int | None = None, payload: str = ""
 ) -> None:
-    sql = "INSERT OR IGNORE INTO outbox (channel, key, question, payload, created_at) VALUES (?, ?, ?, ?, ?)"
+    sql = """INSERT OR IGNORE INTO outbox (channel, key, question, payload, created_at)
+        VALUES (?, ?, ?, ?, ?)"""
     db.execute(sql, [channel, key, question, payload, now])
 
 
@@ -29,10 +30,12 @@ def reports_since(db: Database, channel: str, since: float) -> int:
 
 def claim(db: Database, channel: str, now: float, seconds: float) -> Letter | None:
     """Take the oldest due letter. If the sender dies, it is due again after `seconds`."""
-    due = "SELECT id FROM outbox WHERE state = 'waiting' AND channel = ? AND not_before <= ? ORDER BY id LIMIT 1"
+    due = """SELECT id FROM outbox
+        WHERE state = 'waiting' AND channel = ? AND not_before <= ? ORDER BY id LIMIT 1"""
     if not db.execute(due, [channel, now]).fetchall():
         return None
-    sql = f"UPDATE outbox SET not_before = ? WHERE id = ({due}) RETURNING id, key, question, payload, attempts"
+    sql = f"""UPDATE outbox SET not_before = ? WHERE id = ({due})
+        RETURNING id, key, question, payload, attempts"""
     with db.atomic():
         rows = db.execute(sql, [now + seconds, channel, now]).fetchall()
     return Letter(*rows[0]) if rows else None

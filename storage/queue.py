@@ -75,5 +75,6 @@ def unskip(db: Database, id_: int, reviewer: str) -> None:
 
 def drop(db: Database, id_: int, why: str) -> bool:
     """Take a card out of the queue, unless a verdict came first."""
-    sql = "UPDATE questions SET state = 'dropped', note = ? WHERE id = ? AND state IN ('open', 'unsure')"
+    sql = """UPDATE questions SET state = 'dropped', note = ?
+        WHERE id = ? AND state IN ('open', 'unsure')"""
     return db.execute(sql, [why, id_]).rowcount == 1

@@ -45,14 +45,16 @@ def undo(db: Database, id_: int, reviewer: str, now: float) -> bool:
 
 
 def standing(db: Database, id_: int) -> Verdict | None:
-    sql = "SELECT reviewer, action, title, reason FROM verdicts WHERE question = ? AND undone_at IS NULL"
+    sql = """SELECT reviewer, action, title, reason FROM verdicts
+        WHERE question = ? AND undone_at IS NULL"""
     row = db.execute(sql, [id_]).fetchone()
     return Verdict(*row) if row else None
 
 
 def record_of(db: Database, fault: str) -> tuple[int, int]:
     """How many cards with this fault were accepted or edited, and how many were reviewed."""
-    sql = "SELECT total(action != 'reject'), count(*) FROM verdicts WHERE fault = ? AND undone_at IS NULL"
+    sql = """SELECT total(action != 'reject'), count(*) FROM verdicts
+        WHERE fault = ? AND undone_at IS NULL"""
     accepted, reviewed = db.execute(sql, [fault]).fetchone()
     return int(accepted), reviewed
 

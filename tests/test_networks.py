@@ -72,7 +72,7 @@ def test_padding_changes_nothing(trained):
     together = losses(network, examples)
     alone = [losses(network, [example]) for example in examples]
     for name, value in together.items():
-        assert value == pytest.approx(sum(found[name] for found in alone), abs=1e-3)
+        assert float(value) == pytest.approx(sum(float(found[name]) for found in alone), abs=1e-3)
 
 
 def test_cached_onnx_search_scores_titles_as_uncached_torch_does(trained):
@@ -86,8 +86,8 @@ def test_cached_onnx_search_scores_titles_as_uncached_torch_does(trained):
         for hypothesis in hypotheses:
             words = torch.tensor([[[ASKER, *hypothesis.words]]])
             chances = network.decode(words, encoded.memory, encoded.state).written.probabilities[0]
-            expected = [chances[t, word].log() for t, word in enumerate([*hypothesis.words, END])]
-            np.testing.assert_allclose(hypothesis.log_probabilities, expected, atol=2e-3)
+            expected = [chances[t, word] for t, word in enumerate([*hypothesis.words, END])]
+            np.testing.assert_allclose(np.exp(hypothesis.log_probabilities), expected, atol=1e-4)
             np.testing.assert_allclose(chances.sum(-1), 1, atol=1e-4)
 
 

@@ -15,7 +15,8 @@ POSTS = """<?xml version="1.0" encoding="utf-8"?>
   <row Id="1" PostTypeId="1" CreationDate="2020-01-02T03:04:05.678" Score="-2" Title="a &amp;amp; é"
     Body="&lt;p&gt;a&#x0E;b&lt;/p&gt;" Tags="|c#|linq|" OwnerUserId="7" />
   <row Id="2" PostTypeId="2" Body="An answer" />
-  <row Id="3" PostTypeId="1" Title="Better title" Body="b > a" Tags="&lt;go&gt;&lt;io&gt;" ClosedDate="2020-01-03" />
+  <row Id="3" PostTypeId="1" Title="Better title" Body="b > a" Tags="&lt;go&gt;&lt;io&gt;"
+    ClosedDate="2020-01-03" />
   <row Id="4" PostTypeId="1" Title="broken />
   <row Id="1000000001" PostTypeId="1" Title="Planted" Body="b" />
 </posts>"""

@@ -98,7 +98,8 @@ def test_two_processes_train_the_papers_model_and_the_bot_serves_it(tmp_path, bo
     torchrun = (
         f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
     )
-    train = f"-m bot train {data} --preset paper --out {out} --steps 30 --embedding-width 16 --without coverage"
+    train = f"-m bot train {data} --preset paper --out {out} --steps 30"
+    train += " --embedding-width 16 --without coverage"
     subprocess.run([sys.executable, *torchrun.split(), *train.split()], cwd=ROOT, check=True)
     settings = open_folder(out).settings
     assert (settings.embedding_width, settings.copy, settings.coverage) == (16, True, False)

@@ -144,7 +144,7 @@ class Client:
             page = self._page("questions/{ids}", site, ids=chunk, **arguments)
             if not page.has_more and not page.unreadable:
                 found.update(dict.fromkeys(chunk))
-            found.update({q.question_id: q for q in page.questions if q.question_id in chunk})
+            found.update({q.question_id or 0: q for q in page.questions if q.question_id in chunk})
         return found
 
     def can_spare(self) -> bool:

@@ -44,7 +44,7 @@ def as_item(question: Question, site: str) -> Item:
     def encode(text: str) -> str:
         return html.escape(text).replace("&#x27;", "&#39;")
 
-    item = {
+    item: Item = {
         "question_id": question.question_id,
         "title": encode(question.title),
         "body": question.body,

@@ -59,7 +59,7 @@ def _describe(found: dict[str, Any]) -> Iterable[str]:
 @click.option("--model", type=FOLDER, help="A model folder, instead of the configured one.")
 @json_option
 def suggest(file: str, tags: str | None, model: Path | None, as_json: bool) -> None:
-    """Draft titles for a file of questions, a code file, standard input (-) or a question's URL."""
+    """Draft titles for a file of questions, a code file, standard input or a link."""
     from dataclasses import replace
 
     from bot.suggesting import Suggester
@@ -101,9 +101,8 @@ def import_(files: tuple[Path, ...], site: str, no_index: bool) -> None:
             say(f"imported {added:,} questions; {read - added:,} were stored already")
         if not no_index:
             steps = (one for size in Index(home.drafter()).catch_up(db) for one in range(size))
-            say(
-                f"indexed {sum(1 for _ in progress(steps, 'indexing', vectors.missing(db))):,} questions"
-            )
+            count = sum(1 for _ in progress(steps, "indexing", vectors.missing(db)))
+            say(f"indexed {count:,} questions")
 
 
 @click.command()

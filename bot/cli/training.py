@@ -21,7 +21,7 @@ from bot.cli.common import EXISTING, FOLDER, current_home, read_files, say
     type=click.Choice(["continue", "minilm", "paper"]),
     default="continue",
     show_default=True,
-    help="Go on from a model; repeat the shipped model's recipe on a data folder; or train Code2Que.",
+    help="Go on from a model, repeat the shipped model's recipe, or train Code2Que.",
 )
 @click.option("--from", "start", type=FOLDER, help="continue: the model. Default: the shipped one.")
 @click.option(

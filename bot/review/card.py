@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
+from typing import Any
 
 from prompt_toolkit.utils import get_cwidth
 from pygments.lexers import get_lexer_by_name
@@ -18,7 +19,7 @@ from storage.log import Entry
 
 Line = list[tuple[str, str]]  # (style, text)
 LABEL = 7  # columns
-_CODE_STYLES = {
+_CODE_STYLES: dict[Any, str] = {
     Token.Keyword: "ansiblue bold",
     Token.String: "ansigreen",
     Token.Comment: "italic",
@@ -51,10 +52,10 @@ def labelled(label: str, line: Line, width: int) -> list[Line]:
 def word_diff(old: str, new: str) -> tuple[Line, Line]:
     """The old title with [-what goes-], and the new one with {+what comes+}."""
     was, now = old.split(), new.split()
-    keys = ([word.lower().strip("?.,:") for word in words] for words in (was, now))
+    old_keys, new_keys = ([word.lower().strip("?.,:") for word in words] for words in (was, now))
     before: Line = []
     after: Line = []
-    for kind, a, b, c, d in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+    for kind, a, b, c, d in SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_opcodes():
         for line, words, style, marks in (
             (before, was[a:b], "ansired", "[-{}-]"),
             (after, now[c:d], "ansigreen bold", "{{+{}+}}"),

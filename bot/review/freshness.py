@@ -10,7 +10,7 @@ TIMEOUT = 2.0
 
 
 def refresh(home: Home, view: queue.View) -> tuple[int, str]:
-    """Check the best 100 if any of the next few is stale. Returns the number dropped, and any error."""
+    """Check the best 100 if one of the next few is stale. Returns the drops, and any error."""
     dropped = 0
     with home.connect() as db:
         client = Client(home, db, patience=0, timeout=TIMEOUT)

@@ -54,7 +54,12 @@ Copying needs a terminal that allows OSC 52 (in tmux: set -g set-clipboard on)."
 
 
 def _flat(lines: list[Line]) -> StyleAndTextTuples:
-    return [part for line in lines for part in (*line, ("", "\n"))][:-1]
+    parts: StyleAndTextTuples = [part for line in lines for part in (*line, ("", "\n"))]
+    return parts[:-1]
+
+
+def _band(lines: Callable[[], list[Line]]) -> Window:
+    return Window(FormattedTextControl(lambda: _flat(lines())), dont_extend_height=True)
 
 
 class Screen:
@@ -69,13 +74,9 @@ class Screen:
         self.body = Window(FormattedTextControl(self._body, focusable=True, show_cursor=False))
         self.editing = Window(BufferControl(self.editor), wrap_lines=True, height=2)
         editing = ConditionalContainer(self.editing, Condition(lambda: self.mode == "edit"))
-        top, bottom = (
-            Window(
-                FormattedTextControl(lambda lines=lines: _flat(lines())), dont_extend_height=True
-            )  # type: ignore[misc]
-            for lines in (self._top, self._bottom)
+        layout = Layout(
+            HSplit([_band(self._top), self.body, editing, _band(self._bottom)]), self.body
         )
-        layout = Layout(HSplit([top, self.body, editing, bottom]), self.body)
         self.app: Application[None] = Application(
             layout, key_bindings=self._keys(), full_screen=True
         )
@@ -152,7 +153,8 @@ class Screen:
             self._edit()
 
     def _edit(self) -> None:
-        assert (entry := self.sitting.entry)
+        entry = self.sitting.entry
+        assert entry
         self.editor.reset(
             Document(entry.titles[self.choice] if entry.titles else one_line(entry.title))
         )
@@ -180,9 +182,10 @@ class Screen:
     def _scroll(self, lines: int = 0, pages: int = 0) -> None:
         self.scroll = max(0, self.scroll + lines + pages * max(1, self._room() - 1))
 
-    def _visit(self, url: str) -> None:
-        self.notice = "Opened in your browser."
-        if not desktop.browse(url):
+    def _visit(self, url: str | None) -> None:
+        if url and desktop.browse(url):
+            self.notice = "Opened in your browser."
+        elif url:
             desktop.copy(url, self.app.output)
             self.notice = f"Link copied: {url}"
 
@@ -217,10 +220,14 @@ class Screen:
         bind("e", "card", self._edit)
         bind("r", "card", self._ask_why)
         bind("s", "card", self._skip)
-        bind("o", "card", lambda: sitting.entry and self._visit(question_link(sitting.entry)))
+        bind(
+            "o",
+            "card",
+            lambda: self._visit(question_link(sitting.entry) if sitting.entry else None),
+        )
         bind("u", "card empty", lambda: self._moved(f"Undid your {sitting.undo()}."))
         bind("c", "card empty", self._copy_next)
-        bind("g", "card empty", lambda: self.handover and self._visit(self.handover.link))
+        bind("g", "card empty", lambda: self._visit(self.handover.link if self.handover else None))
         bind("? h", "card empty", partial(self._open, "help"))
         bind("q", "card empty", lambda: self.app.exit())
         bind("c-c", "card empty edit reject help", lambda: self.app.exit())

@@ -1,4 +1,4 @@
-"""One reviewer's sitting: the card in hand, and what each decision does. Every one is saved at once."""
+"""One reviewer's sitting: the card in hand, and its decisions, each saved at once."""
 
 import uuid
 from dataclasses import replace

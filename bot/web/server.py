@@ -41,7 +41,7 @@ class Server(ThreadingHTTPServer):
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         self.home, self.suggester, self.turn = home, Suggester(home), threading.Lock()
         super().__init__((host, port), _Handler)
-        self.local = ipaddress.ip_address(self.server_address[0]).is_loopback
+        self.local = ipaddress.ip_address(self.socket.getsockname()[0]).is_loopback
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.server_port}"
 
     def suggest(self, fields: Any) -> dict[str, Any]:

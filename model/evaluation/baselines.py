@@ -51,7 +51,7 @@ class TfIdf:
     def title(self, question: Question, original: Question) -> str:
         """The title of the nearest question, other than the original itself."""
         for row in np.argsort(-self.scores(question))[:20]:
-            near = self.corpus[row]
+            near = self.corpus[int(row)]
             if near.body != original.body:
                 return near.references[0] if near.references else near.title
         return ""

@@ -13,7 +13,7 @@ from model.text.vocabulary import UNKNOWN
 def _scan(lstm: nn.LSTM, x: Tensor) -> Tensor:
     """[B, P, in] -> [B, P, hidden]. The exporter would unroll the loop, so it gets ONNX's LSTM."""
     if not torch.onnx.is_in_onnx_export():
-        return lstm(x)[0]  # type: ignore[no-any-return]
+        return lstm(x)[0]
     gates = [0, 3, 1, 2]  # torch's order is i, f, c, o; ONNX's is i, o, f, c
     w, r, *biases = (
         torch.cat([weight.chunk(4)[gate] for gate in gates])[None] for weight in lstm.parameters()

@@ -52,7 +52,9 @@ class Pointer(nn.Module):
             hidden = keys[:, None] + query[:, :, None]  # [B, K, U, A]
             if self.settings.coverage:
                 hidden = hidden + coverage[..., None].to(keys.dtype) * self.covered.to(keys.dtype)
-            attention = (torch.tanh(hidden) @ self.score + step_bias).softmax(-1)
+            attention = (
+                (torch.tanh(hidden) * self.score.to(keys.dtype)).sum(-1) + step_bias
+            ).softmax(-1)
             attentions.append(attention)
             repeats.append(torch.minimum(attention, coverage).sum(-1))
             coverage = coverage + attention

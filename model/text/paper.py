@@ -67,9 +67,8 @@ def read_code(tags: Sequence[str], content: Content, vocabulary: Vocabulary) -> 
     source = Source(vocabulary, [Passage(Part.CODE, "", tokens)])
     source.add_boundary("[CLS]", Part.CODE)
     source.units.append((0, 1, END, PAD))
-    lookup = vocabulary.compiled.token_to_id
     for at, token in enumerate(tokens, 1):
-        source.pieces.append(lookup(token.lower()) or lookup("[UNK]"))
+        source.pieces.append(vocabulary.piece(token.lower()))
         source.marks.append(0)
         source.add_unit(token, Part.CODE, at, at + 1, PAD)
     return source

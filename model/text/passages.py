@@ -122,7 +122,8 @@ def _prose(content: Content, topic: set[str], room: int, cost: Cost) -> tuple[li
         found = found[: MAX_SENTENCES // 2] + found[-MAX_SENTENCES // 2 :]
     found = [sentence[:600] for sentence in found]
     values = [_value(sentence, i, topic) for i, sentence in enumerate(found)]
-    chosen, spent = {}, 0
+    chosen: dict[int, Passage] = {}
+    spent = 0
     for i in sorted(range(len(found)), key=lambda i: -values[i]):
         if room - spent < 8 or (values[i] < 0 and chosen):
             break

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +47,7 @@ class Source:
         return word_id
 
     def add_boundary(self, name: str, part: Part) -> None:
-        self.pieces.append(self.vocabulary.compiled.token_to_id(name))
+        self.pieces.append(self.vocabulary.piece(name))
         self.marks.append(part * 8)
 
     def add_passage(self, passage: Passage, echoes: set[str], before: int) -> int:
@@ -88,7 +89,7 @@ def read(title: str, tags: Sequence[str], content: Content, vocabulary: Vocabula
     return arrange(choose(title, tags, content, ROOM - len(Part), vocabulary.cost), vocabulary)
 
 
-def pad(rows: Sequence[Sequence[object]]) -> NDArray[np.int64]:
+def pad(rows: Sequence[Sequence[Any]]) -> NDArray[np.int64]:
     padded = np.zeros((len(rows), max(map(len, rows)), *np.shape(rows[0][0])), np.int64)
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row

@@ -37,9 +37,12 @@ class Vocabulary:
         for atom in _ATOM.finditer(word):
             starts[atom.start()] = len(ids)
             found = self.compiled.encode(atom.group(), add_special_tokens=False).ids
-            ids += found[:_MAX_PIECES] or [self.compiled.token_to_id("[UNK]")]
+            ids += found[:_MAX_PIECES] or [self.piece("[UNK]")]
         starts[len(word)] = len(ids)
         return tuple(ids), starts
+
+    def piece(self, token: str) -> int:
+        return self.compiled.token_to_id(token) or self.compiled.token_to_id("[UNK]") or 0
 
     def cost(self, word: str) -> int:
         return len(self.pieces(word)[0])

@@ -44,7 +44,9 @@ def _has_bf16(device: torch.device) -> bool:
 
 def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
     """Muon for the decoder's matrices, AdamW for the rest, gently where it is pre-trained."""
-    matrices, pretrained, rest = [], [], []
+    matrices: list[nn.Parameter] = []
+    pretrained: list[nn.Parameter] = []
+    rest: list[nn.Parameter] = []
     for name, weight in network.named_parameters():
         if name.startswith("layers.") and weight.ndim == 2:
             matrices.append(weight)

@@ -73,7 +73,7 @@ def without_clones(
     """A snippet's vector is the sum of its tokens' embeddings, here scaled to length 1."""
 
     def vectors(pairs: list[Pair]) -> np.ndarray:
-        ids = ([vocabulary.compiled.token_to_id(t) or 1 for t in pair.tokens] for pair in pairs)
+        ids = ([vocabulary.piece(t) for t in pair.tokens] for pair in pairs)
         sums = np.stack([embeddings[row].sum(0) for row in ids])
         return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
 

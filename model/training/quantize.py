@@ -54,7 +54,7 @@ class PackedLinear(nn.Module):
             name = "MatMulIntegerToFloat"
             inputs = [rounded, self.columns, self.step, self.scale, self.zero, None, self.bias]
         shape = (*x.shape[:-1], self.columns.shape[1])
-        return torch.onnx.ops.symbolic(  # type: ignore[no-any-return]
+        return torch.onnx.ops.symbolic(
             f"com.microsoft::{name}", inputs, dtype=x.dtype, shape=shape, version=1
         )
 

@@ -1,0 +1,11 @@
+# CUDA and cuDNN come from the `cuda` extra; the NVIDIA container toolkit supplies the driver.
+FROM python:3.12-slim
+RUN --mount=target=/source pip install --no-cache-dir "/source[cuda]" \
+    && useradd --uid 10001 --user-group retitle \
+    && install --directory --owner retitle --group retitle /data
+ENV BOT_HOME=/data NVIDIA_DRIVER_CAPABILITIES=compute,utility
+USER 10001
+VOLUME /data
+HEALTHCHECK --interval=5m --timeout=40s --start-period=5m CMD ["bot", "status"]
+ENTRYPOINT ["bot"]
+CMD ["run"]

@@ -1,0 +1,38 @@
+"""python -m tests.benchmark QUESTIONS [PART]... Prints Markdown table rows. Linux only."""
+
+import os
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import click
+
+from model.readers import read_questions
+from tests.benchmark import interfaces, model_speed, recall
+
+USUAL = ("model", "daemon", "review", "dump", "related", "recall")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@click.argument("parts", nargs=-1, type=click.Choice([*USUAL, "cuda"]))
+@click.option(
+    "--peers", type=click.Path(path_type=Path), help="A folder for the peers' environment."
+)
+def main(file, parts, peers):
+    os.environ["BOT_API_URL"] = "http://127.0.0.1:9"
+    questions = list(read_questions(file))
+    Random(1).shuffle(questions)
+    with TemporaryDirectory() as scratch:
+        for part in parts or USUAL:
+            if part == "model":
+                rows = model_speed.model(questions, peers)
+            elif part in ("cuda", "recall"):
+                rows = (model_speed.cuda if part == "cuda" else recall.recall)(questions)
+            else:
+                rows = getattr(interfaces, part)(Path(scratch), questions)
+            for name, figure in rows:
+                click.echo(f"| {name} | {figure} |")
+
+
+main()

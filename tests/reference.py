@@ -1,0 +1,27 @@
+"""Writes docs/commands.md from the commands' own help: python -m tests.reference"""
+
+import click
+
+from bot.cli import main
+from tests.fakes import ROOT
+
+PATH = ROOT / "docs" / "commands.md"
+
+
+def sections(command, parent=None, name="bot"):
+    context = click.Context(command, parent, name, terminal_width=96, max_content_width=96)
+    if parent:
+        text = command.get_help(context)
+        kept = [line for line in text.splitlines() if not line.startswith("  --help")]
+        body = "\n".join(kept).replace("Options:\n\n", "").removesuffix("Options:").strip()
+        yield f"## {context.command_path}\n\n```\n{body}\n```\n"
+    for name, child in sorted(getattr(command, "commands", {}).items()):
+        yield from sections(child, context, name)
+
+
+def reference():
+    return "\n".join(["# Commands\n\nMade by `python -m tests.reference`.\n", *sections(main)])
+
+
+if __name__ == "__main__":
+    PATH.write_text(reference(), encoding="utf-8")
