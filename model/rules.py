@@ -12,44 +12,10 @@ REFUSED_WORDS = ("problem", "help", "question", "please", "urgent", "solved")
 
 _STATUS = re.compile(r"\[(?:closed|duplicate|on hold|migrated)\]\s*$", re.IGNORECASE)
 _NEGATIVE = NEGATIONS | frozenset(
-    [
-        "fail",
-        "fails",
-        "failing",
-        "failed",
-        "error",
-        "errors",
-        "exception",
-        "instead",
-        "only",
-        "ignored",
-        "ignore",
-        "ignores",
-        "missing",
-        "empty",
-        "null",
-        "undefined",
-        "wrong",
-        "incorrect",
-        "invalid",
-        "stop",
-        "stops",
-        "prevent",
-        "avoid",
-        "exclude",
-        "except",
-        "nothing",
-        "none",
-        "stuck",
-        "disappear",
-        "disappears",
-        "blank",
-        "unavailable",
-        "still",
-        "stays",
-        "crash",
-        "crashes",
-    ]
+    """fail fails failing failed error errors exception instead only ignored ignore ignores
+    missing empty null undefined wrong incorrect invalid stop stops prevent avoid
+    exclude except nothing none stuck disappear disappears blank unavailable still stays
+    crash crashes""".split()
 )
 _INABILITY = re.compile(
     r"\b(?:can ?'?t|can ?not|unable|not able|could ?n'?o?t|(?:not|n'?t) (?:work|know|understand))"

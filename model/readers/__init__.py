@@ -1,5 +1,6 @@
 """Questions from every kind of file that Retitle takes, streamed in flat memory."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -43,11 +44,12 @@ class Skipped:
 
 
 def _code_rows(text: Iterator[str], name: object, suffix: str) -> Rows:
-    code = ""
+    code = io.StringIO()
     for line in text:
-        if len(code := code + line) > MAX_BODY:
+        code.write(line)
+        if code.tell() > MAX_BODY:
             raise ModelError(f"{name} is read as code, and has over {MAX_BODY:,} characters")
-    yield "", {"code": code, "tags": LANGUAGES.get(suffix)}
+    yield "", {"code": code.getvalue(), "tags": LANGUAGES.get(suffix)}
 
 
 def _text_rows(file: IO[bytes], name: object, suffix: str, code: bool) -> Rows:

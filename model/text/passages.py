@@ -32,42 +32,9 @@ _FILLER = re.compile(
 )
 _NAME = re.compile(r"`[^` ]{2,40}`|\b[A-Za-z][a-z]{0,20}[A-Z_][\w.]*|(?<=[a-z] )[A-Z][\w.#+]+")
 _BOILERPLATE = frozenset(
-    [
-        "public",
-        "private",
-        "protected",
-        "static",
-        "void",
-        "final",
-        "class",
-        "new",
-        "return",
-        "var",
-        "let",
-        "const",
-        "def",
-        "self",
-        "this",
-        "import",
-        "from",
-        "using",
-        "include",
-        "int",
-        "string",
-        "function",
-        "if",
-        "else",
-        "for",
-        "in",
-        "end",
-        "div",
-        "true",
-        "false",
-        "null",
-        "package",
-        "override",
-        "the",
-    ]
+    """public private protected static void final class new return var let const def self
+    this import from using include int string function if else for in end div true false
+    null package override the""".split()
 )
 
 
