@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy._core._multiarray_umath import __cpu_features__
 from numpy.typing import NDArray
 
 from model.errors import ModelError
@@ -28,13 +27,18 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _has_vnni() -> bool:
+    found = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    return "AVX512_CLX" in found or "AVX512_ICL" in found
+
+
 def _session(path: Path, provider: str, threads: int = 1) -> ort.InferenceSession:
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # shapes differ on every call
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    if not __cpu_features__.get("AVX512VNNI"):  # half as fast, but int8 sums cannot saturate
+    if not _has_vnni():  # half as fast, but int8 sums cannot saturate
         options.add_session_config_entry("session.x64quantprecision", "1")
     slow = ["SkipLayerNormFusion"] if provider == CPU else []  # several times the unfused pair
     session = ort.InferenceSession(

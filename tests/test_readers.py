@@ -101,6 +101,7 @@ def test_bad_jsonl_rows_are_counted_and_named(tmp_path, suffix, pack):
         ("a.jsonl", '{"title": "é"}'.encode("utf-16"), "not UTF-8"),
         ("a.jsonl", b"", "holds no questions"),
         ("a.jsonl.gz", gzip.compress(b'{"title": "a"}')[:-9], "cannot read"),
+        ("a.jsonl", b'{"title": "a", "creation_date": 1700000000000}', "milliseconds"),
         ("a.csv", b"x,y\n1,2", "no header"),
         ("a.csv", b'Id,Title\n1,"open', "broken quoting"),
         ("Posts.xml", POSTS.encode()[:300], "cut short"),

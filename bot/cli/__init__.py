@@ -1,5 +1,6 @@
 """The `bot` command. Each command imports what it needs when it runs, to keep the rest quick."""
 
+import io
 import logging
 import os
 import sys
@@ -33,6 +34,8 @@ def main() -> None:
     Start with `bot demo`. BOT_HOME holds the settings, the database and the reports.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only spin against ours
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode every title
+        sys.stdout.reconfigure(errors="replace")
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(logging.Formatter("%(message)s"))
     logging.getLogger("bot").handlers = [handler]

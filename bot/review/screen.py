@@ -14,6 +14,7 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import ConditionalContainer, HSplit, Layout, Window
 from prompt_toolkit.layout.controls import BufferControl, FormattedTextControl
+from prompt_toolkit.layout.processors import BeforeInput
 
 from bot.errors import EXPECTED, describe
 from bot.review import card, decisions, desktop
@@ -72,7 +73,8 @@ class Screen:
         self.last_key = time.monotonic()
         self.editor = Buffer(multiline=False)
         self.body = Window(FormattedTextControl(self._body, focusable=True, show_cursor=False))
-        self.editing = Window(BufferControl(self.editor), wrap_lines=True, height=2)
+        field = BufferControl(self.editor, [BeforeInput("Yours".ljust(card.LABEL), "bold")])
+        self.editing = Window(field, wrap_lines=True, height=2)
         editing = ConditionalContainer(self.editing, Condition(lambda: self.mode == "edit"))
         layout = Layout(
             HSplit([_band(self._top), self.body, editing, _band(self._bottom)]), self.body

@@ -10,6 +10,7 @@ from model.errors import ModelError
 from model.faults import LABELS
 from model.question import Question
 from model.readers.files import as_text, lines, open_bytes
+from model.readers.rows import Skip
 from model.readers.tables import json_rows
 
 
@@ -25,8 +26,10 @@ def read_labels(path: Path) -> list[dict[str, Any]]:
     with open_bytes(path) as file:
         rows = list(json_rows(lines(as_text(file), path), path))
     for where, row in rows:
+        if isinstance(row, Skip):
+            raise ModelError(f"{path}, {where}: {row}")
         if not isinstance(row, dict) or not isinstance(row.get("question_id"), int):
-            raise ModelError(f"{path}, {where}: a label needs a question_id")
+            raise ModelError(f"{path}, {where}: a label needs a question_id that is a whole number")
     return [row for _, row in rows]
 
 
@@ -36,7 +39,7 @@ def with_labels(questions: Iterable[Question], *paths: Path) -> list[Question]:
     joined = []
     for question in questions:
         if row := labels.get(key(question)):
-            references = (row["reference"],) if row.get("reference") else ()
+            references = (str(row["reference"]),) if row.get("reference") else ()
             label = row.get("fault") or row.get("verdict")
             if label not in LABELS:
                 raise ModelError(

@@ -58,7 +58,10 @@ def _whole(value: Any, name: str) -> int | None:
 
 def _date(value: Any) -> int | None:
     if not isinstance(value, str) or not value.strip() or value.strip().isdigit():
-        return _whole(value, "the creation date")
+        seconds = _whole(value, "the creation date")
+        if not 0 <= (seconds or 0) < 10**10:
+            raise Skip("the creation date is not in Unix seconds; is it in milliseconds?")
+        return seconds
     try:
         date = datetime.fromisoformat(value.strip())
     except ValueError:
