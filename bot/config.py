@@ -97,8 +97,13 @@ class Config:
     digest: Digest
     storage: Storage
 
+    @property
+    def first_site(self) -> str:
+        """Where a question that names no site is taken to be from."""
+        return next(iter(self.sites))
+
     def drafts_allowed(self, site: str) -> bool:
-        return self.sites.get(site, Site()).drafts
+        return self.sites.get(site or self.first_site, Site()).drafts
 
 
 _TYPES: dict[type, tuple[tuple[type, ...], str]] = {
@@ -150,6 +155,9 @@ def _channel(name: str, table: Any) -> Channel:
     for key in KINDS[channel.kind]:
         if not getattr(channel, key):
             raise BotError(f"{where}.{key} is missing; a channel of kind {kind} needs it")
+    for address in filter(None, (channel.sender, *channel.to)):
+        if not re.search(r"[^\s@<]@[^\s@>]", address):
+            raise BotError(f"{where}: {address!r} is not an e-mail address")
     return channel
 
 

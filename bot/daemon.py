@@ -38,6 +38,7 @@ class Jobs:
             if facts.get(db, "model", {}).get("version") != self.drafter.version:
                 log.retry_failed(db)
             facts.put(db, "model", used)
+            facts.put(db, "keyed", bool(home.api_key))
 
     def poll(self, since: float | None = None) -> None:
         """Poll every site and draft what came. Raises if a site failed, after doing the rest."""
@@ -51,7 +52,11 @@ class Jobs:
                     polled = None
                     failures.append(f"{site}: {error}")
                     polls.record(db, site, home.clock.now(), str(error))
-                reported = draft_pending(home, db, self.drafter, self.index)
+                try:
+                    reported = draft_pending(home, db, self.drafter, self.index)
+                except BotError as error:
+                    polls.record(db, site, home.clock.now(), str(error))
+                    raise
                 if polled:
                     polls.record(db, site, home.clock.now())
                     more = "" if polled.caught_up else "; more to fetch in the next poll"
@@ -73,15 +78,14 @@ class Jobs:
                 return
             if days := home.config.storage.keep_bodies_days:
                 log.forget_bodies(db, now - days * 86400)
-            try:
-                outcomes.follow(home, db, Client(home, db))
-            except ApiError as error:
-                logger.warning("outcomes were not checked: %s", error)
+            outcomes.follow(home, db, Client(home, db))
             facts.put(db, "followed up", now)
 
     def cycle(self, since: float | None = None) -> None:
-        self.poll(since)
-        self.follow_up()
+        try:
+            self.poll(since)
+        finally:
+            self.follow_up()
 
     def digest(self) -> None:
         with self.home.connect() as db:
@@ -123,9 +127,7 @@ def run(home: Home, since: float | None = None) -> None:
         (cycle, interval),
         *((courier.deliver, DELIVER_EVERY) for courier in jobs.couriers),
     ]
-    logging.getLogger("apscheduler").setLevel(
-        logging.ERROR
-    )  # a slow job skips a turn; that is fine
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)  # a slow job may skip a turn
     scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
     for job, seconds in every:
         scheduler.add_job(

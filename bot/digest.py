@@ -54,6 +54,7 @@ def gather(home: Home, db: Database) -> dict[str, Any]:
             by: {f"{days}": figures.acceptance(db, by, now - days * DAY) for days in (7, 30)}
             for by in kinds
         },
+        "rejected": figures.blame(db, now - 7 * DAY),
         "trend": [daily.get(day, [0, 0]) for day in range(30)],
         "misses": misses,
     }

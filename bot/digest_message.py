@@ -1,5 +1,6 @@
 """Word the digest's facts as a message, for the terminal, the channels and the page."""
 
+from dataclasses import replace
 from typing import Any
 
 from bot.channels.message import Line, Message, Span
@@ -13,6 +14,7 @@ _FUNNEL = (
     "{seen:,} seen, {reported:,} reported, {reviewed:,} reviewed, {accepted:,} accepted, "
     "{live:,} live, {rolled_back:,} rolled back"
 )
+_REJECTED = "Rejected in 7 days: {selector} wrongly selected, {generator} poorly drafted"
 
 
 def _share(counts: list[int] | None) -> str:
@@ -21,15 +23,19 @@ def _share(counts: list[int] | None) -> str:
 
 def _item(entry: Entry, note: str = "") -> list[Line]:
     outcome = f"generated: {entry.titles[0]}" if entry.titles else fault_text(entry.faults)
-    asked = Span(f"Question {entry.question_id}", question_link(entry))
+    asked = Span("question", question_link(entry))
     return [
-        [Span("Now: "), Span(shown_title(entry.title))],
+        [Span(shown_title(entry.title)), Span(" · "), asked, Span(f" by {author(entry)}")],
         [Span("  → "), Span(outcome), Span(f" [{note}]" if note else "")],
-        [Span("    "), asked, Span(" by "), Span(author(entry))],
     ]
 
 
 def digest_message(facts: dict[str, Any], config: Config) -> Message:
+    fewer = {"best": facts["best"][:2], "misses": facts["misses"][:1]}
+    return replace(_message(facts, config), shorter=_message(facts | fewer, config))
+
+
+def _message(facts: dict[str, Any], config: Config) -> Message:
     best = [permitted(Entry(**row), config) for row in facts["best"]]
     misses = [(permitted(Entry(**m["entry"]), config), m["why"]) for m in facts["misses"]]
     acceptance = [
@@ -40,10 +46,11 @@ def digest_message(facts: dict[str, Any], config: Config) -> Message:
     state = f"{facts['open']:,} waiting" + ("" if facts["healthy"] else ", POLLER NOT WORKING")
     subject = f"Retitle digest, {facts['day']}: {state}"
     day, week = (_FUNNEL.format(**facts["funnel"][days]) for days in ("1", "7"))
+    rejected = _REJECTED.format(**facts["rejected"])
     sections: list[tuple[str, list[Line]]] = [
         ("Health", [[Span(f"{name}: {text}")] for name, text in facts["health"]]),
         ("Best open items", [line for entry in best for line in _item(entry)]),
-        ("Funnel", [[Span(f"24 h: {day}")], [Span(f"7 days: {week}")]]),
+        ("Funnel", [[Span(text)] for text in (f"24 h: {day}", f"7 days: {week}", rejected)]),
         ("Accepted, over 7 and 30 days", [[Span("{}: {}; {}".format(*row))] for row in acceptance]),
         ("Worst misses in 7 days", [line for miss in misses for line in _item(*miss)]),
     ]
@@ -61,6 +68,7 @@ def digest_message(facts: dict[str, Any], config: Config) -> Message:
     }
     words = {"author": author, "fault": fault_text, "licence": license_of, "link": question_link}
     shown_as = {"best": best, "misses": misses, "acceptance": acceptance, "policy": POLICY}
+    shown_as["rejected"] = rejected
     html = page(
         "digest.html", subject=subject, facts=facts, title_of=shown_title, **shown_as, **words
     )

@@ -4,15 +4,18 @@ from sqlite_utils import Database
 
 from bot.channels.routing import enqueue_report
 from bot.entries import as_question
+from bot.errors import BotError
 from bot.home import Home
 from bot.outcomes import CHECK_AFTER
 from bot.related import Index
 from bot.suggesting import for_site
 from model.drafter import Drafter, Suggestion
+from model.question import Question
 from storage import log
 from storage.database import writing
 
 BATCH = 128
+_HARMLESS = Question("Sorting", "<p>How can I sort a list?</p>")
 
 
 def _state(suggestion: Suggestion) -> str:
@@ -27,6 +30,8 @@ def draft_pending(home: Home, db: Database, drafter: Drafter, index: Index) -> i
     while not home.clock.stopping.is_set() and (entries := log.pending(db, BATCH)):
         questions = [as_question(db, entry) for entry in entries]
         made = [for_site(s, q.site, home.config) for q, s in drafter.suggest(questions)]
+        if any(s.error for s in made) and (error := drafter.suggest_one(_HARMLESS).error):
+            raise BotError(f"the model fails on every question, so they are kept waiting: {error}")
         index.add(db, {entry.id: s.vector for entry, s in zip(entries, made, strict=True)})
         related = [
             index.related(db, s.vector, q) if _state(s) in ("open", "unsure") else []

@@ -1,6 +1,7 @@
 """Everything that one installation of the bot works with."""
 
 import os
+import stat
 import threading
 import time
 from collections.abc import Iterator
@@ -50,6 +51,8 @@ class Home:
 
             named = user_data_dir("retitle", appauthor=False)
         folder = Path(named).expanduser()
+        if folder.is_dir() and folder.stat().st_mode & stat.S_ISGID:
+            os.umask(0o007)  # a shared home: the daemon must be able to write what we make
         url = (os.environ.get("BOT_API_URL") or API_URL).rstrip("/")
         if not url.startswith(("http://", "https://")):
             raise BotError(f"BOT_API_URL must be a scheme and host, like {API_URL}")

@@ -1,5 +1,6 @@
 """HTTP with a deadline for the whole exchange, and errors that never quote a URL."""
 
+import re
 import threading
 import time
 from concurrent.futures import Future, wait
@@ -57,13 +58,20 @@ def request(
     return reply.result()
 
 
+def date(header: str) -> float | None:
+    try:
+        return parsedate_to_datetime(header).timestamp()
+    except ValueError:
+        return None
+
+
 def retry_after(response: requests.Response, now: float) -> float | None:
     """The Retry-After header in seconds, at most a day."""
     value = response.headers.get("Retry-After", "")
-    try:
-        seconds = (
-            float(value) if value[:1].isdigit() else parsedate_to_datetime(value).timestamp() - now
-        )
-    except ValueError:
+    if re.fullmatch(r"[0-9]+(?:\.[0-9]+)?", value):
+        seconds = float(value)
+    elif then := date(value):
+        seconds = then - now
+    else:
         return None
     return min(max(seconds, 0), 86400)

@@ -1,5 +1,6 @@
 """Find out what became of reported questions on their site."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlite_utils import Database
 
+from bot.errors import BotError
 from bot.home import Home
 from model.evaluation.metrics import jaccard
 from model.question import Question
@@ -74,6 +76,9 @@ def follow(home: Home, db: Database, client: "Client") -> None:
     """Check what is due, 100 ids a call, for as long as the quota can spare it."""
     for site in home.config.sites:
         due = log.due_for_check(db, site, home.clock.now(), PER_ROUND)
-        for start in range(0, len(due), 100):
-            if client.can_spare() and not home.clock.stopping.is_set():
-                check(home, db, client, due[start : start + 100])
+        try:
+            for start in range(0, len(due), 100):
+                if client.can_spare() and not home.clock.stopping.is_set():
+                    check(home, db, client, due[start : start + 100])
+        except BotError as error:
+            logging.getLogger("bot").warning("%s: outcomes were not checked: %s", site, error)

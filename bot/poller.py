@@ -53,7 +53,8 @@ def poll_site(home: Home, db: Database, client: Client, name: str, since: float 
         newest = max((q.creation_date or 0 for q in reply.questions), default=start)
         polled.caught_up = not reply.has_more
         if polled.caught_up:
-            start, page = end - OVERLAP, 1
+            # Should our clock run fast, the cursor must still not pass the site's present.
+            start, page = int(min(end, client.server_time - site.min_age_minutes * 60)) - OVERLAP, 1
         elif newest > start:
             start, page = newest, 1
         else:  # a whole page from one second

@@ -26,6 +26,9 @@ class Index:
 
     def __init__(self, drafter: "Drafter") -> None:
         self.drafter = drafter
+        self._forget()
+
+    def _forget(self) -> None:
         self.ids = np.zeros(0, np.int64)
         self.columns = np.zeros((0, 0), np.uint64)
         self.block, self.settled = 0, 0  # the last block read, and how many ids come before it
@@ -38,6 +41,7 @@ class Index:
         with writing(db):
             if not self._is_current(db):  # another model's vectors cannot be compared with ours
                 vectors.clear(db)
+                self._forget()
                 facts.put(db, "indexed by", self.drafter.encoder_version)
             ids = []
             for id_ in log.ids_after(db, vectors.last_id(db), len(found)):
@@ -81,6 +85,8 @@ class Index:
         if not len(self.ids):
             return []
         near = vectors.get(db, self.ids[nearest.shortlist(self.columns, vector)].tolist())
+        if not near:  # another process is rebuilding the index
+            return []
         rows = np.frombuffer(b"".join(row for _, row in near), np.int8).reshape(len(near), -1)
         scores = nearest.cosines(rows, vector)
         found: list[dict[str, Any]] = []

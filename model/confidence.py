@@ -10,7 +10,6 @@ from model.faults import BAD, LABELS, TIDY
 from model.folder import CONFIDENCE
 from model.search import Hypothesis
 from model.settings import KEPT, MERIT, NOTES
-from model.text.passages import Part
 from model.text.source import Source
 from model.text.words import FUNCTION_WORDS, content_words, split
 
@@ -33,7 +32,6 @@ class Evidence:
         lines = [[w.lower() for w in p.words if w != "`"] for p in source.passages]
         self.pairs = {pair for words in lines for pair in zip(words, words[1:], strict=False)}
         self.known = _stems(list(source.forms))
-        self.has_error = any(passage.part == Part.ERROR for passage in source.passages)
 
     def features(self, draft: str, made: Hypothesis | None) -> Features:
         """A draft that comes from the tidying rules has no hypothesis."""

@@ -89,7 +89,6 @@ class Drafter:
         folder: Path = SHIPPED,
         device: str = "auto",
         refused: Sequence[str] = REFUSED_WORDS,
-        beams: int = BEAMS,
     ) -> None:
         manifest = open_folder(folder)
         self.version, self.paper = manifest.version, manifest.settings.preset == "paper"
@@ -101,7 +100,7 @@ class Drafter:
         self.confidence = Confidence.load(folder)
         self.folder, self.device = folder, device
         self.runtime = Runtime(folder, device, min(cores(), 4))
-        self.search = Search(self.vocabulary, beams)
+        self.search = Search(self.vocabulary, BEAMS)
         self.refused = refused
         self.batch = 256 if self.runtime.place == "cuda" else 6  # whose memory fits a CPU's cache
 
@@ -140,7 +139,8 @@ class Drafter:
             for draft, made in drafts.items()
             if not drops_negation(title, draft)
         }
-        titles = _distinct(sorted(chances, key=lambda draft: -chances[draft]))
+        ranked = sorted(chances, key=lambda draft: -chances[draft])
+        titles = _distinct([draft for draft in ranked if chances[draft]] or ranked[:1])
         need = evidence.bad + evidence.tidy
         confidence = chances[titles[0]] if titles else 0.0
         return Suggestion(

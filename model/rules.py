@@ -11,7 +11,7 @@ MIN_LENGTH, MAX_LENGTH = 15, 150
 REFUSED_WORDS = ("problem", "help", "question", "please", "urgent", "solved")
 
 _STATUS = re.compile(r"\[(?:closed|duplicate|on hold|migrated)\]\s*$", re.IGNORECASE)
-_NEGATIVE = NEGATIONS | frozenset(
+_NEGATIVE = frozenset(
     """fail fails failing failed error errors exception instead only ignored ignore ignores
     missing empty null undefined wrong incorrect invalid stop stops prevent avoid
     exclude except nothing none stuck disappear disappears blank unavailable still stays
@@ -40,13 +40,20 @@ def refused_word(title: str, refused: Iterable[str]) -> str | None:
     return next((word for word in refused if word.lower() in words), None)
 
 
+def _holds_whole(text: str, word: str) -> bool:
+    """`get_user` is not in `get_user_name`, nor `3.1` in `3.11` or `3.1.4`."""
+    start = r"(?<!\w)" * word[0].isalnum()
+    end = r"(?!\w|\.\d)" if word[-1].isdigit() else r"(?!\w)" * word[-1].isalnum()
+    return re.search(start + re.escape(word) + end, text) is not None
+
+
 def invented(title: str, question_text: str) -> list[str]:
     """Identifiers, numbers and error names in the title that the question does not have."""
     text = question_text.lower()
     found = []
     for word in split(title):
         plain = re.fullmatch(r"[A-Za-z]+(?:[-'][A-Za-z]+)*|'\w+", word) and shape(word) != MIXED
-        if is_word(word) and not plain and word.lower() not in text:
+        if is_word(word) and not plain and not _holds_whole(text, word.lower()):
             found.append(word)
     return found
 
@@ -54,7 +61,8 @@ def invented(title: str, question_text: str) -> list[str]:
 def drops_negation(old: str, new: str) -> bool:
     """True if something that the old title denies is affirmed in the new one."""
     was, now = split(old.lower()), split(new.lower())
-    if _NEGATIVE.intersection(now) or (now[:1] == ["how"] and _INABILITY.search(old.lower())):
+    still_denied = NEGATIONS.intersection(now) or _NEGATIVE.intersection(now).difference(was)
+    if still_denied or (now[:1] == ["how"] and _INABILITY.search(old.lower())):
         return False
     stems = {word[:4] for word in now}
     for i, word in enumerate(was):

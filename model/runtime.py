@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from model.errors import ModelError
 from model.text.source import Source, collate
+from model.text.vocabulary import END, PAD
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import
 
@@ -44,27 +45,21 @@ def _session(path: Path, provider: str, threads: int = 1) -> ort.InferenceSessio
     session = ort.InferenceSession(
         path, options, providers=[provider], enable_fallback=0, disabled_optimizers=slow
     )
+    if provider not in session.get_providers():  # the GPU build falls back in silence
+        raise ModelError("CUDA 13 and cuDNN 9 did not load; install the `cuda` extra")
     session.disable_fallback()
     return session
 
 
-def _cuda_session(path: Path) -> ort.InferenceSession:
-    """A session that really runs on CUDA; the GPU build otherwise falls back in silence."""
+def _load_cuda() -> None:
     if CUDA not in ort.get_available_providers():
         raise ModelError("this build of ONNX Runtime has no CUDA support")
     try:
         ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
     except OSError:
         raise ModelError("no NVIDIA driver is installed") from None
-    try:
-        with contextlib.redirect_stdout(io.StringIO()):
-            ort.preload_dlls()
-            session = _session(path, CUDA)
-    except Exception as error:  # ONNX Runtime's errors share no base class
-        raise ModelError(f"CUDA failed to start: {str(error).splitlines()[0]}") from None
-    if CUDA not in session.get_providers():
-        raise ModelError("CUDA 13 and cuDNN 9 did not load; install the `cuda` extra")
-    return session
+    with contextlib.redirect_stdout(io.StringIO()):
+        ort.preload_dlls()
 
 
 def _stack(arrays: Sequence[Array]) -> Array:
@@ -82,44 +77,54 @@ class Runtime:
     """`device` is auto, cpu or cuda; `cpu-float` runs CUDA's graph and code on the CPU."""
 
     def __init__(self, folder: Path, device: str = "auto", threads: int = 1) -> None:
-        self.provider, self.note, encoder = CPU, "", None
+        self.note = ""  # why CUDA is not in use
         if device in ("auto", "cuda"):
             try:
-                encoder, self.provider = _cuda_session(folder / "encode-float.onnx"), CUDA
-            except ModelError as error:
+                _load_cuda()
+                self._open(folder, "float", CUDA, 1)
+                return
+            except Exception as error:  # ONNX Runtime's errors share no base class
+                self.note = str(error).strip().partition("\n")[0]
                 if device == "cuda":
-                    raise ModelError(f"device is cuda, but {error}") from None
-                self.note = str(error)
-        self.precision = "float" if encoder or device == "cpu-float" else "int8"
-        self.place = "cuda" if encoder else "cpu"
-        self.encoder = encoder or _session(folder / f"encode-{self.precision}.onnx", CPU, threads)
-        self.stepper = _session(folder / f"step-{self.precision}.onnx", self.provider, threads)
+                    raise ModelError(f"device is cuda, but {self.note}") from None
+        self._open(folder, "float" if device == "cpu-float" else "int8", CPU, threads)
+
+    def _open(self, folder: Path, precision: str, provider: str, threads: int) -> None:
+        self.precision, self.provider = precision, provider
+        self.place = "cuda" if provider == CUDA else "cpu"
+        self.encoder = _session(folder / f"encode-{precision}.onnx", provider, threads)
+        self.stepper = _session(folder / f"step-{precision}.onnx", provider, threads)
         self.encoded_names = [output.name for output in self.encoder.get_outputs()]
         self.state_names = [name for name in self.encoded_names if name.startswith("state")]
         self.step_inputs = {item.name for item in self.stepper.get_inputs()}
+        if precision == "float":  # cuDNN is loaded on first use, so only a run proves CUDA
+            one = np.ones((1, 1), np.int64)
+            trial = {"pieces": one, "marks": one, "units": np.array([[[0, 1, END, PAD]]], np.int64)}
+            Decoding(self, self._bound(trial)).step(one, one - 1)
+
+    def _bound(self, inputs: dict[str, Array]) -> list[ort.OrtValue]:
+        binding = self.encoder.io_binding()
+        for name, array in inputs.items():
+            binding.bind_cpu_input(name, array)
+        for i, name in enumerate(self.encoded_names):
+            binding.bind_output(name, "cpu" if i < 2 else self.place)
+        self.encoder.run_with_iobinding(binding)
+        return list(binding.get_outputs())
 
     def encode(self, sources: Sequence[Source]) -> "Decoding":
-        if self.precision == "int8":
-            # One at a time: int8 scales are taken over the whole input, batch-mates included.
-            singles = [self.encoder.run(None, collate([source])) for source in sources]
-            values = [
-                ort.OrtValue.ortvalue_from_numpy(_stack(a)) for a in zip(*singles, strict=True)
-            ]
-        else:
-            binding = self.encoder.io_binding()
-            for name, array in collate(sources).items():
-                binding.bind_cpu_input(name, array)
-            for i, name in enumerate(self.encoded_names):
-                binding.bind_output(name, "cpu" if i < 2 else self.place)
-            self.encoder.run_with_iobinding(binding)
-            values = binding.get_outputs()
-        return Decoding(self, dict(zip(self.encoded_names, values, strict=True)))
+        if self.precision == "float":
+            return Decoding(self, self._bound(collate(sources)))
+        # One at a time: int8 scales are taken over the whole input, batch-mates included.
+        singles = [self.encoder.run(None, collate([source])) for source in sources]
+        stacked = map(_stack, zip(*singles, strict=True))
+        return Decoding(self, list(map(ort.OrtValue.ortvalue_from_numpy, stacked)))
 
 
 class Decoding:
     """One batch being decoded. Its memory and state stay on the device between steps."""
 
-    def __init__(self, runtime: Runtime, encoded: dict[str, ort.OrtValue]) -> None:
+    def __init__(self, runtime: Runtime, values: list[ort.OrtValue]) -> None:
+        encoded = dict(zip(runtime.encoded_names, values, strict=True))
         self.runtime, self.encoded = runtime, encoded
         self.diagnosis: Array = encoded["diagnosis"].numpy().copy()
         self.vectors: Array = encoded["vector"].numpy().copy()

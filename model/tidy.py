@@ -4,17 +4,21 @@ import re
 from collections.abc import Sequence
 
 from model.text.vocabulary import Vocabulary
+from model.text.words import split
 
-_MARK = r"solved|resolved|closed|duplicate|on hold|urgent|help|updated?|edited|beginner|newbie"
+_MARK = r"solved|resolved|urgent|help|beginner|newbie"
+_STATUS = rf"[\[(](?:{_MARK}|closed|duplicate|on hold|updated|edited)[\])]"
+_CRY = r"(?:please|pls|plz) help|help(?= me| please| needed)|thanks in advance|asap|please|pls|plz"
 _PLEA = (
-    r"(?:(?:please|pls|plz) help|help(?= me| please| needed|!)|need help(?=[!:,.]|$)|urgent(?:ly)?"
-    r"|any (?:help|ideas?|suggestions?)|thanks(?: in advance)?|asap|please|pls|plz)"
+    rf"(?:{_CRY}|help|need help|urgent(?:ly)?|any (?:help|ideas?|suggestions?)|thanks)"
     r"(?: (?:me|needed|please))*"
 )
 _NOISE = re.compile(
-    rf"[\[(](?:{_MARK})[\])]|^(?:{_MARK}) ?(?::|- )|^{_PLEA} ?[:,.!-]+|(?<!\w){_PLEA}[ .!?]*$",
+    rf"^{_STATUS}|{_STATUS}$|^(?:{_MARK}) ?(?::|- )|^{_PLEA} ?[:,.!-]+"
+    rf"|(?:(?<=[,.?!-]) ?{_PLEA}|(?<!\w)(?:{_CRY})(?: (?:me|needed|please))*)[ .!?]*$",
     re.IGNORECASE,
 )
+_LOOSE_ENDS = re.compile(r"^[ ,:]+|^-+ |(?:[ ,:]|(?<= )-)+$")
 _PREFIX = re.compile(r"\[([^\]]{1,25})\] ?[:-]? ?(.+)|(.{1,25}?) ?(?::(?!:)| -| \|) (.+)")
 _WORD = re.compile(r"(?<![\w.$@#:-])[A-Z]+(?:'[A-Z]+)?(?![\w(#+]|[.:-]+\w)")
 
@@ -39,14 +43,14 @@ def _move_tag(title: str, tags: Sequence[str], vocabulary: Vocabulary) -> str:
     name, rest = (group.strip() for group in match.groups() if group)
     if name.lower().replace(" ", "-") not in tags or len(rest.split()) < 4:
         return title
-    if name.lower() in rest.lower():
+    if f" {name.lower()} " in f" {' '.join(split(rest.lower()))} ":
         return rest
     name = vocabulary.forms.get(name.lower(), [name])[0]
     return f"{rest.rstrip('?. ')} in {name}{'?' if rest.endswith('?') else ''}"
 
 
 def tidy(title: str, tags: Sequence[str], code: str, vocabulary: Vocabulary) -> str:
-    title = _NOISE.sub("", _NOISE.sub("", title).strip()).strip(" ,:-")
+    title = _LOOSE_ENDS.sub("", _NOISE.sub("", _NOISE.sub("", title).strip()).strip())
     title = re.sub(
         r" ?\?[?!]+$| \?$", "?", re.sub(r"(?<=\w)[ !.]*[!.]$", "", " ".join(title.split()))
     )

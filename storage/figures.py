@@ -10,14 +10,23 @@ _STANDING = "undone_at IS NULL AND at >= ?"
 
 
 def funnel(db: Database, since: float) -> dict[str, int]:
-    """What has become of the questions first seen since then."""
-    sql = """SELECT count(*) AS seen, total(report) AS reported,
-            total(state IN ('accepted', 'rejected')) AS reviewed,
-            total(state = 'accepted') AS accepted,
-            total(state = 'accepted' AND retitled IN ('draft', 'close') AND NOT deleted) AS live,
-            total(rolled_back) AS rolled_back
+    """The questions first seen since then, and what became of those reviewed since then."""
+    seen = """SELECT count(*) AS seen, total(report) AS reported
         FROM questions WHERE seen_at >= ? AND state != 'imported'"""
-    return {name: int(value) for name, value in list(db.query(sql, [since]))[0].items()}
+    reviewed = f"""SELECT count(*) AS reviewed, total(action != 'reject') AS accepted,
+            total(action != 'reject' AND retitled IN ('draft', 'close') AND NOT deleted) AS live,
+            total(rolled_back) AS rolled_back
+        FROM verdicts JOIN questions q ON q.id = question WHERE {_STANDING}"""
+    rows = [row for sql in (seen, reviewed) for row in db.query(sql, [since])]
+    return {name: int(value) for row in rows for name, value in row.items()}
+
+
+def blame(db: Database, since: float) -> dict[str, int]:
+    """Rejections of questions that needed no report, and of drafts that were poor."""
+    sql = f"""SELECT total(reason IN ('fine', 'hopeless')), total(reason IN ('meaning', 'vague'))
+        FROM verdicts WHERE {_STANDING}"""
+    selector, generator = db.execute(sql, [since]).fetchone()
+    return {"selector": int(selector), "generator": int(generator)}
 
 
 def acceptance(db: Database, by: Literal["fault", "model"], since: float) -> dict[str, list[int]]:

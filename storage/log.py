@@ -65,12 +65,17 @@ def select(db: Database, where: str, values: Sequence[Any] | dict[str, Any] = ()
 
 
 def add(db: Database, rows: Iterable[Mapping[str, Any]], state: str, now: float) -> int:
-    """Store the rows that are new, and count them. A poll takes over a row that was imported."""
+    """Store the rows that are new, and count them.
+
+    A poll takes over a row that was imported, and so does an import that adds its title edit.
+    """
     names = [*_SEEN, "seen_at", "state"]
     sql = f"""
         INSERT INTO questions ({", ".join(names)}) VALUES ({", ".join("?" * len(names))})
         ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in names[2:])}
-        WHERE state = 'imported' AND excluded.state != 'imported' RETURNING id"""
+        WHERE state = 'imported' AND (excluded.state != 'imported'
+            OR (current_title = '' AND excluded.current_title != ''))
+        RETURNING id"""
     added = 0
     with db.atomic():
         for row in rows:

@@ -9,12 +9,10 @@ PATH = ROOT / "docs" / "commands.md"
 
 
 def sections(command, parent=None, name="bot"):
-    context = click.Context(command, parent, name, terminal_width=96, max_content_width=96)
+    layout = {"terminal_width": 96, "max_content_width": 96, "help_option_names": []}
+    context = click.Context(command, parent, name, **layout)
     if parent:
-        text = command.get_help(context)
-        kept = [line for line in text.splitlines() if not line.startswith("  --help")]
-        body = "\n".join(kept).replace("Options:\n\n", "").removesuffix("Options:").strip()
-        yield f"## {context.command_path}\n\n```\n{body}\n```\n"
+        yield f"## {context.command_path}\n\n```\n{command.get_help(context)}\n```\n"
     for name, child in sorted(getattr(command, "commands", {}).items()):
         yield from sections(child, context, name)
 

@@ -103,6 +103,7 @@ def kills(folder, rounds, seed=0):
         hook.respond = lambda _: random.choice(moods)
         common = "daily_cap = 0\nreports = true\ntimeout_seconds = 0.5"
         config = f"""
+            [api]\nfirst_poll_hours = 10000
             [digest]\ntime = "00:00"
             [channels.webhook]\nurl = "{hook.url}"\n{common}
             [channels.email]\nhost = "127.0.0.1"\nport = {port}\nsecurity = "none"

@@ -12,6 +12,8 @@ from markdown_it import MarkdownIt
 from bot.channels.delivery import MAX_ATTEMPTS, Courier
 from bot.channels.message import CHAT, DISCORD, MARKDOWN, SLACK, TEXT, Message, Span
 from bot.channels.report import report
+from bot.digest import gather
+from bot.digest_message import digest_message
 from model.text.visible import visible
 from storage import outbox
 from tests.fakes import DRAFT, question, seed
@@ -69,14 +71,14 @@ def test_markdown_escapers_keep_text_as_text(markup, text):
         .children
     )
     assert [token.type for token in tokens] == ["text", "link_open", "text", "link_close"]
-    assert not re.search(r"@\w|\n", line)
+    assert not re.search(r"@\w|\n" if markup is CHAT else r"@everyone|@here|\n", line)
     if markup is MARKDOWN:
         assert tokens[0].content.replace("\u200b", "") == visible(f"x{text}x").replace("\n", " ")
 
 
 @given(hostile_text)
 def test_slack_and_plain_text_escapers(text):
-    assert not re.search(r"[<>]|@\w|&(?!amp;|lt;|gt;)", SLACK.line([Span(text)]))
+    assert not re.search(r"[<>]|@everyone|@here|&(?!amp;|lt;|gt;)", SLACK.line([Span(text)]))
     assert not re.search("[\x00-\x1f\x7f-\x9f\u202e\u2066\ud800]", TEXT.line([Span(text)]))
 
 
@@ -238,3 +240,18 @@ def test_turning_drafts_off_holds_for_what_was_drafted_before(make_home, db, rec
     assert len(texts) == 9
     assert all("List problem 1" in text and "remove duplicates" not in text for text in texts)
     assert "no draft" in bot("verdict", 1, "accept", status=1).stderr
+
+
+def test_names_in_a_draft_can_be_copied_whole():
+    for markup in (MARKDOWN, DISCORD, SLACK):
+        line = markup.line([Span("__init__ of a @dataclass @everyone")])
+        assert line.count("\u200b") == 1 and "@\u200beveryone" in line
+
+
+def test_a_full_digest_fits_discord_with_fewer_items_not_cut_ones(home, db, bot):
+    for number in range(1, 10):
+        seed(home, db, question(number, title="A rather long title about a list " * 4))
+    for number in (1, 2, 3):
+        bot("verdict", number, "reject", "--reason", "vague")
+    text = DISCORD.render(digest_message(gather(home, db), home.config))
+    assert "…" not in text and text.count(DRAFT) == 3

@@ -78,3 +78,20 @@ def test_the_shortlist_holds_the_true_neighbour():
     columns = np.ascontiguousarray(nearest.signs(stored).T)
     for row in (0, 32_768, 39_999):
         assert row in nearest.shortlist(columns, stored[row] + random.normal(size=384))
+
+
+def test_dumps_of_unnamed_sites_do_not_collide(bot, db, tmp_path):
+    for name in ("tea", "coffee"):
+        (tmp_path / name).mkdir()
+        row = f'<row Id="1" PostTypeId="1" Title="{name}" Body="b" />'
+        (tmp_path / name / "Posts.xml").write_text(f"<posts>{row}</posts>")
+        bot("import", "--no-index", tmp_path / name)
+    assert [row["title"] for row in db["questions"].rows] == ["tea", "coffee"]
+
+
+def test_a_later_import_adds_the_title_edit(bot, db, tmp_path):
+    for row in ({"title": "New"}, {"title": "Old", "reference": "New"}, {"title": "New"}):
+        bot("import", "--no-index", write_jsonl(tmp_path / "a.jsonl", [row | {"id": 1}]))
+    assert [(row["title"], row["current_title"]) for row in db["questions"].rows] == [
+        ("Old", "New")
+    ]

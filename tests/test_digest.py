@@ -45,3 +45,11 @@ def test_send_delivers_once_unless_asked_again(home, bot):
     assert len(list((home.folder / "reports").glob("digest-*.md"))) == 1
     bot("digest", "--send", "--again")
     assert len(list((home.folder / "reports").glob("digest-*.html"))) == 2
+
+
+def test_todays_verdicts_on_older_cards_count(home, db, bot, clock):
+    clock.sleep(-30 * 3600)
+    seed(home, db, question(1))
+    bot("verdict", 1, "reject", "--reason", "fine")
+    text = bot("digest").stdout
+    assert "24 h: 0 seen, 0 reported, 1 reviewed" in text and "1 wrongly selected, 0 poorly" in text

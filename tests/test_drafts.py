@@ -127,6 +127,7 @@ def test_one_broken_question_holds_up_no_other(drafter):
         ("Select rows not in a table", "How to select rows in a table?", True),
         ("Button doesn't show", "Why does my button show?", True),
         ("Button doesn't show", "Why is my button not shown?", False),
+        ("Rows where a column is not null", "How to get rows where a column is null?", True),
         ("Cannot connect to MySQL", "How to connect to MySQL?", False),
     ],
 )
@@ -137,6 +138,7 @@ def test_negations_are_kept(old, new, dropped):
 def test_invented_terms_are_found():
     title = "Why does read_csv raise KeyError in pandas 1.5?"
     assert rules.invented(title, "pd.read_csv fails in pandas 2.1") == ["KeyError", "1.5"]
+    assert rules.invented("get_user in 3.1", "get_user_name in 3.11") == ["get_user", "3.1"]
 
 
 @pytest.mark.parametrize(
@@ -145,12 +147,16 @@ def test_invented_terms_are_found():
         ("[SOLVED] How to parse a date PLEASE HELP!!!", "How to parse a date?"),
         ("python - sort a list by its length", "Sort a list by its length in Python"),
         ("HOW TO SET MAX_SIZE IN MYSQL", "How to set MAX_SIZE in MySQL?"),
+        ("menu (closed) event is not fired", "Menu (closed) event is not fired"),
+        ("How to mark a mail as urgent?", "How to mark a mail as urgent?"),
+        ("[SOLVED] Difference of i++ and i--", "Difference of i++ and i--"),
+        ("R: merge two frames by row", "Merge two frames by row in R"),
         ("std::sort fails on a list", "std::sort fails on a list"),
         ("How to show argparse help", "How to show argparse help?"),
     ],
 )
 def test_tidying_rules(drafter, title, tidied):
-    assert tidy(title, ["python"], "", drafter.vocabulary) == tidied
+    assert tidy(title, ["python", "r"], "", drafter.vocabulary) == tidied
 
 
 def test_a_damaged_model_is_named(tmp_path):

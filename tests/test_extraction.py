@@ -99,6 +99,11 @@ def test_long_identifiers_are_not_taken_for_keys():
     assert scrub(text) == text
 
 
+@pytest.mark.parametrize("text", ["GET /users/:id", "Unexpected token: '<'", "ssh git@host.test"])
+def test_routes_and_messages_are_not_taken_for_secrets(text):
+    assert scrub(text) == text
+
+
 @given(hostile_text, hostile_text)
 def test_any_text_gives_clean_input_that_fits(drafter, title, body):
     content = extract(body * 3)

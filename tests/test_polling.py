@@ -1,6 +1,8 @@
 """The client and poller against the stand-in, including faults that other bots have met."""
 
 import subprocess
+from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
@@ -10,7 +12,7 @@ from bot.daemon import Jobs
 from bot.health import poll_interval
 from bot.poller import poll_site
 from storage import facts, log
-from tests.fakes import BOT, ROOT, question
+from tests.fakes import BOT, ROOT, FakeClock, question
 
 
 def poll(home, db, site="stackoverflow", since=None):
@@ -194,3 +196,28 @@ def test_the_polling_rate_fits_the_quota(make_home):
     sites = "[sites.a]\n[sites.b]\n[sites.c]"
     for key, quota in (("", 300), ("key", 10_000)):
         assert 3 * 86400 / poll_interval(make_home(sites, key)) <= quota / 2
+
+
+def test_a_broken_model_fails_the_poll_and_loses_nothing(home, api, clock, bot, drafter):
+    api.add([question(1, clock.now() - 900)])
+    with patch.object(drafter.search, "run", side_effect=MemoryError):
+        assert "fails on every question" in bot("poll", status=1).stderr
+    bot("status", status=1), bot("poll")
+    assert bot("list", "--all", "--json").rows[0]["titles"]
+
+
+def test_a_reviewers_spent_keyless_quota_does_not_stop_the_daemon(home, db, api, clock):
+    facts.put(db, "keyed", True)
+    api.script.append(error(502, "throttle_violation", "more requests available in 50000 seconds"))
+    with pytest.raises(ApiError):
+        Client(home, db).by_ids("stackoverflow", [1])
+    assert Client(replace(home, api_key="k"), db).by_ids("stackoverflow", [1]) == {1: None}
+
+
+def test_a_clock_that_ran_fast_skips_nothing(home, db, api, clock):
+    fast = replace(home, clock=FakeClock())
+    fast.clock.time = clock.now() + 7200
+    poll_site(fast, db, Client(fast, db), "stackoverflow", None)
+    api.add([question(1, clock.now() + 60)])
+    clock.sleep(1200)
+    assert poll_site(home, db, Client(home, db), "stackoverflow", None).logged == 1

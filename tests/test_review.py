@@ -4,11 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output import DummyOutput
 from prompt_toolkit.utils import get_cwidth
 
 from bot.errors import BotError
 from bot.review import card
 from bot.review.freshness import refresh
+from bot.review.screen import Screen
 from bot.review.sitting import Sitting
 from bot.wording import one_line
 from storage import log, queue, verdicts
@@ -100,3 +104,13 @@ def test_wrapped_lines_fit_and_lose_nothing(text):
 def test_review_never_loads_the_model():
     script = "import sys, bot.cli, bot.review.screen; print('onnxruntime' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "False\n"
+
+
+def test_a_card_that_goes_while_it_is_edited_keeps_the_editor_open(home, db):
+    first, _ = seed(home, db, question(1)), seed(home, db, question(2))
+    with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
+        screen = Screen(Sitting(home, db, queue.View()))
+        screen.sitting.advance(), screen._edit()
+        queue.drop(db, first.id, "deleted")
+        screen._renew()
+        assert (screen.mode, screen.sitting.entry.id) == ("edit", first.id)

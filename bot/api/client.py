@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 import re
 import zlib
 from collections.abc import Sequence
@@ -55,6 +56,9 @@ class Client:
         """A back-off of up to `patience` seconds is waited out; a longer one is an error."""
         self.home, self.db, self.patience = home, db, patience
         self.timeout = timeout or home.config.api.timeout_seconds
+        # A reviewer without the daemon's key has a quota apart, which must not stop the daemon.
+        self.apart = " without key" if not home.api_key and facts.get(db, "keyed") else ""
+        self.server_time = math.inf
         self.session = http.new_session()
         in_url = home.config.api.key_in_url
         if home.api_key and not in_url:
@@ -67,13 +71,13 @@ class Client:
             proxy=self._get,
         )
 
-    def _pause(self, seconds: float) -> None:
-        until = self.home.clock.now() + seconds
-        facts.put(self.db, "not_before", max(until, facts.get(self.db, "not_before", 0)))
+    def _pause(self, seconds: float, whose: str = "") -> None:
+        name, until = f"not_before{whose}", self.home.clock.now() + seconds
+        facts.put(self.db, name, max(until, facts.get(self.db, name, 0)))
 
     def _wait(self) -> None:
-        clock = self.home.clock
-        while (left := facts.get(self.db, "not_before", 0) - clock.now()) > 0:
+        clock, names = self.home.clock, ("not_before", f"not_before{self.apart}")
+        while (left := max(facts.get(self.db, name, 0) for name in names) - clock.now()) > 0:
             if left > self.patience or clock.stopping.is_set():
                 raise ApiError(f"the API asked for a pause; it ends in {duration(left)}")
             clock.sleep(left)
@@ -85,7 +89,7 @@ class Client:
         told = re.search(r"available in (\d{1,6}) seconds", message)
         asked = http.retry_after(response, self.home.clock.now())
         if asked or reply.get("error_id") == 502 or response.status_code == 429:
-            self._pause(int(told[1]) + 1 if told else max(asked or 0, 61))
+            self._pause(int(told[1]) + 1 if told else max(asked or 0, 61), self.apart * bool(told))
         if "error_id" not in reply:
             return ApiError(f"the API sent HTTP {response.status_code} without a list of questions")
         return ApiError(f"the API refused: {message[:200]} (error {reply['error_id']})")
@@ -108,12 +112,15 @@ class Client:
             self._pause(float(reply.pop("backoff")) + 1)
         if isinstance(left := reply.get("quota_remaining"), int):
             facts.put(
-                self.db, "quota", {"left": left, "of": reply.get("quota_max"), "at": clock.now()}
+                self.db,
+                f"quota{self.apart}",
+                {"left": left, "of": reply.get("quota_max"), "at": clock.now()},
             )
             if left <= 0:
-                self._pause(QUOTA_RETRY)
+                self._pause(QUOTA_RETRY, self.apart)
         if not response.ok or "error_id" in reply or not isinstance(reply.get("items"), list):
             raise self._refusal(response, reply)
+        self.server_time = http.date(response.headers.get("Date", "")) or math.inf
         return SimpleNamespace(url="", json=lambda: reply)
 
     def _page(self, endpoint: str, site: str, **arguments: Any) -> Page:
@@ -149,7 +156,7 @@ class Client:
 
     def can_spare(self) -> bool:
         """Whether quota is left for work other than polling."""
-        quota = facts.get(self.db, "quota")
+        quota = facts.get(self.db, f"quota{self.apart}")
         if not quota or self.home.clock.now() - quota["at"] > QUOTA_RETRY:
             return True
         return bool(quota["left"] > 0.1 * (quota["of"] or 300))

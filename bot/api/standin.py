@@ -184,5 +184,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data[: len(data) // 2] if reply.cut else data)
 
+    def date_time_string(self, timestamp: float | None = None) -> str:
+        return super().date_time_string(self.server.now())
+
     def log_message(self, format: str, *args: Any) -> None:
         """Request lines may hold a key."""

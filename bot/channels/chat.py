@@ -7,7 +7,7 @@ from http.cookiejar import LoadError, LWPCookieJar
 from lxml import html
 
 from bot.channels.message import CHAT, Message
-from bot.channels.sender import Broken, Throttled
+from bot.channels.sender import Broken, Refused, Throttled
 from bot.channels.webhooks import HttpSender
 from bot.config import secret
 from bot.errors import BotError
@@ -44,11 +44,20 @@ class Chat(HttpSender):
         if not self._logged_in():
             raise Broken("the login gave no session: a CAPTCHA, or a wrong address or password")
         self.cookies.save(ignore_discard=True)
+        self.fkey = ""
 
     def send(self, message: Message) -> None:
-        channel, fresh = self.channel, not self._logged_in()
-        if fresh:
+        if not self._logged_in():
             self._log_in()
+            return self._post(message)
+        try:
+            return self._post(message)
+        except Broken:
+            self.cookies.clear()  # the next try logs in again
+            raise BotError("the chat session has expired") from None
+
+    def _post(self, message: Message) -> None:
+        channel = self.channel
         self.fkey = self.fkey or self._fkey(f"{channel.chat_url}/chats/join/favorite")
         form = {"text": CHAT.render(message, brief=True), "fkey": self.fkey}
         url = f"{channel.chat_url}/chats/{channel.room}/messages/new"
@@ -56,10 +65,8 @@ class Chat(HttpSender):
         if response.status_code == 409:
             told = re.search(r"again in (\d{1,5}) second", response.text)
             raise Throttled(int(told[1]) + 1 if told else 60)
-        if response.status_code in (302, 401, 403) and not fresh:
-            self.cookies.clear()
-            self.fkey = ""
-            raise BotError("the chat session has expired")
         self.check(response)
+        if re.search(r'"id": ?null', response.text):
+            raise Refused("chat took the message for a repeat")
         if not re.search(r'"id": ?\d', response.text):
             raise BotError("chat did not post the message")

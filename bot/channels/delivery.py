@@ -89,6 +89,8 @@ class Courier:
                         self.sender.send(message)
                 except (BotError, OSError) as error:
                     self._failed(db, letter, error)
+                except Exception as error:  # its text might hold a secret
+                    self._failed(db, letter, BotError(f"unexpected {type(error).__name__}"))
                 else:
                     outbox.settle(db, letter.id, state="sent" if message else "withdrawn", error="")
                     clock.sleep(self.sender.pause if message else 0)

@@ -1,3 +1,4 @@
+import logging
 import smtplib
 import ssl
 from email.message import EmailMessage
@@ -9,6 +10,8 @@ from bot.channels.sender import Broken, Refused, Sender
 from bot.config import secret
 from bot.errors import BotError
 from bot.wording import one_line
+
+logger = logging.getLogger("bot")
 
 
 class Mail(Sender):
@@ -35,10 +38,11 @@ class Mail(Sender):
                     server.starttls(context=tls)
                 if channel.user:
                     server.login(secret(channel.user), secret(channel.password))
-                if refused := server.send_message(self._compose(message)):
-                    raise smtplib.SMTPRecipientsRefused(refused)
-        except (smtplib.SMTPAuthenticationError, UnicodeError):
-            raise Broken("the mail server refused the user or password") from None
+                # A retry for the few who were refused would repeat it to all the others.
+                for address in server.send_message(self._compose(message)):
+                    logger.warning("channel %s: the mail server refused %s", self.name, address)
+        except UnicodeError:
+            raise Broken("the mail user and password must be ASCII") from None
         except smtplib.SMTPNotSupportedError:
             raise Broken("the mail server offers no STARTTLS or login; check `security`") from None
         except smtplib.SMTPRecipientsRefused as error:
@@ -47,4 +51,6 @@ class Mail(Sender):
             raise (Refused if lasting else BotError)(text) from None
         except smtplib.SMTPResponseException as error:
             code = error.smtp_code
+            if code >= 500 and isinstance(error, smtplib.SMTPAuthenticationError):
+                raise Broken("the mail server refused the user or password") from None
             raise (Refused if code >= 500 else BotError)(f"the mail server said {code}") from None

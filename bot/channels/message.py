@@ -9,6 +9,7 @@ from bot.wording import safe_url
 from model.text.visible import visible
 
 _BREAK = "\u200b"  # a zero-width space: splits a mention or a bare link, and shows nothing
+_CROWD = "@(?=everyone|here|channel)"  # other mentions need <...>, so `@dataclass` stays whole
 
 
 class Span(NamedTuple):
@@ -27,6 +28,7 @@ class Message:
     data: dict[str, Any] = field(default_factory=dict)  # the same facts, for programs
     html: str = ""
     brief: Line = field(default_factory=list)  # for channels that take a single short line
+    shorter: "Message | None" = None  # with fewer items, for channels that it would overflow
 
 
 @dataclass(frozen=True)
@@ -60,26 +62,29 @@ class Markup:
             text = self.line(message.brief, longest) if brief else self._whole(message, longest)
             if len(text.encode("utf-16-le")) // 2 <= self.limit:
                 return text
+            if longest == 150 and message.shorter:
+                return self.render(message.shorter, brief)
         return self.line([Span(message.subject)]) if brief else self.render(message, brief=True)
 
 
-def _defused(text: str) -> str:
-    return text.replace("@", "@" + _BREAK).replace("://", ":" + _BREAK + "//")
+def _defused(text: str, mention: str = "@") -> str:
+    return re.sub(rf"{mention}|:(?=//)", rf"\g<0>{_BREAK}", text)
 
 
-def _backslashed(marks: str) -> Callable[[str], str]:
+def _backslashed(marks: str, mention: str = "@") -> Callable[[str], str]:
     pattern = re.compile(f"[{re.escape(marks)}]")
-    return lambda text: _defused(pattern.sub(r"\\\g<0>", text))
+    return lambda text: _defused(pattern.sub(r"\\\g<0>", text), mention)
 
 
 def _slack(text: str) -> str:
-    # Slack has no escape for its emphasis marks, but ignores one that a zero-width space follows.
-    text = re.sub(r"[*_~`]", rf"{_BREAK}\g<0>{_BREAK}", _defused(text))
+    """Slack has no escape for its marks, but leaves them alone in code, where they copy whole."""
+    words = _defused(text, _CROWD).replace("`", "'").split(" ")
+    text = " ".join(f"`{word}`" if re.search("[*_~]", word) else word for word in words)
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 TEXT = Markup(str, link="{text} <{url}>", heading="{}", bullet="  ")
-MARKDOWN = Markup(_backslashed("\\`*_[]<>&~|$"), heading="## {}", gap="\n\n")
+MARKDOWN = Markup(_backslashed("\\`*_[]<>&~|$", _CROWD), heading="## {}", gap="\n\n")
 SLACK = Markup(_slack, link="<{url}|{text}>", heading="*{}*", bullet="", limit=3900)
-DISCORD = Markup(_backslashed("\\`*_[]<>~|"), bullet="", limit=2000)
+DISCORD = Markup(_backslashed("\\`*_[]<>~|", _CROWD), bullet="", limit=2000)
 CHAT = Markup(lambda text: _backslashed("\\`*_[]")(text).replace("---", f"-{_BREAK}--"), limit=500)

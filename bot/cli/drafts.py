@@ -81,9 +81,7 @@ def suggest(file: str, tags: str | None, model: Path | None, as_json: bool) -> N
 
 @click.command("import")
 @click.argument("files", nargs=-1, type=EXISTING)
-@click.option(
-    "--site", default="", help="Default: from the links or the dump's name, else your first site."
-)
+@click.option("--site", default="", help="Default: from the links, or the dump's name.")
 @click.option("--no-index", is_flag=True, help="Leave the related-question index for later.")
 def import_(files: tuple[Path, ...], site: str, no_index: bool) -> None:
     """Store past questions, for related questions, replays and training.
@@ -92,13 +90,14 @@ def import_(files: tuple[Path, ...], site: str, no_index: bool) -> None:
     """
     from bot.importing import store
     from bot.related import Index
+    from model.readers import dump_name
     from storage import vectors
 
     home = current_home()
     with home.connect() as db:
-        if files:
-            read, added = store(home, db, read_files(files, site))
-            say(f"imported {added:,} questions; {read - added:,} were stored already")
+        for file in files:
+            read, added = store(home, db, read_files([file], site), dump_name(file))
+            say(f"{file}: imported {added:,} questions; {read - added:,} were stored already")
         if not no_index:
             steps = (one for size in Index(home.drafter()).catch_up(db) for one in range(size))
             count = sum(1 for _ in progress(steps, "indexing", vectors.missing(db)))

@@ -34,7 +34,6 @@ def init() -> None:
 def status(as_json: bool) -> None:
     """Show the bot's health. Fails if no recent poll succeeded."""
     from bot import health
-    from bot.wording import one_line
 
     home = current_home()
     with home.connect() as db:
@@ -51,7 +50,7 @@ def status(as_json: bool) -> None:
             ("Model", model),
             ("Home", found["home"]),
         ]
-        print_table([(name, one_line(text)) for name, text in lines])
+        print_table(lines)
     if not found["healthy"]:
         raise click.ClickException("no recent poll succeeded; is `bot run` running?")
 

@@ -98,7 +98,9 @@ def _facts(entry: Entry, now: float) -> str:
 
 def _code(text: str, tags: list[str], width: int) -> Iterator[Line]:
     language = next((tag for tag in tags if tag in LANGUAGES.values()), "text")
-    lexer = get_lexer_by_name({"r": "splus"}.get(language, language), stripnl=False)
+    lexer = get_lexer_by_name(
+        {"r": "splus"}.get(language, language), stripnl=False, startinline=True
+    )
     for source in text.split("\n"):  # line by line, so that only what is on screen is lexed
         line: Line = [("", "│ ")]
         for kind, part in lexer.get_tokens(source[:400]):

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -212,8 +213,13 @@ class Screen:
 
         def bind(keys: str, modes: str, action: Callable[[], object]) -> None:
             def handle(_: KeyPressEvent) -> None:
-                self.notice, self.last_key = "", time.monotonic()
-                self._guarded(action)
+                self.notice, shown = "", sitting.entry
+                was_idle, self.last_key = self._idle, time.monotonic()
+                if was_idle:
+                    self._guarded(self._refresh)
+                    self._guarded(self._renew)
+                if sitting.entry is shown:  # a key is never applied to a card that was not seen
+                    self._guarded(action)
 
             for key in keys.split():
                 bindings.add(key, filter=Condition(lambda: self.mode in modes))(handle)
@@ -246,24 +252,34 @@ class Screen:
             bind(key, "reject", partial(self._reject, reason))
         return bindings
 
+    @property
+    def _idle(self) -> bool:
+        return time.monotonic() - self.last_key > IDLE
+
+    def _refresh(self) -> None:
+        dropped, self.trouble = refresh(self.sitting.home, self.sitting.view)
+        self.sitting.dropped += dropped
+
     def _renew(self) -> None:
         had_card = self.sitting.entry is not None
-        if not self.sitting.renew() and had_card:
-            self._moved("That card was dealt with elsewhere; this is the next.")
+        # Were the editor closed under someone's hands, their letters would be taken for verdicts.
+        if not self.sitting.renew() and not self.overlay:
+            self.sitting.advance()
+            if had_card:
+                self._moved("That card was dealt with elsewhere.")
 
     async def _keep_fresh(self) -> None:
-        sitting = self.sitting
         while True:
             await asyncio.sleep(TICK)
-            if time.monotonic() - self.last_key < IDLE:
-                dropped, self.trouble = await asyncio.to_thread(refresh, sitting.home, sitting.view)
-                sitting.dropped += dropped
+            if not self._idle:
+                with suppress(*EXPECTED):  # the next tick tries again
+                    await asyncio.to_thread(self._refresh)
                 self._guarded(self._renew)
             self.app.invalidate()
 
     def run(self) -> None:
         sitting = self.sitting
-        sitting.dropped, self.trouble = refresh(sitting.home, sitting.view)
+        self._refresh()
         sitting.advance()
 
         def start() -> None:

@@ -45,11 +45,9 @@ class Sitting:
             queue.release(self.db, self.entry.id, self.holder)
 
     def renew(self) -> bool:
-        """Keep the lease. If the card has gone meanwhile, take the next and return False."""
-        if self.entry and queue.hold(self.db, self.entry.id, self.holder, self.home.clock.now()):
-            return True
-        self.advance()
-        return False
+        """Keep the lease. False if there is no card, or it has gone meanwhile."""
+        now = self.home.clock.now()
+        return self.entry is not None and queue.hold(self.db, self.entry.id, self.holder, now)
 
     def _decide(self, verdict: Verdict) -> Handover | None:
         assert self.entry

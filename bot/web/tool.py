@@ -16,7 +16,8 @@ def as_question(fields: Any) -> Question:
     row = {"tags": fields.get("language")} | fields
     if description := fields.get("description"):
         paragraphs = str(description).splitlines()
-        row["body"] = "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
+        prose = "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
+        row["body"] = f"{prose}{fields.get('body') or ''}"
     return within_limits(to_question(row))
 
 

@@ -48,6 +48,8 @@ def draw(
     rating, rows = protocol == "rating", []
     if not rating and len(models) > 1:
         raise ModelError(f"the {protocol} protocol takes one model; rating takes several")
+    if rating and reported:
+        raise ModelError("the rating protocol hides the title, so nothing would be reported")
     for question in questions:
         if not rating and (not question.title or (question.score or 0) >= 1):
             continue
@@ -72,7 +74,7 @@ def items(protocol: str, rows: Sequence[tuple[Question, dict[str, str]]], seed: 
     for question, titles in rows:
         blocks = extract(question.body).blocks
         body = "\n".join("\n".join(b.text.split("\n")[:15]) for b in blocks)
-        shown = {"tags": " ".join(question.tags), "body": body[:4000], "link": question.link}
+        shown = {"tags": " ".join(question.tags), "body": body[:4000]}
         systems = random.sample(list(titles), len(titles))
         for group in [[system] for system in systems] if protocol == "rating" else [systems]:
             made.append(shown | {"systems": group, "titles": [titles[name] for name in group]})

@@ -112,14 +112,20 @@ def _questions(rows: Rows, name: object, site: str, skipped: Skipped | None) -> 
         raise ModelError("; ".join([f"{name} holds no questions", *skipped.lines()]))
 
 
+def dump_name(path: Path) -> str:
+    """The name of a dump's archive or folder, the only place where it may name its site."""
+    path = path.resolve()
+    if (path / POSTS).exists() or format_suffix(path) == ".7z":
+        return path.name
+    return path.parent.name if format_suffix(path) == ".xml" else ""
+
+
 def read_questions(
     path: Path, skipped: Skipped | None = None, site: str = "", code: bool = False
 ) -> Iterator[Question]:
     """With `code`, a file in no known format is one question's code."""
-    if not site and (path.is_dir() or format_suffix(path) in (".xml", ".7z")):
-        # A dump names its site only in the name of its archive or folder.
-        named = _DOMAIN.match(path.name) or _DOMAIN.match(path.absolute().parent.name)
-        site = named[0] if named else ""
+    if not site and (named := _DOMAIN.match(dump_name(path))):
+        site = named[0]
     return _questions(_file_rows(path, code), path, short_name(site), skipped)
 
 

@@ -4,9 +4,10 @@ import re
 
 _PRIVATE = re.compile(
     r"""
-    (?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,5}\.[A-Za-z]{2,24}   # e-mail address
+    (?<![\w.+-])(?!git@)[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,5}\.[A-Za-z]{2,24}  # e-mail
     | \b[a-z]{2,12}://[^\s"'`<>)]+                                                # URL
-    | (?:\b[A-Za-z]:)?[/\\]{1,2}(?i:home|users|documents\ and\ settings)[/\\]{1,2} # home folder
+    | (?!/users/(?:[:{\d]|[^\s/]*(?:\s|$)))                                       # not a route
+      (?:\b[A-Za-z]:)?[/\\]{1,2}(?i:home|users|documents\ and\ settings)[/\\]{1,2} # home folder
       (?:[^\s/\\"'`]{1,40}(?:\ [^\s/\\"'`]{1,40}){1,2}(?=[/\\])|[^\s/\\"'`]+)
       (?:[/\\]{1,2}(?:[^\s/\\"'`]{1,80}[/\\]{1,2})*)?
     | \b(?:AKIA|ASIA|AIza|gh[pousr]_|xox[abprs]-|[sp]k[-_](?:live|test|proj)|eyJ)[\w.-]{12,}  # key
@@ -16,7 +17,7 @@ _PRIVATE = re.compile(
     re.VERBOSE,
 )
 _ASSIGNED = re.compile(
-    r"""((?i:passw(?:or)?d|pwd|secret|token|api[_-]?key)["']?\ ?(?:=>|[=:])\ ?)
+    r"""((?i:passw(?:or)?d|pwd|secret|(?<!expected\ )token|api[_-]?key)["']?\ ?(?:=>|[=:])\ ?)
     (?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|(?=[^\s;,]{0,40}\d)[^\s;,`]+)""",
     re.VERBOSE,
 )

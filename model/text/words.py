@@ -26,7 +26,8 @@ FUNCTION_WORDS = frozenset(
 )
 NEGATIONS = frozenset(
     """not no never without cannot can't cant don't dont doesn't doesnt didn't didnt isn't
-    isnt aren't won't wont wasn't couldn't unable""".split()
+    isnt aren't won't wont wasn't couldn't unable
+    hasn't haven't weren't shouldn't wouldn't""".split()
 )
 LOWER, CAPITAL, UPPER, MIXED = range(4)
 
