@@ -1,17 +1,16 @@
 """From questions to suggestions: read, search, check the drafts, and decide what to report."""
 
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
+from model.batching import in_batches
 from model.confidence import Confidence, Evidence
 from model.errors import ModelError
 from model.evaluation.metrics import jaccard
@@ -191,21 +190,14 @@ class Drafter:
     def _each(
         self, work: Callable[[Runtime, list[Question]], list[T]], questions: Iterable[Question]
     ) -> Iterator[tuple[Question, T]]:
-        """Apply `work` to batches, in order, reading only a little ahead."""
+        """One batch shares the cores; more than one get a core each."""
         remaining = iter(questions)
         first = list(islice(remaining, self.batch + 1))
         if len(first) <= self.batch:
             yield from zip(first, work(self.runtime, first) if first else [], strict=True)
             return
-        remaining, workers = chain(first, remaining), min(cores(), 8)
-        running: deque[tuple[list[Question], Future[list[T]]]] = deque()
-        with ThreadPoolExecutor(workers) as pool:
-            while (batch := list(islice(remaining, self.batch))) or running:
-                if batch:
-                    running.append((batch, pool.submit(work, self._bulk_runtime, batch)))
-                if not batch or len(running) > 2 * workers:
-                    done, results = running.popleft()
-                    yield from zip(done, results.result(), strict=True)
+        bulk = partial(work, self._bulk_runtime)
+        yield from in_batches(bulk, chain(first, remaining), self.batch, min(cores(), 8))
 
     def suggest(self, questions: Iterable[Question]) -> Iterator[tuple[Question, Suggestion]]:
         return self._each(self._isolated, questions)

@@ -1,0 +1,25 @@
+"""Work through a stream in batches, on several threads, without losing its order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_batches(
+    work: Callable[[list[Item]], list[Result]], items: Iterable[Item], size: int, workers: int
+) -> Iterator[tuple[Item, Result]]:
+    """Each item with its result. It reads only a few batches ahead, so memory stays flat."""
+    remaining = iter(items)
+    running: deque[tuple[list[Item], Future[list[Result]]]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        while (batch := list(islice(remaining, size))) or running:
+            if batch:
+                running.append((batch, pool.submit(work, batch)))
+            if not batch or len(running) > 2 * workers:
+                done, results = running.popleft()
+                yield from zip(done, results.result(), strict=True)
