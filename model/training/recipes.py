@@ -14,11 +14,11 @@ Recipe = tuple[Stage, ...]
 
 FROM_MINILM: Recipe = (
     Stage(300, {"titles": 256}, (1.0, 1.0)),
-    Stage(1400, {"titles": 64, "bodies": 26, "edits": 4, "faulty": 16, "sound": 18}, (1.0, 0.7)),
+    Stage(1000, {"titles": 64, "bodies": 26, "edits": 4, "faulty": 16, "sound": 18}, (1.0, 0.79)),
     Stage(
-        1100,
-        {"titles": 32, "bodies": 14, "edits": 3, "faulty": 17, "sound": 20, "judged": 10},
-        (0.7, 0.0),
+        740,
+        {"titles": 24, "bodies": 14, "edits": 3, "faulty": 13, "sound": 18, "judged": 15},
+        (0.79, 0.0),
     ),
 )
 PAPER: Recipe = (Stage(2000, {"code": 32}, (1.0, 0.0)),)
