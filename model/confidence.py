@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from model.faults import BAD, LABELS, TIDY
@@ -30,7 +31,7 @@ class Evidence:
         self.old = _stems(content_words(title))
         self.source = source
         lines = [[w.lower() for w in p.words if w != "`"] for p in source.passages]
-        self.pairs = {pair for words in lines for pair in zip(words, words[1:], strict=False)}
+        self.pairs = {pair for words in lines for pair in pairwise(words)}
         self.known = _stems(list(source.forms))
 
     def features(self, draft: str, made: Hypothesis | None) -> Features:
@@ -40,7 +41,8 @@ class Evidence:
         words = split(draft.lower())
         content = content_words(draft)
         new = _stems(content)
-        pairs = list(zip(words, words[1:], strict=False))
+        pairs = list(pairwise(words))
+        quoted = [pair for part in draft.lower().split('"')[1::2] for pair in pairwise(split(part))]
         mean = sum(logs) / len(logs) if logs else 0.0
         need = min(max(self.bad + self.tidy, 0.01), 0.99)
         return {
@@ -65,6 +67,7 @@ class Evidence:
             "how": float(words[0] == "how"),
             "why": float(words[0] == "why"),
             "quote": float('"' in words),
+            "misquoted": float(any(pair not in self.pairs for pair in quoted)),
             "loose_end": float(words[-1] in FUNCTION_WORDS),
         }
 

@@ -44,6 +44,29 @@ def test_casing_and_spacing_survive(drafter, title):
     assert rewritten(title, drafter.vocabulary) == title
 
 
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("an NullPointerException", "a NullPointerException"),
+        ("a R data frame", "an R data frame"),
+        ("a XML file in a array", "an XML file in an array"),
+        ("an string", "a string"),
+        ("a REST call for an hour", "a REST call for an hour"),
+        ("a and b", "a and b"),
+    ],
+)
+def test_articles_agree_with_the_next_word(drafter, wrong, right):
+    assert rewritten(f"Get {wrong}", drafter.vocabulary) == f"Get {right}"
+
+
+def test_names_get_their_usual_casing_and_that_of_their_phrase(drafter):
+    body = extract("<p>My Spring Boot app sends <code>json</code> to c# code.</p>")
+    source = read("", ["c#"], body, drafter.vocabulary)
+    words = split("send json from spring boot to c#")
+    title = render([source.id_of(word) for word in words], [[0.0] * 4] * len(words), source)
+    assert title == "Send JSON from Spring Boot to C#"
+
+
 @given(
     st.lists(
         st.sampled_from(["the", "C#", "a.b", "(", ")", '"', "'", ",", "/", "-", "=", "2"]),

@@ -1,21 +1,39 @@
 """Join the model's lower-case words into a title with real casing and spacing."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from model.text.passages import Part
 from model.text.source import Source
-from model.text.words import LOWER, MIXED, is_word, shape
+from model.text.words import FUNCTION_WORDS, LOWER, MIXED, is_word, shape
 
 _CLOSERS = frozenset(["?", ",", ".", ":", ";", ")", "]", "'s", "'re", "()", "[]", "..."])
 _OPENERS = frozenset("([")
 _QUOTES = frozenset("\"'")
 _LITERAL = (Part.INLINE, Part.ERROR, Part.CODE)
+# `a` before a word such as `and` or `is` is a variable.
+_ARTICLE = re.compile(rf"(^An?|(?<= )an?)(?= (?!(?:{'|'.join(FUNCTION_WORDS)})\b)(\w+))")
+_VOWEL_SOUND = re.compile(r"(?i:(?!one|eu)[aeio])|R$|[FHLMNRSX][B-DF-HJ-NP-TV-XZ]{2}")
+_CONSONANT_SOUND = re.compile(r"(?i:[bcdgjkpqtvwyz])|[FLMNRSflmnrs][a-z]?[aeiou][a-z]|[Ss][ptc]r")
 
 
-def _cased(word: str, logits: Sequence[float], source: Source, first: bool) -> str:
+def _after(before: str, word: str, source: Source) -> list[str]:
+    """How the body spells the word where it follows the same word: `Boot` after `Spring`."""
+    return [
+        second
+        for passage in source.passages
+        if Part.TAGS < passage.part < Part.CODE
+        for first, second in pairwise(passage.words)
+        if second.lower() == word and first.lower() == before
+    ]
+
+
+def _cased(word: str, before: str, logits: Sequence[float], source: Source) -> str:
     """The spelling that the casing head likes best, among those that there is evidence for."""
     if word in ("i", "i'm", "i've"):
         return word.capitalize()
+    first = not before
     seen = source.forms.get(word, [])
     literal = [form for form, part in seen if part in _LITERAL]
     written = [form for form, part in seen if part != Part.TAGS]
@@ -27,12 +45,16 @@ def _cased(word: str, logits: Sequence[float], source: Source, first: bool) -> s
     elif plain:
         options = [word, *usual, *literal, *(form for form in written if not first)]
     elif mixed or not word.replace("-", "").isalpha():  # an identifier
-        options = literal or mixed or written or [word]
+        options = [*usual[:1], *(literal or mixed or written or [word])]
     else:
-        options = literal or [*usual, *written, word, word.capitalize()]
+        options = [*usual[:1], *literal] if literal else [*usual, *written, word, word.capitalize()]
+    ambiguous = len(set(options)) > 1 and before not in FUNCTION_WORDS
+    phrased = _after(before, word, source) if ambiguous else []
 
     def merit(form: str) -> float:
-        return (0.0 if first else logits[shape(form)]) + (form in written) + 2 * (form in usual[:1])
+        evidence = (form in written) + (2 if plain else 6) * (form in usual[:1])
+        evidence += 3 * (form in phrased and form != word)
+        return evidence + (0.0 if first else logits[shape(form)])
 
     form = max(options, key=merit)
     if first and shape(form) == LOWER and (plain or (word.isalpha() and word not in literal)):
@@ -56,17 +78,22 @@ def _joined(before: str, word: str, after: str, text: str) -> bool:
 def _mended(
     words: list[str], casing: Sequence[Sequence[float]], source: Source, text: str
 ) -> Iterator[tuple[str, Sequence[float]]]:
-    """Put back together a name that was copied in halves, and make `a` agree with what follows."""
+    """Put back together a name that was copied in halves."""
     i = 0
     while i < len(words):
         word, after = words[i], "".join(words[i + 1 : i + 2])
         wholes = [f"{word}{mark}{after}" for mark in (".", "::")]
         whole = next((w for w in wholes if w in source.forms and f"{word} {after}" not in text), "")
-        if word in ("a", "an") and after in source.vocabulary.ids and after[0] not in "uh":
-            sounds_like_vowel = after[0] in "aeio" and not after.startswith(("one", "eu"))
-            word = ("an" if sounds_like_vowel else "a") if len(after) > 3 else word
         yield whole or word, casing[i]
         i += 2 if whole else 1
+
+
+def _article(match: re.Match[str]) -> str:
+    """Make `a` agree with the next word, where its spelling tells how it sounds."""
+    article, word = match.groups()
+    if _VOWEL_SOUND.match(word):
+        return article[0] + "n"
+    return article[0] if _CONSONANT_SOUND.match(word) else article
 
 
 def render(ids: Sequence[int], casing: Sequence[Sequence[float]], source: Source) -> str:
@@ -80,6 +107,6 @@ def render(ids: Sequence[int], casing: Sequence[Sequence[float]], source: Source
             opened ^= {word}
         else:
             tight = word in _CLOSERS if before in _QUOTES else _joined(before, word, after, text)
-        title += ["" if tight or just_opened else " ", _cased(word, logits, source, i == 0)]
+        title += ["" if tight or just_opened else " ", _cased(word, before, logits, source)]
         just_opened = word in opened
-    return "".join(title).removesuffix(".")
+    return _ARTICLE.sub(_article, "".join(title).removesuffix("."))
