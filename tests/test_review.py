@@ -74,6 +74,14 @@ def test_scripted_verdicts_and_undo(home, db, bot):
     ]
 
 
+def test_the_log_shows_the_title_that_was_accepted(home, db, bot):
+    seed(home, db, question(1, tags=("python",)))
+    assert len(bot("list", "--tags", "[python]", "--json").rows) == 1
+    bot("verdict", 1, "edit", "--title", "A title of my own making")
+    assert bot("list", "--all", "--json").rows[0]["accepted"] == "A title of my own making"
+    assert "/posts/1/edit" in bot("list", "--all").stdout
+
+
 def test_fixed_cards_are_dropped_and_polling_goes_on(home, db, api, bot):
     for number in (1, 2, 3, 4):
         seed(home, db, question(number))
@@ -85,10 +93,10 @@ def test_fixed_cards_are_dropped_and_polling_goes_on(home, db, api, bot):
 
 
 def test_the_word_diff_reads_without_colour():
-    lines = card.word_diff("sort list problem", "Sort a list")
+    lines = card.word_diff("sort list problem in java", "Sort a list in Java")
     assert ["".join(text for _, text in line) for line in lines] == [
-        "sort list [-problem-]",
-        "Sort {+a+} list",
+        "sort list [-problem-] in [-java-]",
+        "Sort {+a+} list in {+Java+}",
     ]
 
 

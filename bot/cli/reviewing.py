@@ -1,7 +1,10 @@
 """Commands for reviewers."""
 
 import getpass
+import re
+import shutil
 import sys
+import textwrap
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -27,28 +30,32 @@ unsure_option = click.option(
 
 
 def _tags(text: str) -> list[str]:
-    return [] if text == "all" else text.lower().replace(",", " ").split()
+    return [] if text == "all" else re.findall(r"[^][,\s]+", text.lower())
 
 
 def print_entries(home: "Home", view: "View | None", as_json: bool = False) -> None:
     """A queue, or with no view everything logged."""
     from bot import entries, health, wording
-    from storage import log, queue
+    from storage import log, queue, verdicts
 
     now, count = home.clock.now(), 0
     with home.connect() as db:
         for entry in queue.best(db, view, now) if view else log.everything(db):
             entry, count = entries.permitted(entry, home.config), count + 1
+            given = verdicts.standing(db, entry.id) if entry.state == "accepted" else None
             if as_json:
-                print_json(entries.as_json(entry))
+                print_json(entries.as_json(entry) | {"accepted": given and given.title})
                 continue
-            facts = [entry.state, f"{entry.confidence:.0%}", *entry.faults[:1], entry.note]
+            sure = f"confidence {entry.confidence:.0%}"
+            facts = [entry.state, sure, *entry.faults[:1], entry.note]
             click.echo(
                 wording.one_line(" · ".join([wording.question_link(entry), *filter(None, facts)]))
             )
             click.echo(f"  now:       {wording.shown_title(entry.title)}")
-            for title in entry.titles[:1]:
-                click.echo(f"  generated: {title}")
+            if given:
+                click.echo(f"  accepted:  {given.title}\n  edit at:   {wording.edit_link(entry)}")
+            elif entry.titles:
+                click.echo(f"  generated: {entry.titles[0]}")
         last, healthy = health.last_good_poll(home, db)
     if not healthy:
         say(
@@ -58,6 +65,15 @@ def print_entries(home: "Home", view: "View | None", as_json: bool = False) -> N
         )
     elif not count and not as_json:
         say("Nothing is waiting.")
+
+
+def _print_wrapped(text: str) -> None:
+    """On a terminal, break lines between words, so that links stay whole."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else len(text)
+    lines = textwrap.TextWrapper(
+        width, subsequent_indent=" " * 6, break_long_words=False, break_on_hyphens=False
+    )
+    click.echo("\n".join(map(lines.fill, text.split("\n"))))
 
 
 def _print_handover(handover: "Handover") -> None:
@@ -138,6 +154,8 @@ def verdict(
         print_json({"action": action} | (vars(handover) if handover else {}))
     elif handover:
         _print_handover(handover)
+    else:
+        say("Undone." if action == "undo" else "Rejected.")
 
 
 @click.command()
@@ -159,12 +177,10 @@ def digest(form: str, send: bool, again: bool, as_json: bool) -> None:
             say("Today's digest was queued already; --again sends another.")
     if as_json:
         print_json(message.data)
+    elif form == "text":
+        _print_wrapped(TEXT.render(message))
     else:
-        click.echo(
-            message.html
-            if form == "html"
-            else (TEXT if form == "text" else MARKDOWN).render(message)
-        )
+        click.echo(message.html if form == "html" else MARKDOWN.render(message))
     if send:
         deliver_now(
             home, [name for name, channel in home.config.channels.items() if channel.digest]

@@ -18,7 +18,7 @@ from model.text.extract import extract
 from storage.log import Entry
 
 Line = list[tuple[str, str]]  # (style, text)
-LABEL = 7  # columns
+LABEL = 8  # columns
 _CODE_STYLES: dict[Any, str] = {
     Token.Keyword: "ansiblue bold",
     Token.String: "ansigreen",
@@ -52,7 +52,9 @@ def labelled(label: str, line: Line, width: int) -> list[Line]:
 def word_diff(old: str, new: str) -> tuple[Line, Line]:
     """The old title with [-what goes-], and the new one with {+what comes+}."""
     was, now = old.split(), new.split()
-    old_keys, new_keys = ([word.lower().strip("?.,:") for word in words] for words in (was, now))
+    # A change of case is marked, unless it comes of the word starting a title.
+    starts = {word: word.lower() for word in was[:1] + now[:1] if word.istitle()}
+    old_keys, new_keys = ([starts.get(w, w).strip("?.,:") for w in words] for words in (was, now))
     before: Line = []
     after: Line = []
     for kind, a, b, c, d in SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_opcodes():

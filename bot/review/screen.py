@@ -42,7 +42,7 @@ e       Edit the draft, then accept it.
 1-4     Pick one of the alternatives as the draft.
 r       Reject, then say why with one more key. Esc goes back.
 s       Skip. Others may take the card; you will see it again in 12 hours.
-u       Undo your last verdict or skip.
+u       Undo your last verdict or skip since you opened this screen.
 o       Open the question in a browser. Over SSH, copy its link.
 c       After accepting: copy the summary, then the link, then the title again.
 g       After accepting: go to the edit page.
@@ -50,6 +50,7 @@ g       After accepting: go to the edit page.
 q       Quit. Everything is saved already.
 
 [-words-] leave the title and {+words+} join it.
+"Accepted 3 of 4" is how drafts for the same fault have fared here.
 Retitle never edits the site: you make each edit, under the site's rules.
 `bot review --tags python,sql` narrows the queue, and is remembered.
 Copying needs a terminal that allows OSC 52 (in tmux: set -g set-clipboard on)."""
@@ -129,10 +130,9 @@ class Screen:
             notice = f"{len(title)}/{MAX_LENGTH}" + (f" · {doubt}" if doubt else "")
         lines: list[Line] = [[("", "─" * width)]]
         if self.handover and not self.overlay:
-            for label, text in zip(
-                ("Title", "Note", "Edit"), vars(self.handover).values(), strict=True
-            ):
-                lines += card.labelled(label, [("", text)], width)
+            lines = [[("bold", "─ Last accepted: make this edit on the site ".ljust(width, "─"))]]
+            for name, text in vars(self.handover).items():
+                lines += card.labelled(name.capitalize(), [("", text)], width)
         lines += card.wrap([("bold" if notice else "", notice or POLICY)], width)
         return [*lines, *card.wrap([("reverse", KEYS[self.mode])], width)]
 
@@ -181,6 +181,8 @@ class Screen:
     def _pick(self, choice: int) -> None:
         if self.sitting.entry and choice < len(self.sitting.entry.titles):
             self.choice = choice
+        else:
+            self.notice = f"There is no draft {choice + 1}."
 
     def _scroll(self, lines: int = 0, pages: int = 0) -> None:
         self.scroll = max(0, self.scroll + lines + pages * max(1, self._room() - 1))

@@ -11,7 +11,7 @@ from bot.errors import BotError
 from bot.home import Home
 from bot.review import decisions
 from bot.review.decisions import Handover
-from bot.wording import ago
+from bot.wording import ago, one_line
 from storage import log, queue, verdicts
 from storage.database import writing
 from storage.log import Entry
@@ -81,7 +81,7 @@ class Sitting:
     def undo(self) -> str:
         """Bring back the last card. Returns the action that was undone."""
         if not self.done:
-            raise BotError("nothing to undo")
+            raise BotError("nothing to undo; for earlier verdicts use `bot verdict ID undo`")
         (id_, action), now = self.done[-1], self.home.clock.now()
         with writing(self.db):
             queue.unskip(self.db, id_, self.view.reviewer)
@@ -115,7 +115,10 @@ class Sitting:
             return "Other reviewers hold the remaining cards."
         others = queue.waiting(self.db, replace(view, tags=()), now)
         unsure = queue.waiting(self.db, replace(view, state="unsure"), now)
-        text = "All done."
+        skipped = queue.waiting(self.db, replace(view, reviewer=""), now)
+        text = f"All done in {one_line(', '.join(view.tags))}." if view.tags else "All done."
+        if skipped:
+            text += f" The {skipped} that you skipped will come back within 12 hours."
         if others:
             text += f" {others} more wait in other tags: `bot review --tags all`."
         if unsure:
