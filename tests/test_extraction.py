@@ -37,6 +37,11 @@ def test_error_lines(line, error):
     assert extract(f"<pre>{line}</pre>").errors == ([error] if error else [])
 
 
+def test_a_type_with_a_space_in_it_can_be_copied_whole_or_in_parts(drafter):
+    source = read("vector<vector<unsigned int>>", [], extract(""), drafter.vocabulary)
+    assert list(source.forms) == ["vector<vector<unsigned int>>", "vector", "unsigned", "int"]
+
+
 def test_the_asking_sentence_and_error_survive_a_long_body(drafter):
     filler = "<p>The office has a long history and many rooms of every size.</p>" * 60
     body = (

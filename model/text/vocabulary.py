@@ -31,14 +31,14 @@ class Vocabulary:
         self.pieces: Callable[[str], Pieces] = lru_cache(maxsize=20_000)(self._pieces)
 
     def _pieces(self, word: str) -> Pieces:
-        """The word's piece ids, and the piece index at each character where an atom starts."""
+        """The word's piece ids, and the piece index wherever an atom starts or ends."""
         ids: list[int] = []
         starts = {}
         for atom in _ATOM.finditer(word):
             starts[atom.start()] = len(ids)
             found = self.compiled.encode(atom.group(), add_special_tokens=False).ids
             ids += found[:_MAX_PIECES] or [self.piece("[UNK]")]
-        starts[len(word)] = len(ids)
+            starts[atom.end()] = len(ids)
         return tuple(ids), starts
 
     def piece(self, token: str) -> int:
