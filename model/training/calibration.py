@@ -19,8 +19,8 @@ from model.training.critique import score
 from model.training.examples import Tasks
 from model.training.loss import encode
 
-THRESHOLD = 0.7  # both chosen on the development questions with even ids
-NEEDS_WORK = 0.6
+THRESHOLD = 0.55  # both chosen on the development questions with even ids
+NEEDS_WORK = 0.8
 RIDGE = 2.0
 
 
