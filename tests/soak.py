@@ -207,5 +207,6 @@ def week(folder, days, a_day=10_000, real_every=10):
 if __name__ == "__main__":
     from tests import soak  # so that child processes find their functions by name
 
+    os.environ["PYTHONWARNINGS"] = "ignore::RuntimeWarning:runpy"  # each child would warn of that
     with TemporaryDirectory() as scratch:
         print(getattr(soak, sys.argv[1])(scratch, int(sys.argv[2])))

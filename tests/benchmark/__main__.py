@@ -10,7 +10,8 @@ import click
 from model.readers import read_questions
 from tests.benchmark import interfaces, model_speed, recall
 
-USUAL = ("model", "daemon", "review", "dump", "related", "recall")
+USUAL = ("model", "int8", "daemon", "review", "dump", "related", "recall")
+OF_THE_MODEL = {"int8": model_speed.int8, "cuda": model_speed.cuda, "recall": recall.recall}
 
 
 @click.command()
@@ -27,8 +28,8 @@ def main(file, parts, peers):
         for part in parts or USUAL:
             if part == "model":
                 rows = model_speed.model(questions, peers)
-            elif part in ("cuda", "recall"):
-                rows = (model_speed.cuda if part == "cuda" else recall.recall)(questions)
+            elif part in OF_THE_MODEL:
+                rows = OF_THE_MODEL[part](questions)
             else:
                 rows = getattr(interfaces, part)(Path(scratch), questions)
             for name, figure in rows:

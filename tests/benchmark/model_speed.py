@@ -8,6 +8,8 @@ import time
 from pathlib import Path
 
 from model.drafter import Drafter
+from model.evaluation.metrics import rouge_l, tokens
+from model.evaluation.selection import hidden
 from model.runtime import cores
 from model.text.extract import extract
 
@@ -48,6 +50,17 @@ def model(questions, peers_folder):
             yield f"{label}, one title", f"{found[name]:.0f} ms ({found[name] / one:.1f}x ours)"
         theirs = found["ctranslate2_rate"]
         yield "CTranslate2, batched", f"{theirs:.0f} a second (ours is {many / theirs:.1f}x)"
+
+
+def int8(questions):
+    """What int8 arithmetic costs in quality, with the titles hidden."""
+    asked = list(map(hidden, questions[:1000]))
+    for name, device in (("int8", "cpu"), ("float", "cpu-float")):
+        scores = [
+            rouge_l(tokens("".join(made.titles[:1])), tokens(question.references[0]))
+            for question, made in Drafter(device=device).suggest(asked)
+        ]
+        yield f"ROUGE-L on {len(asked):,}, {name} graph", f"{statistics.mean(scores):.2f}"
 
 
 def cuda(questions):
