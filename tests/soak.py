@@ -64,9 +64,11 @@ def _home(folder, config, url, start):
 
 
 def _daemon(ready, *where):
+    """Tells when it has loaded the model, and when it has drafted."""
     logging.disable()
     daemon.DELIVER_EVERY = 0.05
-    home, load = _home(*where), Home.drafter
+    home, load, draft = _home(*where), Home.drafter, daemon.draft_pending
+    daemon.draft_pending = lambda *arguments: (draft(*arguments), ready.send(2))[0]
     Home.drafter = lambda home: (load(home), ready.send(1))[0]
     with home.lock():
         daemon.run(home)
@@ -122,8 +124,9 @@ def kills(folder, rounds, seed=0):
             victims.append(processes.Process(target=_reviewer, args=where))
             for victim in victims:
                 victim.start()
-            if random.random() > 0.1 or asked == 8:  # the rest die while starting
-                assert loaded.poll(120)
+            # Waiting for a stage spreads the kills over all the work, however slow the machine.
+            for _ in range(2 if asked == 8 else random.choice([0, 1, 1, 1, 2, 2, 2, 2])):
+                assert loaded.poll(120) and loaded.recv()
             time.sleep(random.uniform(0, 0.5))
             for victim in victims:
                 victim.kill()

@@ -3,7 +3,7 @@ from tests import soak
 
 def test_nothing_is_lost_to_kill_9(tmp_path):
     found = soak.kills(str(tmp_path), rounds=8, seed=1)
-    assert found["questions"] == 64 and found["messages"] > 30
+    assert found["questions"] == 64 and found["messages"] > 30 and found["verdicts"]
 
 
 def test_a_simulated_day_stays_within_the_keyless_quota(tmp_path):
