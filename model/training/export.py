@@ -121,7 +121,8 @@ def export(network: Network, samples: Sequence[Example], folder: Path) -> None:
         ["best", "chosen", "notes", *(f"next_{name}" for name in state_names)],
     ]
     places = _save_weights(packed(network, False, {}), folder / WEIGHTS)
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for name in ("torch.onnx", "onnxscript"):
+        logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         for kind in PRECISIONS:
             twin = packed(network, kind == "int8", ranges)
