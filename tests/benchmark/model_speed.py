@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from model.drafter import Drafter
-from model.evaluation.metrics import rouge_l, tokens
+from model.evaluation.replay import evaluate, model_system
 from model.evaluation.selection import hidden
 from model.runtime import cores
 from model.text.extract import extract
@@ -56,11 +56,8 @@ def int8(questions):
     """What int8 arithmetic costs in quality, with the titles hidden."""
     asked = list(map(hidden, questions[:1000]))
     for name, device in (("int8", "cpu"), ("float", "cpu-float")):
-        scores = [
-            rouge_l(tokens("".join(made.titles[:1])), tokens(question.references[0]))
-            for question, made in Drafter(device=device).suggest(asked)
-        ]
-        yield f"ROUGE-L on {len(asked):,}, {name} graph", f"{statistics.mean(scores):.2f}"
+        (result,) = evaluate(asked, [model_system(name, Drafter(device=device), asked)])
+        yield f"ROUGE-L on {len(asked):,}, {name} graph", f"{result['rouge_l']:.2f}"
 
 
 def cuda(questions):
