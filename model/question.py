@@ -25,4 +25,4 @@ class Question:
     references: tuple[str, ...] = ()
     peers: dict[str, str] = field(default_factory=dict)
     label: str = ""
-    graded: dict[str, str] = field(default_factory=dict)  # earlier drafts, and a judge's grades
+    graded: dict[str, float] = field(default_factory=dict)  # drafts, and their grades from 0 to 1

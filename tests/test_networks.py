@@ -17,10 +17,12 @@ from model.settings import Settings
 from model.text.source import INPUTS, collate
 from model.text.vocabulary import ASKER, END, SPECIAL, Vocabulary
 from model.training import paper
+from model.training.curriculum import Curriculum
 from model.training.examples import Tasks
 from model.training.export import export
+from model.training.feeding import to_device
 from model.training.loop import Trainer
-from model.training.loss import losses
+from model.training.loss import Writing
 from model.training.recipes import Stage
 from model.training.run import NETWORKS, load_network
 
@@ -37,6 +39,11 @@ def tensors(examples):
     return [torch.from_numpy(arrays[name]) for name in INPUTS]
 
 
+def losses(network, examples):
+    objective = Writing(network)
+    return objective.losses("", to_device(objective.collate(examples), torch.device("cpu")))
+
+
 @pytest.fixture(scope="module", params=["default", "paper"])
 def trained(request, drafter, tmp_path_factory):
     folder = tmp_path_factory.mktemp("toy")
@@ -50,8 +57,8 @@ def trained(request, drafter, tmp_path_factory):
     torch.manual_seed(0)
     torch.set_num_threads(1)
     network = NETWORKS[request.param](settings)
-    trainer = Trainer(network, {"toy": list(map(toy, range(2000)))}, {"toy": task}, folder)
-    trainer.run((Stage(150, {"toy": 12}, (6.0, 0.0)),))
+    pools, recipe = {"toy": list(map(toy, range(2000)))}, (Stage(150, {"toy": 12}, (6.0, 0.0)),)
+    Trainer(Writing(network), folder).run(Curriculum(pools, {"toy": task}, recipe))
     examples = [task(toy(seed), Random(0)) for seed in range(5000, 5012)]
     export(network, examples, folder)
     vocabulary.save(folder)

@@ -12,8 +12,10 @@ from model.question import Question
 from model.text.paper import code_tokens
 from model.text.vocabulary import Vocabulary
 from model.training import corpus, paper, run
+from model.training.curriculum import Curriculum
 from model.training.examples import Tasks
 from model.training.loop import Trainer
+from model.training.loss import Writing
 from model.training.recipes import Stage
 from tests.fakes import ROOT, question, samples, seed, write_jsonl
 
@@ -77,18 +79,19 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
     vocabulary, recipe = Vocabulary.load(SHIPPED), (Stage(4, {"bodies": 3}, (1.0, 0.5)),)
     settings = run.Settings(30522, len(vocabulary.words), "default", 64, 64, 8, 1, 1)
 
-    def trainer():
-        torch.manual_seed(0)
-        tasks = {"bodies": Tasks(vocabulary).summarise}
-        pools = {"bodies": [corpus.own_title(asked) for asked in samples()]}
-        return Trainer(run.Transformer(settings), pools, tasks, tmp_path)
+    pools = {"bodies": [corpus.own_title(asked) for asked in samples()]}
 
-    whole, first, second = trainer(), trainer(), trainer()
-    whole.run(recipe)
-    first.train_step(recipe), first.train_step(recipe), first.save()
-    second.resume(run.Run(tmp_path).saved())
-    second.run(recipe)
-    torch.testing.assert_close(second.network.state_dict(), whole.network.state_dict())
+    def trained(name, until=None):
+        torch.manual_seed(0)
+        trainer = Trainer(Writing(run.Transformer(settings)), tmp_path / name)
+        started = trainer.step
+        trainer.run(Curriculum(pools, Tasks(vocabulary).by_pool(), recipe), until)
+        return started, trainer.network.state_dict()
+
+    trained("broken", until=2)
+    started, resumed = trained("broken")
+    assert started == 2
+    torch.testing.assert_close(resumed, trained("whole")[1])
 
 
 def test_two_processes_train_the_papers_model_and_the_bot_serves_it(tmp_path, bot):

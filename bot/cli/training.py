@@ -70,11 +70,11 @@ def train(
         raise click.ClickException('training needs the train extra: pip install ".[train]"')
     from bot.entries import with_references
     from model.folder import SHIPPED
-    from model.training import run
+    from model.training import run, shipped
 
     job = run.Run(out, steps)
     if preset == "minilm":
-        run.from_minilm(job, files[0])
+        shipped.from_minilm(job, files[0])
     elif preset == "paper":
         # Copy and coverage are both made of attention.
         off = ("attention", "copy", "coverage") if "attention" in without else without

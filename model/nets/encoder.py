@@ -37,11 +37,12 @@ class EncoderLayer(nn.Module):
         self.up = nn.Linear(width, 4 * width)
         self.down = nn.Linear(4 * width, width)
         self.output_norm = nn.LayerNorm(width, eps=1e-12)
+        self.drop = nn.Dropout(0.1)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         query, key, value = (split_heads(t, self.heads) for t in self.qkv(x).chunk(3, -1))
-        x = self.attention_norm(x + self.out(attend(query, key, value, mask)))
-        return self.output_norm(x + self.down(F.gelu(self.up(x))))
+        x = self.attention_norm(x + self.drop(self.out(attend(query, key, value, mask))))
+        return self.output_norm(x + self.drop(self.down(F.gelu(self.up(x)))))
 
 
 class Encoder(nn.Module):
@@ -53,16 +54,14 @@ class Encoder(nn.Module):
         nn.init.zeros_(self.marks.weight)
         self.norm = nn.LayerNorm(width, eps=1e-12)
         self.layers = nn.ModuleList(EncoderLayer(width) for _ in range(layers))
-        self.fixed = layers // 3  # the lowest layers keep their weights, which saves training time
-        for module in (self.pieces, self.positions, self.norm, self.layers[: self.fixed]):
-            module.requires_grad_(False)
+        self.pieces.requires_grad_(False)  # most pieces are too rare in training to be relearned
 
     def forward(self, pieces: Tensor, marks: Tensor) -> Tensor:
         positions = self.positions(torch.arange(pieces.shape[1], device=pieces.device))
-        x = self.norm(self.pieces(pieces) + positions)
+        x = self.norm(self.pieces(pieces) + positions) + 4 * self.marks(marks)
         mask = padding_bias(pieces)[:, None, None].expand(-1, 1, x.shape[1], -1)
-        for i, layer in enumerate(self.layers):
-            x = layer(x + 4 * self.marks(marks) if i == self.fixed else x, mask)
+        for layer in self.layers:
+            x = layer(x, mask)
         return x
 
     def load_bert(self, weights: dict[str, Tensor]) -> None:

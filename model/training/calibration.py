@@ -14,10 +14,11 @@ from model.search import Hypothesis
 from model.text.extract import extract
 from model.text.vocabulary import Vocabulary
 from model.tidy import tidy
-from model.training.corpus import held_out, with_grades
+from model.training.corpus import GRADES, held_out, with_grades
 from model.training.critique import score
-from model.training.examples import Tasks
-from model.training.loss import encode
+from model.training.examples import JUDGED, Tasks
+from model.training.feeding import to_device
+from model.training.loss import Writing
 
 THRESHOLD = 0.55  # both chosen on the development questions with even ids
 NEEDS_WORK = 0.8
@@ -28,12 +29,13 @@ RIDGE = 2.0
 def judged_features(
     network: Network, vocabulary: Vocabulary, questions: Sequence[Question]
 ) -> Iterator[tuple[Question, str, Features]]:
-    tasks = Tasks(vocabulary)
+    tasks, objective = Tasks(vocabulary), Writing(network)
     for start in range(0, len(questions), 8):
         batch = questions[start : start + 8]
-        examples = [tasks.correct(question, Random(0)) for question in batch]
-        encoded = encode(network, examples)
-        logs, notes, _ = score(network, encoded, examples)
+        examples = [tasks.follow(question, Random(0)) for question in batch]
+        tensors = to_device(objective.collate(examples), next(network.parameters()).device)
+        encoded = objective.encode(JUDGED, tensors)
+        logs, notes, _ = score(network, encoded, tensors["drafts"])
         for i, (question, example) in enumerate(zip(batch, examples, strict=True)):
             evidence = Evidence(
                 question.title, example.source, encoded.diagnosis[i].float().softmax(0).tolist()
@@ -63,5 +65,5 @@ def fit(rows: Sequence[Features], outcomes: Sequence[float]) -> dict[str, float]
 def calibrate(network: Network, vocabulary: Vocabulary, labelled: list[Question]) -> Confidence:
     questions = with_grades(q for q in labelled if held_out(q) and q.references)
     rows = list(judged_features(network.eval(), vocabulary, questions))
-    won = [q.label in FAULTS and q.graded[draft] in ("win", "ready") for q, draft, _ in rows]
+    won = [q.label in FAULTS and q.graded[draft] >= GRADES["win"] for q, draft, _ in rows]
     return Confidence(fit([features for *_, features in rows], won), THRESHOLD, NEEDS_WORK)

@@ -14,6 +14,8 @@ from model.readers.labels import key, read_labels, with_labels
 
 OWN_LABELS = Path(__file__).parent.parent / "labels"
 Pools = dict[str, list[Question]]
+# Against the asker's title a draft loses, ties, wins, or wins and is ready to submit.
+GRADES = {"lose": 0.0, "tie": 0.3, "win": 0.65, "ready": 1.0}
 
 
 def held_out(question: Question) -> bool:
@@ -33,7 +35,8 @@ def with_grades(questions: Iterable[Question]) -> list[Question]:
     for question in questions:
         if row := judged.get(key(question)):
             references = (row["correction"],) if "correction" in row else question.references
-            found.append(replace(question, graded=row["grades"], references=references))
+            graded = {draft: GRADES[grade] for draft, grade in row["grades"].items()}
+            found.append(replace(question, graded=graded, references=references))
     return found
 
 
@@ -53,9 +56,11 @@ def research_pools(folder: Path) -> Pools:
         if question.references:
             pools["sound"].append(question)
         pools["bodies"].append(own_title(question))
-    pools["judged"] = with_grades(pools["faulty"])
     pools["bodies"] += read_questions(folder / "sotitle-train.jsonl.xz")
-    for question in read_questions(folder / "edits-train.jsonl.xz"):
+    edits = list(read_questions(folder / "edits-train.jsonl.xz"))
+    pools["judged"] = with_grades(pools["faulty"] + edits)
+    pools["corrected"] = [replace(question, graded={}, label="") for question in pools["judged"]]
+    for question in edits:
         rewritten = is_rewrite(question.title, question.references[0])
         pools["edits" if rewritten else "bodies"].append(question)
     pools["titles"] = [own_title(q) for q in read_questions(folder / "titles-train.jsonl.xz")]

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-import torch
+import numpy as np
 import torch.nn.functional as F
 from torch import Tensor
 
 from model.nets.network import Encoded, Network
+from model.runtime import Array
 from model.settings import KEPT, MERIT
 from model.text.vocabulary import PAD
 from model.training.examples import Example
+from model.training.feeding import Arrays, Batch
 
-# Against the asker's title a draft loses, ties, wins, or wins and is ready to submit.
-GRADES = {"lose": 0.0, "tie": 0.3, "win": 0.65, "ready": 1.0}
 SHARPNESS = 4  # scales mean log probabilities for the ranking loss
 
 
@@ -26,20 +26,15 @@ class Scored(NamedTuple):
     real: Tensor  # [B, K, T]
 
 
-def score(network: Network, encoded: Encoded, examples: Sequence[Example]) -> Scored:
-    """What the search would have recorded, had it written each example's drafts."""
-    count = max(len(example.drafts) for example in examples)
-    length = max(len(words) for example in examples for words, _ in example.drafts)
-    words = torch.zeros(len(examples), count, length, dtype=torch.long)
-    for row, example in zip(words, examples, strict=True):
-        for target, (draft, _) in zip(row, example.drafts, strict=False):
-            target[: len(draft)] = torch.tensor(draft)
-    words = words.to(encoded.vector.device)
-    state = [tensor.repeat_interleave(count, 0) for tensor in encoded.state]
-    decoded = network.decode(words[..., :-1], encoded.memory, state)
-    chances = decoded.written.probabilities.gather(2, words[..., 1:].flatten(1)[..., None])
-    notes = decoded.notes.float().unflatten(1, (count, -1))[:, :, 1:]
-    return Scored((chances.view_as(words[..., 1:]) + 1e-9).log(), notes, words[..., 1:] != PAD)
+def stacked(rows: Sequence[Sequence[tuple[list[int], float]]], filler: int) -> tuple[Array, Array]:
+    """Each question's drafts as ids [B, K, T] and grades [B, K]."""
+    length = max(len(ids) for row in rows for ids, _ in row)
+    drafts = np.full((len(rows), max(map(len, rows)), length), filler)
+    grades = np.zeros(drafts.shape[:2], np.float32)
+    for i, row in enumerate(rows):
+        for k, (ids, grade) in enumerate(row):
+            drafts[i, k, : len(ids)], grades[i, k] = ids, grade
+    return drafts, grades
 
 
 def _kept(draft: list[int], correction: list[int]) -> list[float]:
@@ -52,29 +47,48 @@ def _kept(draft: list[int], correction: list[int]) -> list[float]:
     return kept[1 : len(draft) - 1]
 
 
-def critique_losses(
-    network: Network, encoded: Encoded, examples: Sequence[Example]
+def collate_drafts(examples: Sequence[Example]) -> Arrays:
+    drafts, grades = stacked([example.drafts for example in examples], PAD)
+    kept = np.full((len(drafts), drafts.shape[2] - 2), -1, np.float32)  # -1: not known
+    for row, example in zip(kept, examples, strict=True):
+        if example.corrects:
+            marks = _kept(example.drafts[0][0], example.words)
+            row[: len(marks)] = marks
+    return {"drafts": drafts, "grades": grades, "kept": kept}
+
+
+def score(network: Network, encoded: Encoded, drafts: Tensor) -> Scored:
+    """What the search would have recorded, had it written these drafts [B, K, T + 1]."""
+    count = drafts.shape[1]
+    state = [tensor.repeat_interleave(count, 0) for tensor in encoded.state]
+    decoded = network.decode(drafts[..., :-1], encoded.memory, state)
+    targets = drafts[..., 1:]
+    chances = decoded.written.probabilities.gather(2, targets.flatten(1)[..., None])
+    notes = decoded.notes.float().unflatten(1, (count, -1))[:, :, 1:]
+    return Scored((chances.view_as(targets) + 1e-9).log(), notes, targets != PAD)
+
+
+def mean(values: Tensor, mask: Tensor) -> Tensor:
+    return (values * mask).sum(-1) / mask.sum(-1).clamp(min=1)
+
+
+def _surprise(logits: Tensor, targets: Tensor) -> Tensor:
+    return F.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+
+
+def grade_losses(
+    merits: Tensor, fluency: Tensor, grades: Tensor, present: Tensor
 ) -> dict[str, Tensor]:
-    """Summed over the examples. An example's title is the correction of its first draft."""
-    logs, notes, real = score(network, encoded, examples)
-    grades, kept = torch.zeros(logs.shape[:2]), torch.zeros(notes[:, 0].shape[:2])
-    for i, example in enumerate(examples):
-        grades[i, : len(example.drafts)] = torch.tensor([GRADES[g] for _, g in example.drafts])
-        marks = _kept(example.drafts[0][0], example.words)
-        kept[i, : len(marks)] = torch.tensor(marks)
-    grades, kept = grades.to(logs.device), kept.to(logs.device)
-    present, words = real[..., 0], real[..., 1:]
-
-    def mean(values: Tensor, mask: Tensor) -> Tensor:
-        return (values * mask).sum(-1) / mask.sum(-1).clamp(min=1)
-
-    def surprise(logits: Tensor, targets: Tensor) -> Tensor:
-        return F.binary_cross_entropy_with_logits(logits, targets, reduction="none")
-
-    fluency = mean(logs, real) * SHARPNESS
+    """All are [B, K]. Predict each draft's grade, and find the better of two the likelier."""
     lead = (grades[:, :, None] - grades[:, None]).relu() * present[:, None]  # [B, K, K]
     return {
-        "merit": mean(surprise(mean(notes[..., MERIT], words), grades), present).sum(),
-        "kept": mean(surprise(notes[:, 0, :, KEPT], kept), words[:, 0]).sum(),
-        "ranking": (F.softplus(fluency[:, None] - fluency[:, :, None]) * lead).sum(),
+        "merit": mean(_surprise(merits, grades), present).sum(),
+        "ranking": (F.softplus(SHARPNESS * (fluency[:, None] - fluency[:, :, None])) * lead).sum(),
     }
+
+
+def critique_losses(network: Network, encoded: Encoded, batch: Batch) -> dict[str, Tensor]:
+    logs, notes, real = score(network, encoded, batch["drafts"])
+    merits, kept = mean(notes[..., MERIT], real[..., 1:]), batch["kept"]
+    found = grade_losses(merits, mean(logs, real), batch["grades"], real[..., 0])
+    return found | {"kept": mean(_surprise(notes[:, 0, :, KEPT], kept.relu()), kept >= 0).sum()}

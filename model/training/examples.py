@@ -1,7 +1,8 @@
 """Turn a question into a training example, in each of the ways the model should master."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from random import Random
 
 from nltk.stem import PorterStemmer
@@ -17,6 +18,7 @@ from model.text.words import FUNCTION_WORDS, content_words, is_word, parts, shap
 
 MAX_WORDS = 30
 IGNORE = -100
+TITLES, JUDGED = "titles", "judged"  # kinds of example that are batched apart
 _VAGUE = ("{}", "{}", "{} not working", "{} problem", "Issue with {}", "{} error", "Help with {}")
 
 
@@ -27,7 +29,23 @@ class Example:
     shapes: list[int]  # casing of each of those but the last
     label: int = IGNORE
     title: str = ""
-    drafts: list[tuple[list[int], str]] = field(default_factory=list)  # (words as above, grade)
+    drafts: list[tuple[list[int], float]] = field(default_factory=list)  # (words as above, grade)
+    corrects: bool = False  # whether the title is the least correction of the first draft
+
+    @property
+    def kind(self) -> str:
+        return TITLES if self.words[0] == RESTORE else JUDGED if self.drafts else ""
+
+    @property
+    def size(self) -> int:
+        return len(self.source.pieces) + len(self.words)
+
+
+def source_of(question: Question, vocabulary: Vocabulary, code_only: bool = False) -> Source:
+    content, tags = extract(question.body), question.tags
+    if code_only and content.code:
+        content, tags = Content([block for block in content.blocks if block.code]), tags[:1]
+    return read(visible(question.title), tags, content, vocabulary)
 
 
 def example(source: Source, words: list[str], style: int, label: str = "") -> Example:
@@ -74,42 +92,48 @@ class Tasks:
         return example(arrange([passage], self.vocabulary), words, RESTORE)
 
     def _from_body(
-        self, question: Question, title: str, style: int, label: str = "", code_only: bool = False
+        self, question: Question, random: Random, style: int, code_only: bool = False
     ) -> Example:
-        content = extract(question.body)
-        tags = question.tags
-        if code_only and content.code:
-            content, tags = Content([block for block in content.blocks if block.code]), tags[:1]
-        source = read(visible(title), tags, content, self.vocabulary)
-        return example(source, split(visible(question.references[0])), style, label)
+        source = source_of(question, self.vocabulary, code_only)
+        title = visible(random.choice(question.references))
+        return example(source, split(title), style, question.label if question.title else "")
 
     def summarise(self, question: Question, random: Random) -> Example:
         """Write a person's title from the body, or from the code alone."""
-        return self._from_body(question, "", ASKER, code_only=random.random() < 0.1)
+        return self._from_body(replace(question, title=""), random, ASKER, random.random() < 0.1)
 
-    def correct(self, question: Question, _random: Random) -> Example:
-        """Write a judge's correction of an earlier draft, and tell the good drafts from the bad."""
-        made = self._from_body(question, question.title, EDITOR, question.label)
+    def follow(self, question: Question, random: Random) -> Example:
+        """Write one of the teacher's titles, and tell any good drafts from the bad."""
+        made = self._from_body(question, random, EDITOR)
         for draft, grade in question.graded.items():
             made.drafts.append((example(made.source, split(draft), EDITOR).words, grade))
         return made
 
-    def edit(self, question: Question, _random: Random) -> Example:
+    def correct(self, question: Question, random: Random) -> Example:
+        """The same, where the title is a judge's correction of the first draft."""
+        return replace(self.follow(question, random), corrects=True)
+
+    def edit(self, question: Question, random: Random) -> Example:
         """Repeat an edit that a person made on the site."""
-        return self._from_body(question, question.title, EDIT)
+        return self._from_body(question, random, EDIT)
 
     def rewrite(self, question: Question, random: Random) -> Example:
         """The product's own task. A sound title is often hidden or spoiled, to be rebuilt."""
         if not question.references:
-            content = extract(question.body)
-            source = read(visible(question.title), question.tags, content, self.vocabulary)
+            source = source_of(question, self.vocabulary)
             return Example(source, [EDITOR, 0], [IGNORE], LABELS.index(question.label))
         luck = random.random()
         if luck < 0.1:
-            return self._from_body(question, "", EDITOR, code_only=luck < 0.02)
-        if luck < 0.5 and question.label == "good":
+            question = replace(question, title="")
+        elif luck < 0.3 and question.label == "good":
             words = [w for w in split(question.title) if content_words(w)]
             picked = sorted(random.sample(range(len(words)), min(len(words), random.randint(2, 4))))
             spoiled = random.choice(_VAGUE).format(" ".join(words[i] for i in picked))
-            return self._from_body(question, spoiled, EDITOR)
-        return self._from_body(question, question.title, EDITOR, question.label)
+            question = replace(question, title=spoiled, label="")
+        return self._from_body(question, random, EDITOR, code_only=luck < 0.02)
+
+    def by_pool(self) -> dict[str, Callable[[Question, Random], Example]]:
+        tasks = {"titles": self.restore, "edits": self.edit, "judged": self.correct}
+        tasks |= dict.fromkeys(("bodies", "imagined"), self.summarise)
+        tasks |= dict.fromkeys(("faulty", "corrected", "sound"), self.rewrite)
+        return tasks | dict.fromkeys(("lessons", "rehearsed"), self.follow)

@@ -48,7 +48,7 @@ class StepGraph(nn.Module):
         state = [tensor.index_select(0, parents.flatten()) for tensor in state]
         decoded = self.network.decode(words[..., None], memory, state)
         probabilities = decoded.written.probabilities
-        ids = torch.arange(probabilities.shape[-1])
+        ids = torch.arange(probabilities.shape[-1], device=words.device)
         best, chosen = (probabilities * ((ids >= len(SPECIAL)) | (ids == END))).topk(CANDIDATES)
         return [best, chosen, decoded.notes, *decoded.state]
 

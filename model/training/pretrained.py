@@ -1,28 +1,29 @@
-"""Start a network from the MiniLM sentence encoder, which also teaches its topic vectors."""
+"""The published weights that training starts from: MiniLM, and BART for the teacher."""
+
+from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
-from torch import Tensor
 
+from model.nets.bart import Bart, Shape
 from model.nets.encoder import Encoder
-from model.nets.network import average
 from model.nets.transformer import Transformer
 from model.settings import Settings
-from model.text.source import pad
 from model.text.vocabulary import SPECIAL, Vocabulary
-from model.training.loss import Teacher
+from model.training.feeding import choose_device
 
-REPOSITORY = "sentence-transformers/all-MiniLM-L6-v2"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+BART = "facebook/bart-large-cnn"
 
 
 def minilm_tokenizer() -> Tokenizer:
-    return Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
+    return Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
 
 
 def minilm_encoder() -> Encoder:
-    weights = load_file(hf_hub_download(REPOSITORY, "model.safetensors"))
+    weights = load_file(hf_hub_download(MINILM, "model.safetensors"))
     encoder = Encoder(len(weights["embeddings.word_embeddings.weight"]), 384, 6)
     encoder.load_bert(weights)
     return encoder
@@ -34,18 +35,21 @@ def from_minilm(vocabulary: Vocabulary) -> Transformer:
     network.encoder = encoder
     with torch.no_grad():
         for i, word in enumerate(vocabulary.words[len(SPECIAL) :], len(SPECIAL)):
-            network.words.weight[i] = encoder.pieces.weight[list(vocabulary.pieces(word)[0])].mean(
-                0
-            )
+            pieces = list(vocabulary.pieces(word)[0])
+            network.words.weight[i] = encoder.pieces.weight[pieces].mean(0)
     return network
 
 
-def minilm_teacher(vocabulary: Vocabulary, device: torch.device) -> Teacher:
-    encoder = minilm_encoder().requires_grad_(False).to(device)
+def topic_encoder() -> Encoder:
+    return minilm_encoder().eval().requires_grad_(False).to(choose_device())
 
-    def vectors(titles: list[str]) -> Tensor:
-        ids = [vocabulary.compiled.encode(title).ids[:24] for title in titles]
-        pieces = torch.from_numpy(pad(ids)).to(device)
-        return average((pieces != 0)[:, None], encoder(pieces, torch.zeros_like(pieces)))[:, 0]
 
-    return vectors
+def bart() -> Bart:
+    with choose_device():
+        network = Bart(Shape())
+    network.load_pretrained(load_file(hf_hub_download(BART, "model.safetensors")))
+    return network
+
+
+def bart_tokenizer() -> Any:
+    return Tokenizer.from_file(hf_hub_download(BART, "tokenizer.json")).compile()

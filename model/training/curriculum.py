@@ -1,0 +1,80 @@
+"""The examples of each step. They depend on the step alone, so a run can resume anywhere."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from random import Random
+from typing import Any, NamedTuple, Protocol
+
+import torch
+from torch import Tensor
+
+from model.question import Question
+from model.training.corpus import Pools
+from model.training.feeding import Arrays, Batch
+from model.training.recipes import Recipe, draws
+
+Task = Callable[[Question, Random], Any]
+
+
+class Objective(Protocol):
+    """A network and what it learns from. Examples have a `size`, and a `kind` to batch them by."""
+
+    @property
+    def network(self) -> Any: ...
+
+    def collate(self, examples: list[Any]) -> Arrays: ...
+
+    def losses(self, kind: str, batch: Batch) -> dict[str, Tensor]:
+        """Each part of the loss, summed over the examples."""
+
+    def optimizers(self) -> list[torch.optim.Optimizer]: ...
+
+
+class Share(NamedTuple):
+    """One forward pass."""
+
+    kind: str
+    arrays: Arrays
+    peers: int  # this process's examples of the kind, in the whole step
+
+
+@lru_cache(maxsize=16)
+def _order(name: str, epoch: int, size: int) -> list[int]:
+    return Random(f"{name}{epoch}").sample(range(size), size)
+
+
+def _batches(examples: list[Any], limit: int) -> Iterator[list[Any]]:
+    batch: list[Any] = []
+    for example in sorted(examples, key=lambda e: -e.size):
+        if batch and len(batch) * batch[0].size > limit:
+            yield batch
+            batch = []
+        batch.append(example)
+    if batch:
+        yield batch
+
+
+class Curriculum(NamedTuple):
+    pools: Pools
+    tasks: dict[str, Task]
+    recipe: Recipe
+
+    def shares(
+        self, objective: Objective, limit: int, rank: int, world: int, step: int
+    ) -> tuple[list[Share], int]:
+        """This process's batches for a step, and the count of examples in all processes."""
+        kinds, total = defaultdict(list), 0
+        for name, numbers in draws(self.recipe, step).items():
+            if pool := self.pools.get(name):
+                total += len(numbers)
+                for n in (n for n in numbers if n % world == rank):
+                    epoch, at = divmod(n, len(pool))
+                    question = pool[_order(name, epoch, len(pool))[at]]
+                    example = self.tasks[name](question, Random(f"{name}{n}"))
+                    kinds[example.kind].append(example)
+        return [
+            Share(kind, objective.collate(batch), len(examples))
+            for kind, examples in kinds.items()
+            for batch in _batches(examples, limit)
+        ], total
