@@ -101,7 +101,8 @@ class Drafter:
         self.runtime = Runtime(folder, device, min(cores(), 4))
         self.search = Search(self.vocabulary, BEAMS)
         self.refused = refused
-        self.batch = 256 if self.runtime.place == "cuda" else 6  # whose memory fits a CPU's cache
+        # A CPU's batch fits its cache. On a GPU, Python is the limit, and more would waste memory.
+        self.batch, self.workers = (64, 2) if self.runtime.place == "cuda" else (6, min(cores(), 8))
 
     def read(self, question: Question) -> Reading:
         if len(question.title) > MAX_TITLE:
@@ -197,7 +198,7 @@ class Drafter:
             yield from zip(first, work(self.runtime, first) if first else [], strict=True)
             return
         bulk = partial(work, self._bulk_runtime)
-        yield from in_batches(bulk, chain(first, remaining), self.batch, min(cores(), 8))
+        yield from in_batches(bulk, chain(first, remaining), self.batch, self.workers)
 
     def suggest(self, questions: Iterable[Question]) -> Iterator[tuple[Question, Suggestion]]:
         return self._each(self._isolated, questions)

@@ -65,8 +65,10 @@ class Layer(nn.Module):
         if memory.cache is not None:
             keys, values = memory.cache[index, :, :, :, : at + 1]
             keys[:, :, at:], values[:, :, at:] = key, value
-            key, value = keys, values
-        own = F.scaled_dot_product_attention(query, key, value, is_causal=memory.cache is None)
+            # The fused kernels work on tiles of many queries, and here there is one.
+            own = ((query * HEAD_WIDTH**-0.5) @ keys.mT).softmax(-1) @ values
+        else:
+            own = F.scaled_dot_product_attention(query, key, value, is_causal=True)
         x = self.attention_norm(x + self.drop(self.out(own.transpose(1, 2).reshape_as(x))))
         query = split_heads(self.cross_query(x).flatten(1, 2), self.heads)
         key, value = memory.cross[index]

@@ -18,10 +18,10 @@ _LABELLED = {"faulty": 20, "corrected": 20, "sound": 24}
 _TAUGHT = _LABELLED | {"lessons": 288, "imagined": 64, "bodies": 80, "edits": 6}
 _REHEARSED = {"lessons": 80, "bodies": 48, "edits": 4, "faulty": 32, "sound": 32}
 
-TEACHER: Recipe = (Stage(1400, _TEACHER, (1.0, 0.0)),)
+TEACHER: Recipe = (Stage(1300, _TEACHER, (1.0, 0.0)),)
 FROM_MINILM: Recipe = (
-    Stage(900, {"titles": 768, "bodies": 96}, (1.5, 1.5)),
-    Stage(4200, _TAUGHT, (1.5, 0.5)),
+    Stage(600, {"titles": 768, "bodies": 96}, (1.5, 1.5)),
+    Stage(5000, _TAUGHT, (1.5, 0.5)),
     Stage(1000, _REHEARSED | {"rehearsed": 144, "judged": 40}, (0.5, 0.0)),
 )
 PAPER: Recipe = (Stage(2000, {"code": 32}, (1.0, 0.0)),)

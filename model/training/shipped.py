@@ -24,7 +24,7 @@ from model.training.run import Run
 from model.training.teacher import lessons
 from model.training.teacher.tuning import Teacher
 
-IMAGINED = 180_000  # questions
+IMAGINED = 150_000  # questions
 _SAVED = ("title", "body", "tags", "references", "label", "graded")
 
 
