@@ -34,7 +34,7 @@ from model.tidy import tidy
 T = TypeVar("T")
 BEAMS = 4
 ALTERNATIVES = 3
-SURELY_BAD = 0.8
+SURELY_BAD = 0.9
 
 
 @dataclass

@@ -13,6 +13,9 @@ from model.text.words import FUNCTION_WORDS, is_word
 MAX_WORDS = 26
 MIN_WORDS = 3
 REPEAT_PENALTY = 1.0  # for a content word's second use; a third is refused
+# A beam's second choice of word needs this much lead to displace another beam, its third twice
+# as much, and so on. Without it the beams end up as one title with different endings.
+SIBLING_PENALTY = 2.0
 REFUSED = -1e6
 Step = Callable[[Array, Array], list[Array]]
 
@@ -68,18 +71,19 @@ class Search:
             logs = np.log(chances + 1e-30)
             scores = totals[..., None] + logs + self._penalties(history, unclosed, ids)
             ends = ids == END
-            going = np.where(ends, REFUSED, scores).reshape(batch, -1)
-            picked = np.argsort(-going, axis=1, kind="stable")[:, :beams]
-            totals = going[rows, picked]
-            floor = np.maximum(totals[:, -1], REFUSED / 2) if length <= MAX_WORDS else REFUSED / 2
+            going = np.where(ends, REFUSED, scores)
+            varied = going - SIBLING_PENALTY * np.arange(CANDIDATES) * (length > 2)
+            picked = np.argsort(-varied.reshape(batch, -1), axis=1, kind="stable")[:, :beams]
+            totals = going.reshape(batch, -1)[rows, picked]
+            floor = np.maximum(totals.min(1), REFUSED / 2) if length <= MAX_WORDS else REFUSED / 2
             done = ends & (floor < scores.T).T & active[:, None, None]
             for b, k, n in zip(*done.nonzero(), strict=True):
                 word_logs = [*trail[b, k, :, 0].tolist(), float(logs[b, k, n])]
                 word_notes = [*trail[b, k, 1:, 1:].tolist(), notes[b, k].tolist()]
                 finished[b].append(Hypothesis(history[b, k, 1:].tolist(), word_logs, word_notes))
                 best[b] = max(best[b], scores[b, k, n] / length)
-            # Stop where the best open beam trails even if its next two words were certain.
-            active &= totals[:, 0] / (length + 2) > best
+            # Stop where the best open beam trails even if its next three words were certain.
+            active &= totals.max(1) / (length + 3) > best
             if not active.any():
                 break
             beam, rank = np.divmod(picked, CANDIDATES)

@@ -38,6 +38,8 @@ def rewritten(title, vocabulary):
         "\"Cannot read property 'length' of null\" in a form's handler",
         "Read/write a byte[] (not a string) in .NET",
         "Why is a == b false for -1?",
+        "Why does cache:clear break the route to /login?",
+        "How to chain first().last() calls?",
     ],
 )
 def test_casing_and_spacing_survive(drafter, title):
@@ -65,6 +67,14 @@ def test_names_get_their_usual_casing_and_that_of_their_phrase(drafter):
     words = split("send json from spring boot to c#")
     title = render([source.id_of(word) for word in words], [[0.0] * 4] * len(words), source)
     assert title == "Send JSON from Spring Boot to C#"
+
+
+def test_a_quoted_message_is_spelled_as_the_question_spells_it(drafter):
+    body = extract("<p>The build stops with No Match for operator>> in git</p>")
+    source = read("", [], body, drafter.vocabulary)
+    words = split('why " no match for operator >> in git " ?')
+    title = render([source.id_of(word) for word in words], [[9.0, 0, 0, 0]] * len(words), source)
+    assert title == 'Why "No Match for operator>> in git"?'
 
 
 @given(

@@ -111,3 +111,23 @@ def test_the_search_refuses_stutters_and_open_quotes(drafter):
     for words in (hypothesis.words for hypothesis in found):
         assert words.count(ids['"']) % 2 == 0 and words.count(ids["list"]) <= 2
         assert all(a != b for a, b in zip(words, words[1:], strict=False))
+
+
+def test_the_search_keeps_a_rival_opening_alive(drafter):
+    ids = drafter.vocabulary.ids
+    ranked = [ids[word] for word in ("list", "sort", "file", "read", "a", "the", "of", "in")]
+    steps = iter(range(30))
+
+    def unsure(words, parents):
+        """The first word is fairly clear, and each later one is nearly a toss-up."""
+        step = next(steps)
+        chances = 0.5 ** np.arange(1, 9) if step == 0 else np.array([0.4, 0.39, *[1e-4] * 6])
+        chosen = np.array(ranked) if step == 0 else np.arange(8) + 100 + 8 * step
+        if step == 6:
+            chances, chosen[0] = np.array([1.0, *[1e-9] * 7]), END
+        shape = (*words.shape, 8)
+        notes = np.zeros((*words.shape, 6))
+        return [np.broadcast_to(chances, shape), np.broadcast_to(chosen, shape), notes]
+
+    (found,) = Search(drafter.vocabulary, 4).run(unsure, [ASKER])
+    assert len({tuple(hypothesis.words[:2]) for hypothesis in found[:4]}) == 4

@@ -6,12 +6,15 @@ import sys
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
+from model.confidence import Confidence
 from model.folder import SHIPPED, open_folder
 from model.question import Question
 from model.text.paper import code_tokens
 from model.text.vocabulary import Vocabulary
-from model.training import corpus, paper, run
+from model.training import calibration, corpus, paper, recipes, run
 from model.training.curriculum import Curriculum
 from model.training.examples import Tasks
 from model.training.loop import Trainer
@@ -125,3 +128,25 @@ def test_training_never_overwrites_a_model(tmp_path, bot):
     (tmp_path / "model.json").write_text("{}")
     data = write_jsonl(tmp_path / "pairs.jsonl", pairs(3))
     assert "already holds a model" in bot("train", data, "--out", tmp_path, status=1).stderr
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 4)), min_size=1, max_size=4))
+def test_the_steps_draw_each_example_once(shapes):
+    recipe = tuple(Stage(steps, {"pool": count}, (1.0, 1.0)) for steps, count in shapes)
+    steps = range(sum(stage.steps for stage in recipe))
+    drawn = [n for step in steps for n in recipes.draws(recipe, step)["pool"]]
+    assert drawn == list(range(sum(steps * count for steps, count in shapes)))
+
+
+def test_confidence_is_the_chance_that_a_faulty_title_is_beaten():
+    rows = [
+        (Question(label=label, graded={"draft": corpus.GRADES[grade]}), "draft", features)
+        for features, outcomes in (
+            ({"bias": 1.0, "sign": 1.0}, ["vague ready"] * 3 + ["good ready"]),
+            ({"bias": 1.0, "sign": -1.0}, ["vague win", "vague tie", "vague lose", "good tie"]),
+        )
+        for label, grade in map(str.split, outcomes * 200)
+    ]
+    confidence = Confidence(calibration.weigh(rows), 0.5, 0.5)
+    chances = [confidence.of({"bias": 1.0, "sign": sign}) for sign in (1.0, -1.0)]
+    assert chances == pytest.approx([0.75, 0.25], abs=0.02)

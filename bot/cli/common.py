@@ -35,6 +35,11 @@ def seconds(_context: click.Context, _option: click.Parameter, text: str | None)
     return float(match[1]) * units[match[2]]
 
 
+def tags_in(text: str) -> list[str]:
+    """Tags as people write them: `a,b`, `a b` or `[a][b]`."""
+    return re.findall(r"[^][,\s]+", text.lower())
+
+
 def say(text: str) -> None:
     """To stderr, which carries everything that is not a command's result."""
     click.echo(text, err=True)

@@ -15,6 +15,7 @@ from bot.cli.common import (
     progress,
     read_files,
     say,
+    tags_in,
 )
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def suggest(file: str, tags: str | None, model: Path | None, as_json: bool) -> N
     home, failed = current_home(), 0
     is_link = file.startswith(("http://", "https://"))
     questions = [_fetch(home, file)] if is_link else read_files([Path(file)], code=True)
-    default_tags = tuple((tags or "").lower().replace(",", " ").split())
+    default_tags = tuple(tags_in(tags or ""))
     tagged = (replace(question, tags=question.tags or default_tags) for question in questions)
     for found in Suggester(home, model).suggest(tagged):
         failed += "error" in found

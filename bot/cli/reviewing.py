@@ -1,7 +1,6 @@
 """Commands for reviewers."""
 
 import getpass
-import re
 import shutil
 import sys
 import textwrap
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli.common import current_home, json_option, print_json, say
+from bot.cli.common import current_home, json_option, print_json, say, tags_in
 
 if TYPE_CHECKING:
     from bot.home import Home
@@ -30,7 +29,7 @@ unsure_option = click.option(
 
 
 def _tags(text: str) -> list[str]:
-    return [] if text == "all" else re.findall(r"[^][,\s]+", text.lower())
+    return [] if text == "all" else tags_in(text)
 
 
 def print_entries(home: "Home", view: "View | None", as_json: bool = False) -> None:

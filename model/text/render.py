@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 from model.text.passages import Part
 from model.text.source import Source
-from model.text.words import FUNCTION_WORDS, LOWER, MIXED, is_word, shape
+from model.text.words import FUNCTION_WORDS, LOWER, MIXED, is_word, shape, split
 
 _CLOSERS = frozenset(["?", ",", ".", ":", ";", ")", "]", "'s", "'re", "()", "[]", "..."])
 _OPENERS = frozenset("([")
@@ -52,7 +53,7 @@ def _cased(word: str, before: str, logits: Sequence[float], source: Source) -> s
     phrased = _after(before, word, source) if ambiguous else []
 
     def merit(form: str) -> float:
-        evidence = (form in written) + (2 if plain else 6) * (form in usual[:1])
+        evidence = (form in written) + 2 * (form in usual[:1])
         evidence += 3 * (form in phrased and form != word)
         return evidence + (0.0 if first else logits[shape(form)])
 
@@ -62,14 +63,18 @@ def _cased(word: str, before: str, logits: Sequence[float], source: Source) -> s
     return form
 
 
-def _joined(before: str, word: str, after: str, text: str) -> bool:
+def _joined(earlier: str, before: str, word: str, after: str, text: str) -> bool:
     """Whether no space comes between two words, neither of them a quote mark."""
+    if before in (".", ":") and is_word(word):  # as in cache:clear
+        return earlier + before + word in text and f"{earlier}{before} {word}" not in text
     if word in _CLOSERS or before in _OPENERS:
         return True
     if before in _CLOSERS or (is_word(before) and is_word(word)):
         return False
     if word == "(":
         return f"{before}({after}" in text
+    if word == "/" and f" /{after}" in text:  # a path starts
+        return f"{before}/" in text
     if "/" in (before, word):
         return f"{before} {word}" not in text
     return "-" not in (before, word) and before + word in text
@@ -96,8 +101,16 @@ def _article(match: re.Match[str]) -> str:
     return article[0] if _CONSONANT_SOUND.match(word) else article
 
 
+def _verbatim(written: str, quote: re.Match[str]) -> str:
+    """A quoted message takes the question's own case and spacing."""
+    pattern = " ?".join(map(re.escape, split(quote[1])))
+    found = re.findall(rf"(?<!\w){pattern}(?!\w)", written, re.IGNORECASE)
+    return f'"{found[-1]}"' if found and quote[1] not in found else quote[0]
+
+
 def render(ids: Sequence[int], casing: Sequence[Sequence[float]], source: Source) -> str:
-    text = " ".join(passage.text for passage in source.passages).lower()
+    written = " ".join(passage.text for passage in source.passages)
+    text = written.lower()
     words, casing = zip(*_mended(source.words_of(ids), casing, source, text), strict=True)
     title, opened, just_opened = [], set[str](), True
     for i, (word, logits) in enumerate(zip(words, casing, strict=True)):
@@ -105,8 +118,11 @@ def render(ids: Sequence[int], casing: Sequence[Sequence[float]], source: Source
         if word in _QUOTES:
             tight = word in opened or before in _OPENERS
             opened ^= {word}
+        elif before in _QUOTES:
+            tight = word in _CLOSERS
         else:
-            tight = word in _CLOSERS if before in _QUOTES else _joined(before, word, after, text)
+            tight = _joined(words[i - 2] if i > 1 else "", before, word, after, text)
         title += ["" if tight or just_opened else " ", _cased(word, before, logits, source)]
         just_opened = word in opened
-    return _ARTICLE.sub(_article, "".join(title).removesuffix("."))
+    joined = _ARTICLE.sub(_article, "".join(title).removesuffix("."))
+    return re.sub(r'"([^"]+)"', partial(_verbatim, written), joined)

@@ -20,9 +20,10 @@ from model.training.examples import JUDGED, Tasks
 from model.training.feeding import to_device
 from model.training.loss import Writing
 
-THRESHOLD = 0.55  # both chosen on the development questions with even ids
+THRESHOLD = 0.6  # both chosen on the development questions with even ids
 NEEDS_WORK = 0.8
 RIDGE = 2.0
+NEEDLESS = 0.5  # the share of its grade that a draft keeps where the title was good already
 
 
 @torch.no_grad()
@@ -62,8 +63,20 @@ def fit(rows: Sequence[Features], outcomes: Sequence[float]) -> dict[str, float]
     return dict(zip(rows[0], weights.round(4).tolist(), strict=True))
 
 
+def weigh(rows: Sequence[tuple[Question, str, Features]]) -> dict[str, float]:
+    """Order drafts by their grade, so that a loss costs more than a tie; then scale the score to
+    the chance that the title needs work and the draft wins."""
+    worth = [q.graded[draft] * (1 if q.label in FAULTS else NEEDLESS) for q, draft, _ in rows]
+    won = [q.label in FAULTS and q.graded[draft] >= GRADES["win"] for q, draft, _ in rows]
+    order = fit([features for *_, features in rows], worth)
+    scores = [sum(order[name] * value for name, value in f.items()) for *_, f in rows]
+    scale = fit([{"bias": 1.0, "slope": value} for value in scores], won)
+    weights = {name: weight * scale["slope"] for name, weight in order.items()}
+    weights["bias"] += scale["bias"]
+    return {name: round(weight, 4) for name, weight in weights.items()}
+
+
 def calibrate(network: Network, vocabulary: Vocabulary, labelled: list[Question]) -> Confidence:
     questions = with_grades(q for q in labelled if held_out(q) and q.references)
     rows = list(judged_features(network.eval(), vocabulary, questions))
-    won = [q.label in FAULTS and q.graded[draft] >= GRADES["win"] for q, draft, _ in rows]
-    return Confidence(fit([features for *_, features in rows], won), THRESHOLD, NEEDS_WORK)
+    return Confidence(weigh(rows), THRESHOLD, NEEDS_WORK)
