@@ -58,6 +58,13 @@ def invented(title: str, question_text: str) -> list[str]:
     return found
 
 
+def misquotes(title: str, question_text: str) -> bool:
+    """True if a quotation's words are not side by side in the question."""
+    text = question_text.lower()
+    quotes = (re.findall(r"\w+", quote) for quote in title.lower().split('"')[1::2])
+    return not all(re.search(r"\W+".join(words) + r"\b", text) for words in quotes if words)
+
+
 def drops_negation(old: str, new: str) -> bool:
     """True if something that the old title denies is affirmed in the new one."""
     was, now = split(old.lower()), split(new.lower())
@@ -81,4 +88,4 @@ def is_cosmetic(old: str, new: str) -> bool:
 def acceptable(title: str, question_text: str, refused: Iterable[str]) -> bool:
     clean = scrub(title) == title and title.count("(") == title.count(")")
     faults = broken_rule(title) or refused_word(title, refused) or invented(title, question_text)
-    return clean and not faults
+    return clean and not faults and not misquotes(title, question_text)

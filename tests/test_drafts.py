@@ -89,6 +89,20 @@ def test_rendering_neither_loses_nor_fuses_words(drafter, words):
     assert [word.lower() for word in split(title)] == [word.lower() for word in words]
 
 
+@pytest.mark.parametrize(
+    ("quote", "allowed"),
+    [
+        ("The lock was not released", True),
+        ("not released: code 7", True),
+        ("The lock was released", False),
+        ("lock was not rel", False),
+    ],
+)
+def test_a_quotation_must_be_in_the_question(quote, allowed):
+    text = "On saving I get\nError: the lock was not\n  released (code 7)"
+    assert rules.acceptable(f'"{quote}" when saving', text, ()) == allowed
+
+
 def test_drafts_keep_every_promise(drafter):
     drafted = [(q, s) for q, s in drafter.suggest(samples()) if not s.abstained]
     assert sum(s.report for _, s in drafted) >= 8

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import zlib
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -119,6 +120,8 @@ class Schooling:
 
 
 def from_minilm(run: Run, data: Path) -> None:
+    if not torch.cuda.is_available():
+        print("torch finds no GPU, and this recipe takes weeks on a CPU", file=sys.stderr)
     school = Schooling(run, data)
     network, vocabulary = school.train().network, school.vocabulary
     run.export(network, school.pools, Tasks(vocabulary).by_pool())

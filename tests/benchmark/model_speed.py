@@ -66,6 +66,8 @@ def cuda(questions):
     pairs = zip(gpu.suggest(questions[:300]), cpu.suggest(questions[:300]), strict=True)
     same = [a.titles[:1] == b.titles[:1] and not a.error for (_, a), (_, b) in pairs]
     yield "Same best title on CUDA and the CPU", f"{sum(same)} of {len(same)}"
+    one = statistics.median(seconds(gpu.suggest_one, q) for q in questions[:41])
+    yield "One title on CUDA, median", f"{1000 * one:.0f} ms"
     yield "Batched on CUDA", f"{rate(gpu, questions):.0f} a second"
     if sum(same) < 0.98 * len(same):
         raise SystemExit("CUDA and the CPU disagree")
