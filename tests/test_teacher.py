@@ -59,9 +59,10 @@ def site(tmp_path, monkeypatch):
     ]
     titles = [{"title": row["reference"]} for row in rows]
     files = {"questions-train": rows, "labels-train": labels, "titles-train": titles}
-    files |= {"sotitle-train": rows[:2], "edits-train": rows[:2], "titles": [], "drafts": grades}
+    files |= {"sotitle-train": rows[:2], "edits-train": rows[:2], "titles": labels}
+    files["drafts"] = grades
     for name, found in files.items():
-        plain = write_jsonl(tmp_path / name, found or labels)
+        plain = write_jsonl(tmp_path / name, found)
         (tmp_path / f"{name}.jsonl.xz").write_bytes(lzma.compress(plain.read_bytes()))
     texts = [f"{row['title']} {row['body'][3:-4]} {row['reference']}" for row in rows]
     words = Words([*texts, "| Title: Text: Edited Poor Question"])

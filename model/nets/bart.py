@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from model.faults import LABELS
-from model.nets.encoder import attend, split_heads
+from model.nets.encoder import EncoderLayer, attend, split_heads
 
 BEGIN, BLANK, STOP = range(3)  # BART's <s>, <pad> and </s>
 OPENING = (STOP, BEGIN)  # how the decoder starts every text
@@ -31,37 +31,20 @@ class Memory:
     cache: Tensor | None = None  # [layers, 2, B * K, H, T, d]
 
 
-class Layer(nn.Module):
+class Layer(EncoderLayer):
+    """BERT's layer. In the decoder it also attends to the prompt."""
+
     def __init__(self, width: int, decoding: bool) -> None:
-        super().__init__()
-        self.heads = width // HEAD_WIDTH
-        self.qkv = nn.Linear(width, 3 * width)
-        self.out = nn.Linear(width, width)
-        self.attention_norm = nn.LayerNorm(width)
+        super().__init__(width, HEAD_WIDTH, eps=1e-5)
         if decoding:
             self.cross_query = nn.Linear(width, width)
             self.cross_memory = nn.Linear(width, 2 * width)
             self.cross_out = nn.Linear(width, width)
             self.cross_norm = nn.LayerNorm(width)
-        self.up = nn.Linear(width, 4 * width)
-        self.down = nn.Linear(4 * width, width)
-        self.output_norm = nn.LayerNorm(width)
-        self.drop = nn.Dropout(0.1)
-
-    def _heads(self, x: Tensor, parts: int) -> tuple[Tensor, ...]:
-        return split_heads(x, parts * self.heads).chunk(parts, 1)
-
-    def _feed(self, x: Tensor) -> Tensor:
-        return self.output_norm(x + self.drop(self.down(F.gelu(self.up(x)))))
-
-    def read(self, x: Tensor, mask: Tensor) -> Tensor:
-        query, key, value = self._heads(self.qkv(x), 3)
-        x = self.attention_norm(x + self.drop(self.out(attend(query, key, value, mask))))
-        return self._feed(x)
 
     def write(self, x: Tensor, memory: Memory, index: int, at: int) -> Tensor:
         """x is [B, K, T, D]: whole texts, or with a cache the token at position `at`."""
-        query, key, value = self._heads(self.qkv(x).flatten(0, 1), 3)
+        query, key, value = self.split(self.qkv(x).flatten(0, 1), 3)
         if memory.cache is not None:
             keys, values = memory.cache[index, :, :, :, : at + 1]
             keys[:, :, at:], values[:, :, at:] = key, value
@@ -73,7 +56,7 @@ class Layer(nn.Module):
         query = split_heads(self.cross_query(x).flatten(1, 2), self.heads)
         key, value = memory.cross[index]
         found = self.cross_out(attend(query, key, value, memory.mask)).view_as(x)
-        return self._feed(self.cross_norm(x + self.drop(found)))
+        return self.feed(self.cross_norm(x + self.drop(found)))
 
 
 class Stack(nn.Module):
@@ -105,8 +88,8 @@ class Bart(nn.Module):
         x = self.encoder(self.tokens(prompts))
         mask = ((prompts == BLANK) * -1e4).to(x.dtype)[:, None, None]
         for layer in self.encoder.layers:
-            x = layer.read(x, mask)
-        cross = [layer._heads(layer.cross_memory(x), 2) for layer in self.decoder.layers]
+            x = layer(x, mask)
+        cross = [layer.split(layer.cross_memory(x), 2) for layer in self.decoder.layers]
         # The mean state is small, so the head would be slow to learn without the norm.
         pooled = F.layer_norm((x * (prompts != BLANK)[..., None]).mean(1), x.shape[2:])
         return self.diagnose(pooled).float(), Memory(cross, mask)

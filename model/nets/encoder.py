@@ -28,21 +28,27 @@ def padding_bias(ids: Tensor) -> Tensor:
 
 
 class EncoderLayer(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, head_width: int = HEAD_WIDTH, eps: float = 1e-12) -> None:
         super().__init__()
-        self.heads = width // HEAD_WIDTH
+        self.heads = width // head_width
         self.qkv = nn.Linear(width, 3 * width)
         self.out = nn.Linear(width, width)
-        self.attention_norm = nn.LayerNorm(width, eps=1e-12)
+        self.attention_norm = nn.LayerNorm(width, eps)
         self.up = nn.Linear(width, 4 * width)
         self.down = nn.Linear(4 * width, width)
-        self.output_norm = nn.LayerNorm(width, eps=1e-12)
+        self.output_norm = nn.LayerNorm(width, eps)
         self.drop = nn.Dropout(0.1)
 
-    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        query, key, value = (split_heads(t, self.heads) for t in self.qkv(x).chunk(3, -1))
-        x = self.attention_norm(x + self.drop(self.out(attend(query, key, value, mask))))
+    def split(self, x: Tensor, parts: int) -> tuple[Tensor, ...]:
+        return tuple(split_heads(part, self.heads) for part in x.chunk(parts, -1))
+
+    def feed(self, x: Tensor) -> Tensor:
         return self.output_norm(x + self.drop(self.down(F.gelu(self.up(x)))))
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        query, key, value = self.split(self.qkv(x), 3)
+        x = self.attention_norm(x + self.drop(self.out(attend(query, key, value, mask))))
+        return self.feed(x)
 
 
 class Encoder(nn.Module):

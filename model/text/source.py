@@ -89,8 +89,8 @@ def read(title: str, tags: Sequence[str], content: Content, vocabulary: Vocabula
     return arrange(choose(title, tags, content, ROOM - len(Part), vocabulary.cost), vocabulary)
 
 
-def pad(rows: Sequence[Sequence[Any]]) -> NDArray[np.int64]:
-    padded = np.zeros((len(rows), max(map(len, rows)), *np.shape(rows[0][0])), np.int64)
+def pad(rows: Sequence[Sequence[Any]], filler: int = 0) -> NDArray[np.int64]:
+    padded = np.full((len(rows), max(map(len, rows)), *np.shape(rows[0][0])), filler, np.int64)
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row
     return padded

@@ -17,7 +17,7 @@ from model.tidy import tidy
 from model.training.corpus import GRADES, held_out, with_grades
 from model.training.critique import score
 from model.training.examples import JUDGED, Tasks
-from model.training.feeding import to_device
+from model.training.feeding import chunks, to_device
 from model.training.loss import Writing
 
 THRESHOLD = 0.6  # both chosen on the development questions with even ids
@@ -31,8 +31,7 @@ def judged_features(
     network: Network, vocabulary: Vocabulary, questions: Sequence[Question]
 ) -> Iterator[tuple[Question, str, Features]]:
     tasks, objective = Tasks(vocabulary), Writing(network)
-    for start in range(0, len(questions), 8):
-        batch = questions[start : start + 8]
+    for batch in chunks(questions, 8):
         examples = [tasks.follow(question, Random(0)) for question in batch]
         tensors = to_device(objective.collate(examples), next(network.parameters()).device)
         encoded = objective.encode(JUDGED, tensors)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.utils.data import DataLoader
@@ -26,6 +27,11 @@ def choose_device() -> torch.device:
 def fast_arithmetic(device: torch.device) -> torch.autocast:
     has_bf16 = device.type == "cuda" or bool(torch.cpu._is_avx512_bf16_supported())
     return torch.autocast(device.type, torch.bfloat16, has_bf16)
+
+
+def aligned(ids: Array, filler: int = 0) -> Array:
+    """Lengthen the rows to a multiple of 16, on which bf16 is fastest."""
+    return np.pad(ids, ((0, 0), (0, -ids.shape[1] % 16)), constant_values=filler)
 
 
 def to_device(arrays: Arrays, device: torch.device) -> Batch:

@@ -27,11 +27,6 @@ BATCH_PIECES = 1800  # padded pieces and words in one forward pass, sized for a 
 PIECE_BYTES = 600_000  # of a GPU's memory, for each of them
 
 
-def saved_in(folder: Path) -> dict[str, Any] | None:
-    path = folder / CHECKPOINT
-    return dict(torch.load(path, map_location="cpu", mmap=True)) if path.exists() else None
-
-
 class Trainer:
     """It goes on from the checkpoint in `folder`, if there is one."""
 
@@ -53,8 +48,8 @@ class Trainer:
         self.step = 0
         self.stopping = False
         folder.mkdir(parents=True, exist_ok=True)
-        if saved := saved_in(folder):
-            self._resume(saved)
+        if (folder / CHECKPOINT).exists():
+            self._resume(torch.load(folder / CHECKPOINT, map_location="cpu", mmap=True))
 
     def _groups(self) -> list[dict[str, Any]]:
         return [group for optimizer in self.optimizers for group in optimizer.param_groups]

@@ -18,7 +18,7 @@ from model.text.source import INPUTS, collate, pad
 from model.text.vocabulary import PAD
 from model.training.critique import collate_drafts, critique_losses
 from model.training.examples import IGNORE, JUDGED, TITLES, Example
-from model.training.feeding import Arrays, Batch
+from model.training.feeding import Arrays, Batch, aligned
 
 
 class Writing:
@@ -29,9 +29,8 @@ class Writing:
 
     def collate(self, examples: Sequence[Example]) -> Arrays:
         arrays = collate([example.source for example in examples])
-        if (length := arrays["pieces"].shape[1]) > 32:  # bf16 is fastest on multiples of 16
-            for name in ("pieces", "marks"):
-                arrays[name] = np.pad(arrays[name], ((0, 0), (0, -length % 16)))
+        if arrays["pieces"].shape[1] > 32:
+            arrays |= {name: aligned(arrays[name]) for name in ("pieces", "marks")}
         arrays["words"] = pad([example.words for example in examples])
         arrays["shapes"] = pad([example.shapes for example in examples])
         if any(example.label != IGNORE for example in examples):

@@ -12,6 +12,7 @@ from random import Random
 import torch
 
 from model.errors import ModelError
+from model.nets.network import Network
 from model.question import Question
 from model.text.vocabulary import Vocabulary
 from model.training import corpus, lexicon, pretrained, recipes
@@ -57,7 +58,7 @@ class Schooling:
     def __init__(self, run: Run, data: Path) -> None:
         if int(os.environ.get("WORLD_SIZE", 1)) > 1:
             raise ModelError("--preset minilm runs as one process; start it without torchrun")
-        self.run, self.data = run, data
+        self.run = run
         self.pools = corpus.research_pools(data)
         if not (run.folder / "vocabulary.json").exists():
             edited = [q for q in self.pools["faulty"] + self.pools["sound"] if q.references]
@@ -65,6 +66,7 @@ class Schooling:
             tokenizer = pretrained.minilm_tokenizer()
             lexicon.learn_vocabulary(edited, titles, tokenizer).save(run.folder)
         self.vocabulary = Vocabulary.load(run.folder)
+        self.tasks = Tasks(self.vocabulary).by_pool()
 
     @cached_property
     def teacher(self) -> Teacher:
@@ -103,26 +105,26 @@ class Schooling:
         asked = [q for q in self.lessons if q.title and _for_rehearsal(q)]
         return lessons.grade(self.teacher, list(rehearse(trainer.network, self.vocabulary, asked)))
 
-    def train(self, stages: int = len(recipes.FROM_MINILM)) -> Trainer:
+    def train(self) -> Network:
         torch.manual_seed(0)
         objective = Writing(pretrained.from_minilm(self.vocabulary), pretrained.topic_encoder())
         trainer = Trainer(objective, self.run.folder)
         recipe = recipes.scaled(recipes.FROM_MINILM, self.run.steps)
-        curriculum = Curriculum(self.pools, Tasks(self.vocabulary).by_pool(), recipe)
-        for done, stage in enumerate(recipe[:stages], 1):
+        curriculum = Curriculum(self.pools, self.tasks, recipe)
+        for done, stage in enumerate(recipe, 1):
             for name in stage.mix.keys() & {"lessons", "imagined"}:
                 self.pools[name] = [q for q in getattr(self, name) if not _for_rehearsal(q)]
             if "rehearsed" in stage.mix:
                 path = self.run.folder / "rehearsed.jsonl"
                 self.pools["rehearsed"] = _kept_in(path, lambda: self._rehearse(trainer))
             trainer.run(curriculum, sum(stage.steps for stage in recipe[:done]))
-        return trainer
+        return objective.network
 
 
 def from_minilm(run: Run, data: Path) -> None:
     if not torch.cuda.is_available():
         print("torch finds no GPU, and this recipe takes weeks on a CPU", file=sys.stderr)
     school = Schooling(run, data)
-    network, vocabulary = school.train().network, school.vocabulary
-    run.export(network, school.pools, Tasks(vocabulary).by_pool())
-    run.finish(network, calibrate(network, vocabulary, corpus.labelled_train(data)))
+    network = school.train()
+    run.export(network, school.pools, school.tasks)
+    run.finish(network, calibrate(network, school.vocabulary, corpus.labelled_train(data)))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from model.question import Question
+from model.rules import MAX_LENGTH
 from model.text.passages import Part, Passage
 
 HEADINGS = {
@@ -33,7 +34,7 @@ def as_question(text: str, reference: str) -> Question | None:
     _, *pieces = _HEADING.split(text)
     parts = dict(zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True))
     title, tags, prose, error, code = (parts.get(name, "") for name in HEADINGS.values())
-    if not title or len(title) > 150 or prose.count(" ") < 8:
+    if not title or len(title) > MAX_LENGTH or prose.count(" ") < 8:
         return None
     body = "<p>" + re.sub("`([^`]*)`", r"<code>\1</code>", html.escape(prose)) + "</p>"
     body += "".join(f"<pre>{html.escape(block)}</pre>" for block in (code, error) if block)

@@ -19,7 +19,7 @@ from model.training.corpus import GRADES
 from model.training.critique import grade_losses, mean, stacked
 from model.training.curriculum import Task
 from model.training.examples import IGNORE, JUDGED, source_of
-from model.training.feeding import Arrays, Batch
+from model.training.feeding import Arrays, Batch, aligned
 from model.training.teacher.prompts import as_text
 
 # A prompt starts with what is wanted.
@@ -85,10 +85,7 @@ class Teacher:
         }
 
     def collate(self, examples: Sequence[Exercise]) -> Arrays:
-        prompts = pad([[token - BLANK for token in e.prompt] for e in examples]) + BLANK
-        arrays = {
-            "prompts": np.pad(prompts, ((0, 0), (0, -prompts.shape[1] % 16)), constant_values=BLANK)
-        }
+        arrays = {"prompts": aligned(pad([e.prompt for e in examples], BLANK), BLANK)}
         arrays["labels"] = np.array([example.label for example in examples])
         if examples[0].texts:
             arrays["texts"], arrays["grades"] = stacked([e.texts for e in examples], BLANK)
