@@ -7,8 +7,8 @@ from typing import Any
 from sqlite_utils import Database
 
 from bot.config import Config
-from bot.wording import one_line
-from model.question import Question
+from bot.reports.wording import one_line
+from model.questions.question import Question
 from storage import log, verdicts
 from storage.log import Entry
 

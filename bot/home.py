@@ -17,7 +17,7 @@ from bot.errors import BotError
 from storage.database import connect
 
 if TYPE_CHECKING:
-    from model.drafter import Drafter
+    from model.drafting.drafter import Drafter
 
 API_URL = "https://api.stackexchange.com"
 
@@ -67,8 +67,8 @@ class Home:
         return connect(self.database)
 
     def drafter(self, folder: Path | None = None) -> "Drafter":
-        from model.drafter import Drafter  # most commands never load the model
-        from model.folder import SHIPPED
+        from model.drafting.drafter import Drafter  # most commands never load the model
+        from model.pointer.folder import SHIPPED
 
         model = self.config.model
         configured = self.folder / Path(model.path).expanduser() if model.path else SHIPPED

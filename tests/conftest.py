@@ -4,11 +4,11 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from bot.api.standin import StandIn
 from bot.cli import main
 from bot.config import parse
 from bot.home import Home
-from model.drafter import Drafter
+from bot.stackexchange.standin import StandIn
+from model.drafting.drafter import Drafter
 from tests.fakes import FakeClock, Receiver
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -13,8 +13,8 @@ from bot.channels.routing import enqueue_report
 from bot.demo import SAMPLES
 from bot.entries import as_row
 from bot.home import Clock
-from model.question import Question
-from model.readers import read_questions
+from model.questions.question import Question
+from model.questions.readers import read_questions
 from storage import log
 
 ROOT = Path(__file__).parent.parent

@@ -10,10 +10,11 @@ from hypothesis import given
 from markdown_it import MarkdownIt
 
 from bot.channels.delivery import MAX_ATTEMPTS, Courier
-from bot.channels.message import CHAT, DISCORD, MARKDOWN, SLACK, TEXT, Message, Span
-from bot.channels.report import report
-from bot.digest import gather
-from bot.digest_message import digest_message
+from bot.channels.markup import CHAT, DISCORD, MARKDOWN, SLACK, TEXT
+from bot.reports.digest import gather
+from bot.reports.digest_message import digest_message
+from bot.reports.message import Message, Span
+from bot.reports.report import report
 from model.text.visible import visible
 from storage import outbox
 from tests.fakes import DRAFT, question, seed

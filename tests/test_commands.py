@@ -5,8 +5,8 @@ import json
 import numpy as np
 
 from bot.demo import SAMPLES
-from bot.related import Index
-from model import nearest
+from bot.pipeline import nearest
+from bot.pipeline.related import Index
 from storage import facts, vectors
 from tests.fakes import question, samples, write_jsonl
 
@@ -59,7 +59,7 @@ def test_a_poll_takes_over_an_imported_question(bot, home, api, clock, tmp_path)
 
 def test_the_index_grows_in_blocks_and_is_rebuilt_for_another_model(bot, db, drafter, monkeypatch):
     monkeypatch.setattr(vectors, "BLOCK", 4)
-    monkeypatch.setattr("bot.related.BATCH", 3)
+    monkeypatch.setattr("bot.pipeline.related.BATCH", 3)
     bot("import", SAMPLES, "--no-index")
     index, asked = Index(drafter), samples()
     for step, _ in enumerate(index.catch_up(db)):

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.digest import enqueue_when_due
+from bot.reports.digest import enqueue_when_due
 from storage import polls
 from tests.fakes import question, seed
 

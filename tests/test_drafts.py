@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from model import rules
-from model.drafter import Drafter
+from model.drafting import rules
+from model.drafting.drafter import Drafter
+from model.drafting.tidy import tidy
 from model.errors import ModelError
 from model.evaluation.metrics import jaccard
-from model.folder import SHIPPED
-from model.question import Question
+from model.pointer.folder import SHIPPED
+from model.pointer.text.render import render
+from model.pointer.text.source import read
+from model.questions.question import Question
 from model.text.extract import extract
-from model.text.render import render
-from model.text.source import read
 from model.text.words import shape, split
-from model.tidy import tidy
 from tests.fakes import ROOT, question, samples
 from tests.strategies import hostile_text
 
@@ -225,7 +225,7 @@ def test_cuda_is_used_only_where_it_really_works():
 
 def test_serving_needs_no_torch_and_sends_no_telemetry():
     script = (
-        "import os, sys, bot.daemon, bot.web.server, model.evaluation.replay;"
+        "import os, sys, bot.pipeline.daemon, bot.web.server, model.evaluation.replay;"
         "print(os.environ['ORT_DISABLE_TELEMETRY'], {'torch', 'transformers'} & set(sys.modules))"
     )
     assert (

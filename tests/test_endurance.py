@@ -1,4 +1,4 @@
-from tests import soak
+from tests.tools import soak
 
 
 def test_nothing_is_lost_to_kill_9(tmp_path):

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 
 from model.errors import ModelError
-from model.question import MAX_BODY
+from model.pointer.text.passages import Part
+from model.pointer.text.source import ROOM, read
+from model.questions.question import MAX_BODY
 from model.text.extract import extract
-from model.text.passages import Part
 from model.text.privacy import scrub
-from model.text.source import ROOM, read
 from model.text.words import parts, split
 from tests.strategies import hostile_text
 

@@ -7,24 +7,24 @@ import numpy as np
 import pytest
 import torch
 
-from model.confidence import UNJUDGED
-from model.drafter import Drafter
-from model.folder import write_manifest
-from model.question import Question
-from model.runtime import Runtime
-from model.search import Search
-from model.settings import Settings
-from model.text.source import INPUTS, collate
-from model.text.vocabulary import ASKER, END, SPECIAL, Vocabulary
-from model.training import paper
+from model.drafting.confidence import UNJUDGED
+from model.drafting.drafter import Drafter
+from model.pointer.folder import write_manifest
+from model.pointer.runtime import Runtime
+from model.pointer.search import Search
+from model.pointer.settings import Settings
+from model.pointer.text.source import INPUTS, collate
+from model.pointer.text.vocabulary import ASKER, END, SPECIAL, Vocabulary
+from model.pointer.training import paper
+from model.pointer.training.examples import Tasks
+from model.pointer.training.export import export
+from model.pointer.training.loss import Writing
+from model.pointer.training.run import NETWORKS, load_network
+from model.questions.question import Question
 from model.training.curriculum import Curriculum
-from model.training.examples import Tasks
-from model.training.export import export
 from model.training.feeding import to_device
 from model.training.loop import Trainer
-from model.training.loss import Writing
 from model.training.recipes import Stage
-from model.training.run import NETWORKS, load_network
 
 
 def toy(seed):

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 
 from bot import config
-from bot.api.client import Client
-from bot.api.standin import Reply, made_recent
-from bot.daemon import Jobs
 from bot.errors import BotError, describe
-from bot.poller import poll_site
-from bot.sheets import cell
+from bot.pipeline.daemon import Jobs
+from bot.pipeline.polling import poll_site
+from bot.reports.sheets import cell
+from bot.stackexchange.client import Client
+from bot.stackexchange.standin import Reply, made_recent
 from storage import log
 from storage.database import connect, journal_mode
 from tests.fakes import BOT, ROOT, question, samples, seed, wait_until

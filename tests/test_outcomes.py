@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from bot import outcomes
-from bot.api.client import Client
 from bot.entries import with_references
+from bot.pipeline import outcomes
+from bot.stackexchange.client import Client
 from storage import facts, log
 from tests.fakes import DRAFT, question, seed
 

@@ -6,11 +6,11 @@ from unittest.mock import patch
 
 import pytest
 
-from bot.api.client import ApiError, Client
-from bot.api.standin import Reply, as_item, error
-from bot.daemon import Jobs
-from bot.health import poll_interval
-from bot.poller import poll_site
+from bot.pipeline.daemon import Jobs
+from bot.pipeline.polling import poll_site
+from bot.reports.health import poll_interval
+from bot.stackexchange.client import ApiError, Client
+from bot.stackexchange.standin import Reply, as_item, error
 from storage import facts, log
 from tests.fakes import BOT, ROOT, FakeClock, question
 

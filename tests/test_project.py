@@ -10,12 +10,14 @@ import zipfile
 
 import pytest
 
-from tests import reference
 from tests.fakes import ROOT
+from tests.tools import reference
 
 
 def test_the_command_reference_is_current():
-    assert reference.PATH.read_text("utf-8") == reference.reference(), "python -m tests.reference"
+    assert reference.PATH.read_text("utf-8") == reference.reference(), (
+        "python -m tests.tools.reference"
+    )
 
 
 def test_links_between_the_docs_lead_somewhere():

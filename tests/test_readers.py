@@ -6,7 +6,7 @@ import py7zr
 import pytest
 
 from model.errors import ModelError
-from model.readers import Skipped, read_questions
+from model.questions.readers import Skipped, read_questions
 from tests.fakes import write_jsonl
 
 POSTS = """<?xml version="1.0" encoding="utf-8"?>

@@ -10,11 +10,11 @@ from prompt_toolkit.output import DummyOutput
 from prompt_toolkit.utils import get_cwidth
 
 from bot.errors import BotError
-from bot.review import card
+from bot.reports.wording import one_line
 from bot.review.freshness import refresh
-from bot.review.screen import Screen
-from bot.review.sitting import Sitting
-from bot.wording import one_line
+from bot.review.session import Sitting
+from bot.review.terminal import card
+from bot.review.terminal.screen import Screen
 from storage import log, queue, verdicts
 from storage.queue import View
 from tests.fakes import DRAFT, ROOT, question, seed
@@ -110,7 +110,7 @@ def test_wrapped_lines_fit_and_lose_nothing(text):
 
 
 def test_review_never_loads_the_model():
-    script = "import sys, bot.cli, bot.review.screen; print('onnxruntime' in sys.modules)"
+    script = "import sys, bot.cli, bot.review.terminal.screen; print('onnxruntime' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "False\n"
 
 

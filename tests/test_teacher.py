@@ -10,18 +10,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from model.folder import SHIPPED
-from model.nets.bart import BLANK, OPENING, STOP, Bart, Shape
-from model.nets.encoder import Encoder
-from model.nets.transformer import Transformer
-from model.question import Question
-from model.settings import Settings
+from model.pointer.folder import SHIPPED
+from model.pointer.nets.bart import BLANK, OPENING, STOP, Bart, Shape
+from model.pointer.nets.encoder import Encoder
+from model.pointer.nets.transformer import Transformer
+from model.pointer.settings import Settings
+from model.pointer.training import pretrained, shipped
+from model.pointer.training.examples import source_of
+from model.pointer.training.run import Run
+from model.pointer.training.teacher import lessons, prompts
+from model.questions.question import Question
 from model.text.extract import extract
-from model.training import corpus, pretrained, recipes, shipped
-from model.training.examples import source_of
+from model.training import corpus, recipes
 from model.training.recipes import Stage
-from model.training.run import Run
-from model.training.teacher import lessons, prompts
 from tests.fakes import samples, write_jsonl
 
 TOPICS = list(product(("sort", "read", "copy"), ("list", "file", "table")))

@@ -9,16 +9,17 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.confidence import Confidence
-from model.folder import SHIPPED, open_folder
-from model.question import Question
-from model.text.paper import code_tokens
-from model.text.vocabulary import Vocabulary
-from model.training import calibration, corpus, paper, recipes, run
+from model.drafting.confidence import Confidence
+from model.pointer.folder import SHIPPED, open_folder
+from model.pointer.text.paper import code_tokens
+from model.pointer.text.vocabulary import Vocabulary
+from model.pointer.training import calibration, paper, run
+from model.pointer.training.examples import Tasks
+from model.pointer.training.loss import Writing
+from model.questions.question import Question
+from model.training import corpus, recipes
 from model.training.curriculum import Curriculum
-from model.training.examples import Tasks
 from model.training.loop import Trainer
-from model.training.loss import Writing
 from model.training.recipes import Stage
 from tests.fakes import ROOT, question, samples, seed, write_jsonl
 

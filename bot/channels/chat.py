@@ -6,12 +6,13 @@ from http.cookiejar import LoadError, LWPCookieJar
 
 from lxml import html
 
-from bot.channels.message import CHAT, Message
+from bot.channels.markup import CHAT
 from bot.channels.sender import Broken, Refused, Throttled
 from bot.channels.webhooks import HttpSender
 from bot.config import secret
 from bot.errors import BotError
 from bot.home import Home
+from bot.reports.message import Message
 
 
 class Chat(HttpSender):

@@ -6,13 +6,13 @@ from importlib import import_module
 
 from sqlite_utils import Database
 
-from bot.channels.message import Message
-from bot.channels.report import report
 from bot.channels.sender import Broken, Refused, Sender, Throttled
-from bot.digest_message import digest_message
 from bot.entries import permitted
 from bot.errors import BotError, describe
 from bot.home import Home
+from bot.reports.digest_message import digest_message
+from bot.reports.message import Message
+from bot.reports.report import report
 from storage import facts, log, outbox
 from storage.database import writing
 from storage.outbox import Letter

@@ -1,7 +1,8 @@
 import os
 
-from bot.channels.message import MARKDOWN, Message
+from bot.channels.markup import MARKDOWN
 from bot.channels.sender import Sender
+from bot.reports.message import Message
 
 
 class Files(Sender):

@@ -5,11 +5,12 @@ from email.message import EmailMessage
 from email.utils import formatdate, parseaddr
 from functools import partial
 
-from bot.channels.message import TEXT, Message
+from bot.channels.markup import TEXT
 from bot.channels.sender import Broken, Refused, Sender
 from bot.config import secret
 from bot.errors import BotError
-from bot.wording import one_line
+from bot.reports.message import Message
+from bot.reports.wording import one_line
 
 logger = logging.getLogger("bot")
 

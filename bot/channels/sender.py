@@ -1,9 +1,9 @@
 """What every channel's sender has in common, and the ways in which a send can fail."""
 
-from bot.channels.message import Message
 from bot.config import Channel
 from bot.errors import BotError
 from bot.home import Home
+from bot.reports.message import Message
 
 
 class Throttled(BotError):

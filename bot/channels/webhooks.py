@@ -6,11 +6,12 @@ from typing import Any
 import requests
 
 from bot import http
-from bot.channels.message import DISCORD, SLACK, TEXT, Message
+from bot.channels.markup import DISCORD, SLACK, TEXT
 from bot.channels.sender import Broken, Refused, Sender, Throttled
 from bot.config import secret
 from bot.errors import BotError
 from bot.home import Home
+from bot.reports.message import Message
 
 
 class HttpSender(Sender):

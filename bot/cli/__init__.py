@@ -19,7 +19,7 @@ class _Commands(click.Group):
             raise
         except Exception as error:
             from bot.errors import EXPECTED, describe
-            from bot.wording import one_line
+            from bot.reports.wording import one_line
 
             if isinstance(error, EXPECTED):
                 raise click.ClickException(one_line(describe(error))) from None

@@ -11,7 +11,7 @@ import click
 
 if TYPE_CHECKING:
     from bot.home import Home
-    from model.question import Question
+    from model.questions.question import Question
 
 T = TypeVar("T")
 EXISTING = click.Path(exists=True, path_type=Path)
@@ -68,8 +68,8 @@ def progress(items: Iterable[T], doing: str, total: int | None = None) -> Iterab
 
 def read_files(paths: Iterable[Path], site: str = "", code: bool = False) -> Iterator["Question"]:
     """Every file's questions; `-` is standard input. Skipped rows are named after each file."""
-    from bot.wording import one_line
-    from model.readers import Skipped, read_questions, read_stream
+    from bot.reports.wording import one_line
+    from model.questions.readers import Skipped, read_questions, read_stream
 
     for path in paths:
         skipped = Skipped()

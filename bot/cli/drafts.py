@@ -20,12 +20,12 @@ from bot.cli.common import (
 
 if TYPE_CHECKING:
     from bot.home import Home
-    from model.question import Question
+    from model.questions.question import Question
 
 
 def _fetch(home: "Home", link: str) -> "Question":
-    from bot.api.client import Client
-    from model.sites import parse_link
+    from bot.stackexchange.client import Client
+    from model.questions.sites import parse_link
 
     if not (linked := parse_link(link)):
         raise click.ClickException(
@@ -39,7 +39,7 @@ def _fetch(home: "Home", link: str) -> "Question":
 
 
 def _describe(found: dict[str, Any]) -> Iterable[str]:
-    from bot.wording import fault_text, one_line
+    from bot.reports.wording import fault_text, one_line
 
     yield one_line(f"{found['question_id'] or ''} {found['title'] or '(no title)'}")
     for title in found["titles"]:
@@ -63,7 +63,7 @@ def suggest(file: str, tags: str | None, model: Path | None, as_json: bool) -> N
     """Draft titles for a file of questions, a code file, standard input or a link."""
     from dataclasses import replace
 
-    from bot.suggesting import Suggester
+    from bot.pipeline.suggesting import Suggester
 
     home, failed = current_home(), 0
     is_link = file.startswith(("http://", "https://"))
@@ -89,9 +89,9 @@ def import_(files: tuple[Path, ...], site: str, no_index: bool) -> None:
 
     They never enter the review queue. With no FILES, only the index is brought up to date.
     """
-    from bot.importing import store
-    from bot.related import Index
-    from model.readers import dump_name
+    from bot.pipeline.importing import store
+    from bot.pipeline.related import Index
+    from model.questions.readers import dump_name
     from storage import vectors
 
     home = current_home()

@@ -20,8 +20,8 @@ from bot.cli.common import (
 
 if TYPE_CHECKING:
     from bot.home import Home
-    from model.drafter import Drafter
-    from model.question import Question
+    from model.drafting.drafter import Drafter
+    from model.questions.question import Question
 
 models_option = click.option(
     "--model",
@@ -42,7 +42,7 @@ def file_or_log(home: "Home", file: Path | None) -> list["Question"]:
 
 
 def drafters(home: "Home", models: tuple[str, ...]) -> dict[str, "Drafter"]:
-    from model.folder import SHIPPED
+    from model.pointer.folder import SHIPPED
 
     folders = {"current": None, "shipped": SHIPPED}
     names = [Path(model).name for model in models]
@@ -92,7 +92,7 @@ def replay(
     as_json: bool,
 ) -> None:
     """Score models and baselines on a file, or on the log as first seen."""
-    from bot.replay_report import tables
+    from bot.evaluation.replay_report import tables
     from model.evaluation import replay, selection
 
     home = current_home()
@@ -119,7 +119,7 @@ def replay(
             click.echo(f"\n{heading}")
             print_table(table)
     if html:
-        from bot.pages import page
+        from bot.reports.pages import page
 
         shown = {"tables": tables(results), "examples": replay.extremes(questions, systems[0])}
         source = file.name if file else "the log"

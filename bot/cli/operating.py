@@ -25,7 +25,7 @@ def init() -> None:
         say("It exists already, and is valid.")
     else:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((Path(__file__).parent.parent / "templates" / "config.toml").read_bytes())
+        path.write_bytes((Path(__file__).parent.parent / "config" / "config.toml").read_bytes())
     click.echo(path)
 
 
@@ -33,7 +33,7 @@ def init() -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show the bot's health. Fails if no recent poll succeeded."""
-    from bot import health
+    from bot.reports import health
 
     home = current_home()
     with home.connect() as db:
@@ -97,8 +97,8 @@ def restore(file: Path) -> None:
 )
 def export(what: str, form: str, out: Any) -> None:
     """Export the log or the verdicts. The CSV is safe to open in a spreadsheet."""
-    from bot.exporting import exported
-    from bot.sheets import write_csv
+    from bot.reports.exporting import exported
+    from bot.reports.sheets import write_csv
 
     home = current_home()
     with home.connect() as db:
@@ -127,8 +127,8 @@ def _named(home: "Home", name: str | None) -> list[str]:
 def test(name: str | None) -> None:
     """Send a test message to one channel, or to all."""
     from bot.channels.delivery import sender_for
-    from bot.channels.report import trial
     from bot.errors import EXPECTED, describe
+    from bot.reports.report import trial
 
     home, failures = current_home(), []
     for channel in _named(home, name):

@@ -17,7 +17,7 @@ since_option = click.option(
 @since_option
 def run(since: float | None) -> None:
     """Run the daemon: poll, report, follow outcomes and send the digest."""
-    from bot import daemon
+    from bot.pipeline import daemon
 
     stamped = logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S")
     logging.getLogger("bot").handlers[0].setFormatter(stamped)
@@ -30,7 +30,7 @@ def run(since: float | None) -> None:
 @since_option
 def poll(since: float | None) -> None:
     """Poll once, draft titles and deliver the reports."""
-    from bot.daemon import Jobs
+    from bot.pipeline.daemon import Jobs
 
     home = current_home()
     with home.lock():
@@ -63,8 +63,8 @@ def demo() -> None:
 @click.option("--keep-dates", is_flag=True, help="Do not move the questions into the last hour.")
 def stand_in(file: Path, site: str, port: int, keep_dates: bool) -> None:
     """Serve a file of questions on loopback as the API would, for trials."""
-    from bot.api.standin import StandIn, made_recent
-    from model.sites import short_name
+    from bot.stackexchange.standin import StandIn, made_recent
+    from model.questions.sites import short_name
 
     server, questions = StandIn(port), read_files([file])
     server.add(questions if keep_dates else made_recent(questions, server.now()), short_name(site))

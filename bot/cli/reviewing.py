@@ -34,7 +34,8 @@ def _tags(text: str) -> list[str]:
 
 def print_entries(home: "Home", view: "View | None", as_json: bool = False) -> None:
     """A queue, or with no view everything logged."""
-    from bot import entries, health, wording
+    from bot import entries
+    from bot.reports import health, wording
     from storage import log, queue, verdicts
 
     now, count = home.clock.now(), 0
@@ -80,8 +81,8 @@ def _print_handover(handover: "Handover") -> None:
 
 
 def open_screen(home: "Home", view: "View") -> None:
-    from bot.review.screen import Screen
-    from bot.review.sitting import Sitting
+    from bot.review.session import Sitting
+    from bot.review.terminal.screen import Screen
 
     with home.connect() as db:
         sitting = Sitting(home, db, view)
@@ -165,9 +166,9 @@ def verdict(
 def digest(form: str, send: bool, again: bool, as_json: bool) -> None:
     """Print the daily digest."""
     from bot.channels.delivery import deliver_now
-    from bot.channels.message import MARKDOWN, TEXT
-    from bot.digest import enqueue, gather
-    from bot.digest_message import digest_message
+    from bot.channels.markup import MARKDOWN, TEXT
+    from bot.reports.digest import enqueue, gather
+    from bot.reports.digest_message import digest_message
 
     home = current_home()
     with home.connect() as db:

@@ -57,7 +57,7 @@ def create(
 @rater_option
 def rate(name: str, rater: str) -> None:
     """Rate in the terminal. Ctrl-C stops, and the same command resumes."""
-    from bot.wording import one_line
+    from bot.reports.wording import one_line
     from model.evaluation.study import PROTOCOLS
     from storage import studies
 
@@ -87,7 +87,7 @@ def rate(name: str, rater: str) -> None:
 @click.argument("sheet", type=click.File("w", encoding="utf-8"))
 def export(name: str, sheet: Any) -> None:
     """Write a blind CSV sheet for a rater to fill in."""
-    from bot.study_sheets import write_sheet
+    from bot.evaluation.study_sheets import write_sheet
     from model.evaluation.study import PROTOCOLS
     from storage import studies
 
@@ -107,7 +107,7 @@ def export(name: str, sheet: Any) -> None:
 )
 def import_(name: str, sheet: Path, rater: str, kind: str) -> None:
     """Read a rater's filled sheet."""
-    from bot.study_sheets import read_sheet
+    from bot.evaluation.study_sheets import read_sheet
     from storage import studies
     from storage.database import writing
 
@@ -124,7 +124,7 @@ def import_(name: str, sheet: Path, rater: str, kind: str) -> None:
 @json_option
 def report(name: str, as_json: bool) -> None:
     """Print the results, with 95% intervals and the raters' agreement."""
-    from bot.replay_report import with_interval
+    from bot.evaluation.replay_report import with_interval
     from model.evaluation.study import tables
     from storage import studies
 

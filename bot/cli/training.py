@@ -69,8 +69,8 @@ def train(
     if not all(map(find_spec, ("torch", "onnxscript", "safetensors"))):
         raise click.ClickException('training needs the train extra: pip install ".[train]"')
     from bot.entries import with_references
-    from model.folder import SHIPPED
-    from model.training import run, shipped
+    from model.pointer.folder import SHIPPED
+    from model.pointer.training import run, shipped
 
     job = run.Run(out, steps)
     if preset == "minilm":

@@ -9,9 +9,9 @@ from sqlite_utils import Database
 from bot.entries import permitted
 from bot.errors import BotError
 from bot.home import Home
-from bot.wording import edit_link, one_line
-from model.rules import broken_rule, refused_word
-from model.sites import parse_link
+from bot.reports.wording import edit_link, one_line
+from model.drafting.rules import broken_rule, refused_word
+from model.questions.sites import parse_link
 from storage import log, verdicts
 from storage.log import Entry
 from storage.verdicts import Verdict

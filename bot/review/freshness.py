@@ -1,8 +1,8 @@
 """Drop the cards that were deleted, closed or retitled while they waited."""
 
-from bot import outcomes
-from bot.api.client import ApiError, Client
 from bot.home import Home
+from bot.pipeline import outcomes
+from bot.stackexchange.client import ApiError, Client
 from storage import queue
 
 FRESH_SECONDS = 600

@@ -9,16 +9,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from bot import digest
-from bot.digest_message import digest_message
 from bot.errors import EXPECTED, describe
 from bot.home import Home
-from bot.pages import page
-from bot.suggesting import Suggester
+from bot.pipeline.suggesting import Suggester
+from bot.reports import digest
+from bot.reports.digest_message import digest_message
+from bot.reports.pages import page
+from bot.reports.wording import POLICY
 from bot.web.tool import as_question, marked
-from bot.wording import POLICY
-from model.question import MAX_BODY
-from model.readers.rows import Skip
+from model.questions.question import MAX_BODY
+from model.questions.readers.rows import Skip
 from model.text.code import LANGUAGES
 
 MAX_REQUEST = MAX_BODY  # bytes

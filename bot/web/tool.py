@@ -3,8 +3,8 @@
 import html
 from typing import Any
 
-from model.question import Question
-from model.readers.rows import Skip, to_question, within_limits
+from model.questions.question import Question
+from model.questions.readers.rows import Skip, to_question, within_limits
 from model.text.extract import extract
 from model.text.words import content_words, parts, split
 

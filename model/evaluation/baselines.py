@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from model.evaluation.metrics import tokens
-from model.question import Question
+from model.pointer.text.passages import sentences
+from model.questions.question import Question
 from model.text.extract import extract
-from model.text.passages import sentences
 
 
 def first_sentence(question: Question) -> str:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from model.errors import ModelError
 from model.evaluation.metrics import is_rewrite
-from model.faults import BAD, TIDY
-from model.question import Question
-from model.readers.labels import with_labels
-from model.readers.rows import as_code
+from model.pointer.text.paper import code_of, language_of, pair_tokens
+from model.questions.faults import BAD, TIDY
+from model.questions.question import Question
+from model.questions.readers.labels import with_labels
+from model.questions.readers.rows import as_code
 from model.text.extract import extract
-from model.text.paper import code_of, language_of, pair_tokens
 
 FILTERS: dict[str, Callable[[Question], bool]] = {
     "bad": lambda q: q.label in BAD,

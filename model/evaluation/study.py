@@ -9,11 +9,11 @@ import numpy as np
 from nltk.metrics.agreement import AnnotationTask
 from nltk.metrics.distance import binary_distance, interval_distance
 
-from model.drafter import Drafter
+from model.drafting.drafter import Drafter
 from model.errors import ModelError
 from model.evaluation import statistics
 from model.evaluation.selection import hidden
-from model.question import Question
+from model.questions.question import Question
 from model.text.extract import extract
 
 ASKER, MODEL = "asker", "model"

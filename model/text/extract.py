@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from model.errors import ModelError
-from model.question import MAX_BODY
+from model.questions.question import MAX_BODY
 from model.text.visible import visible
 
 _BREAKS = {"p", "div", "li", "br", "hr", "tr", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"}

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from model.errors import ModelError
 from model.evaluation.metrics import is_rewrite
-from model.faults import FAULTS
-from model.question import Question
-from model.readers import read_questions
-from model.readers.labels import key, read_labels, with_labels
+from model.questions.faults import FAULTS
+from model.questions.question import Question
+from model.questions.readers import read_questions
+from model.questions.readers.labels import key, read_labels, with_labels
 
 OWN_LABELS = Path(__file__).parent.parent / "labels"
 Pools = dict[str, list[Question]]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import torch
 from torch import Tensor
 
-from model.question import Question
+from model.questions.question import Question
 from model.training.corpus import Pools
 from model.training.feeding import Arrays, Batch
 from model.training.recipes import Recipe, draws

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from model.runtime import Array, cores
+from model.pointer.runtime import Array, cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -1,0 +1,1 @@
+"""Replays and blind studies, as users run them."""

@@ -1,0 +1,1 @@
+"""What reports, digests and status say, in no channel's markup."""

@@ -1,0 +1,47 @@
+"""The suggested-edit report."""
+
+from bot.entries import as_json
+from bot.reports import wording
+from bot.reports.message import Message, Span
+from model.questions.sites import domain
+from storage.log import Entry
+
+
+def report(entry: Entry) -> Message:
+    """Links sit on fixed words, so that no title can break or hide one."""
+    old, fault = Span(wording.shown_title(entry.title)), wording.fault_text(entry.faults)
+    edit = Span("Edit the question", wording.edit_link(entry))
+    author = Span(wording.author(entry), entry.author_link)
+    asked = Span(f"Question {entry.question_id}", wording.question_link(entry))
+    licence = Span(*wording.license_of(entry))
+    draft = [Span("Generated draft: "), Span(entry.titles[0])] if entry.titles else []
+    lines = [
+        [Span("Current title: "), old],
+        draft,
+        *([Span("Generated alternative: "), Span(title)] for title in entry.titles[1:]),
+        [Span(f"Fault: {fault} (confidence {entry.confidence:.0%})")],
+        [Span("Tags: " + ", ".join(entry.tags))] if entry.tags else [],
+        [edit],
+        [asked, Span(" by "), author, Span(f" on {domain(entry.site)}, "), licence],
+        [Span(wording.POLICY)] if draft else [],
+    ]
+    data = as_json(entry) | {
+        "type": "report",
+        "generated": bool(draft),
+        "edit_link": edit.url,
+        "author": author.text,
+        "author_link": wording.safe_url(author.url),
+        "license": licence.text,
+    }
+    gap = Span(" · ")
+    brief = [asked, Span(": "), old, gap, *([*draft, gap] if draft else [])]
+    brief += [Span(entry.faults[0] if entry.faults else "unclear"), gap, edit._replace(text="edit")]
+    brief += [Span(" · by "), author, Span(f", {licence.text}")]
+    subject = f"{'Suggested title' if draft else 'Unclear title'} on {domain(entry.site)}"
+    name = f"{entry.site}-{entry.question_id}"
+    return Message(name, subject, [("", [line for line in lines if line])], data, brief=brief)
+
+
+def trial(now: float) -> Message:
+    line = [Span("This is a test message from Retitle. The channel works.")]
+    return Message(f"test-{now:.0f}", "Retitle test", [("", [line])], {"type": "test"}, brief=line)

@@ -1,0 +1,191 @@
+"""A loopback stand-in for the API's question methods, for the demo and for tests.
+
+Guesses, where the real API is undocumented: questions of the same second come in id order, the
+quota resets at midnight UTC, and more than 100 ids get an HTML page.
+"""
+
+import gzip
+import html
+import json
+import threading
+import time
+from bisect import bisect_left, bisect_right
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Self
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from model.questions.question import Question
+from model.questions.sites import domain, short_name
+
+Item = dict[str, Any]
+
+
+@dataclass
+class Reply:
+    """A reply to send. In `StandIn.script`, None stands for the ordinary one."""
+
+    body: Any = None  # JSON, or text to send as it is; None keeps the ordinary body
+    status: int = 200
+    headers: dict[str, str] = field(default_factory=dict)
+    backoff: int = 0
+    hang: float = 0
+    cut: bool = False
+    stale: bool = False  # repeat the previous body, as a cache would
+
+
+def error(number: int, name: str, message: str) -> Reply:
+    return Reply({"error_id": number, "error_name": name, "error_message": message}, 400)
+
+
+def as_item(question: Question, site: str) -> Item:
+    def encode(text: str) -> str:
+        return html.escape(text).replace("&#x27;", "&#39;")
+
+    item: Item = {
+        "question_id": question.question_id,
+        "title": encode(question.title),
+        "body": question.body,
+        "tags": list(question.tags),
+        "link": f"https://{domain(site)}/questions/{question.question_id}",
+        "score": question.score or 0,
+        "creation_date": question.creation_date or 0,
+        "answer_count": question.answer_count,
+        "is_answered": question.answer_count > 0,
+    }
+    if question.author:
+        link = {"link": question.author_link} if question.author_link else {}
+        item["owner"] = {"display_name": encode(question.author), **link}
+    return item | ({"closed_date": question.creation_date or 1} if question.closed else {})
+
+
+def made_recent(questions: Iterable[Question], now: float) -> list[Question]:
+    """The same questions, spread from 45 to 15 minutes ago, where a first poll finds them."""
+    found = list(questions)
+    dates = (int(now - 2700 + 1800 * i / len(found)) for i in range(len(found)))
+    return [replace(q, creation_date=date) for q, date in zip(found, dates, strict=True)]
+
+
+class StandIn(ThreadingHTTPServer):
+    def __init__(self, port: int = 0, now: Callable[[], float] = time.time) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.now = now
+        self.sites: dict[str, dict[int, Item]] = {"stackoverflow": {}}
+        self.timelines: dict[str, list[tuple[int, int]]] = {}
+        self.script: deque[Reply | None] = deque()
+        self.calls: deque[tuple[float, str, dict[str, str]]] = deque(maxlen=10_000)
+        self.violations = 0
+        self.spent: dict[int, int] = {}  # day -> requests
+        self.not_before, self.previous = 0.0, Reply()
+
+    def add(self, questions: Iterable[Question], site: str = "stackoverflow") -> None:
+        items = self.sites.setdefault(site, {})
+        for question in questions:
+            question_id = question.question_id or 2_000_000_000 + len(items)
+            items[question_id] = as_item(replace(question, question_id=question_id), site)
+        self.timelines[site] = sorted((item["creation_date"], i) for i, item in items.items())
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """A client that hangs up is no fault of the server's."""
+
+    def _matching(self, site: str, ids: list[str], query: dict[str, str]) -> list[Item]:
+        items, timeline = self.sites[site], self.timelines.get(site, [])
+        if ids:
+            timeline = sorted(
+                (items[i]["creation_date"], i) for i in set(map(int, ids)) if i in items
+            )
+        first = bisect_left(timeline, (int(query.get("fromdate", 0)), 0))
+        last = bisect_right(
+            timeline, (min(int(query.get("todate", 2**62)), int(self.now())), 2**62)
+        )
+        tags = set(filter(None, query.get("tagged", "").split(";")))
+        found = [items[i] for _, i in timeline[first:last] if i in items]
+        found = [item for item in found if tags.issubset(item["tags"])]
+        return found if query.get("order") == "asc" else found[::-1]
+
+    def _ordinary(self, path: str, query: dict[str, str]) -> Reply:
+        method, _, listed = path.removeprefix("/2.3/").strip("/").partition("/")
+        ids = listed.split(";") if listed else []
+        site, day = short_name(query.get("site", "")), int(self.now() // 86400)
+        page, size = int(query.get("page", 1)), int(query.get("pagesize", 30))
+        quota = 10_000 if "key" in query else 300
+        if self.now() < self.not_before:
+            self.violations += 1
+            return error(502, "throttle_violation", "Violation of backoff parameter")
+        if self.spent.get(day, 0) >= quota:
+            self.violations += 1
+            left = int(86400 - self.now() % 86400)
+            return error(502, "throttle_violation", f"more requests available in {left} seconds")
+        self.spent[day] = self.spent.get(day, 0) + 1
+        if method != "questions" or not all(map(str.isdigit, ids)):
+            return error(404, "no_method", "no method found with this name")
+        if len(ids) > 100:
+            return Reply("<html><title>Bad Request</title></html>", 400)
+        if site not in self.sites or size > 100:
+            return error(
+                400,
+                "bad_parameter",
+                "pagesize" if size > 100 else f"No site found for name `{site}`",
+            )
+        if page > 25 and "key" not in query:
+            return error(403, "access_denied", "page above 25 requires access token or app key")
+        found = self._matching(site, ids, query)
+        items = found[(page - 1) * size : page * size]
+        if query.get("filter") != "withbody":
+            items = [{k: v for k, v in item.items() if k != "body"} for item in items]
+        wrapper = {"quota_max": quota, "quota_remaining": quota - self.spent[day]}
+        return Reply({"items": items, "has_more": len(found) > page * size} | wrapper)
+
+    def answer(self, path: str, query: dict[str, str]) -> Reply:
+        self.calls.append((self.now(), path, query))
+        reply = replace((self.script.popleft() if self.script else None) or Reply())
+        if reply.body is None:
+            ordinary = self.previous if reply.stale else self._ordinary(path, query)
+            reply.body, reply.status = ordinary.body, ordinary.status
+        self.previous = replace(reply)
+        if reply.backoff:
+            reply.body = reply.body | {"backoff": reply.backoff}
+            self.not_before = self.now() + reply.backoff
+        return reply
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: StandIn
+
+    def do_GET(self) -> None:
+        url = urlsplit(self.path)
+        query = dict(parse_qsl(url.query))
+        if bearer := self.headers.get("Authorization", "").removeprefix("Bearer "):
+            query["key"] = bearer
+        reply = self.server.answer(unquote(url.path), query)
+        time.sleep(reply.hang)
+        is_text = isinstance(reply.body, str)
+        data = gzip.compress((reply.body if is_text else json.dumps(reply.body)).encode(), 1)
+        kind = "text/html" if is_text else "application/json"
+        headers = {
+            "Content-Type": kind,
+            "Content-Encoding": "gzip",
+            "Content-Length": str(len(data)),
+        }
+        self.send_response(reply.status)
+        for name, value in (headers | reply.headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(data[: len(data) // 2] if reply.cut else data)
+
+    def date_time_string(self, timestamp: float | None = None) -> str:
+        return super().date_time_string(self.server.now())
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Request lines may hold a key."""

@@ -1,0 +1,1 @@
+"""From a question to a suggestion, for any model: prepare, generate, decide."""

@@ -1,0 +1,1 @@
+"""The small model and the paper's: pointer networks, which copy words from the question."""

@@ -1,0 +1,1 @@
+"""From a question to a pointer network's input, and from its words to a title."""

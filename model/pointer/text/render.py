@@ -1,0 +1,128 @@
+"""Join the model's lower-case words into a title with real casing and spacing."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+
+from model.pointer.text.passages import Part
+from model.pointer.text.source import Source
+from model.text.words import FUNCTION_WORDS, LOWER, MIXED, is_word, shape, split
+
+_CLOSERS = frozenset(["?", ",", ".", ":", ";", ")", "]", "'s", "'re", "()", "[]", "..."])
+_OPENERS = frozenset("([")
+_QUOTES = frozenset("\"'")
+_LITERAL = (Part.INLINE, Part.ERROR, Part.CODE)
+# `a` before a word such as `and` or `is` is a variable.
+_ARTICLE = re.compile(rf"(^An?|(?<= )an?)(?= (?!(?:{'|'.join(FUNCTION_WORDS)})\b)(\w+))")
+_VOWEL_SOUND = re.compile(r"(?i:(?!one|eu)[aeio])|R$|[FHLMNRSX][B-DF-HJ-NP-TV-XZ]{2}")
+_CONSONANT_SOUND = re.compile(r"(?i:[bcdgjkpqtvwyz])|[FLMNRSflmnrs][a-z]?[aeiou][a-z]|[Ss][ptc]r")
+
+
+def _after(before: str, word: str, source: Source) -> list[str]:
+    """How the body spells the word where it follows the same word: `Boot` after `Spring`."""
+    return [
+        second
+        for passage in source.passages
+        if Part.TAGS < passage.part < Part.CODE
+        for first, second in pairwise(passage.words)
+        if second.lower() == word and first.lower() == before
+    ]
+
+
+def _cased(word: str, before: str, logits: Sequence[float], source: Source) -> str:
+    """The spelling that the casing head likes best, among those that there is evidence for."""
+    if word in ("i", "i'm", "i've"):
+        return word.capitalize()
+    first = not before
+    seen = source.forms.get(word, [])
+    literal = [form for form, part in seen if part in _LITERAL]
+    written = [form for form, part in seen if part != Part.TAGS]
+    usual = source.vocabulary.forms.get(word, [])
+    plain = word in source.vocabulary.ids
+    mixed = [form for form in literal + written if shape(form) == MIXED]
+    if usual and word not in usual:  # a well-known name
+        options = usual + literal
+    elif plain:
+        options = [word, *usual, *literal, *(form for form in written if not first)]
+    elif mixed or not word.replace("-", "").isalpha():  # an identifier
+        options = [*usual[:1], *(literal or mixed or written or [word])]
+    else:
+        options = [*usual[:1], *literal] if literal else [*usual, *written, word, word.capitalize()]
+    ambiguous = len(set(options)) > 1 and before not in FUNCTION_WORDS
+    phrased = _after(before, word, source) if ambiguous else []
+
+    def merit(form: str) -> float:
+        evidence = (form in written) + 2 * (form in usual[:1])
+        evidence += 3 * (form in phrased and form != word)
+        return evidence + (0.0 if first else logits[shape(form)])
+
+    form = max(options, key=merit)
+    if first and shape(form) == LOWER and (plain or (word.isalpha() and word not in literal)):
+        return form.capitalize()
+    return form
+
+
+def _joined(earlier: str, before: str, word: str, after: str, text: str) -> bool:
+    """Whether no space comes between two words, neither of them a quote mark."""
+    if before in (".", ":") and is_word(word):  # as in cache:clear
+        return earlier + before + word in text and f"{earlier}{before} {word}" not in text
+    if word in _CLOSERS or before in _OPENERS:
+        return True
+    if before in _CLOSERS or (is_word(before) and is_word(word)):
+        return False
+    if word == "(":
+        return f"{before}({after}" in text
+    if word == "/" and f" /{after}" in text:  # a path starts
+        return f"{before}/" in text
+    if "/" in (before, word):
+        return f"{before} {word}" not in text
+    return "-" not in (before, word) and before + word in text
+
+
+def _mended(
+    words: list[str], casing: Sequence[Sequence[float]], source: Source, text: str
+) -> Iterator[tuple[str, Sequence[float]]]:
+    """Put back together a name that was copied in halves."""
+    i = 0
+    while i < len(words):
+        word, after = words[i], "".join(words[i + 1 : i + 2])
+        wholes = [f"{word}{mark}{after}" for mark in (".", "::")]
+        whole = next((w for w in wholes if w in source.forms and f"{word} {after}" not in text), "")
+        yield whole or word, casing[i]
+        i += 2 if whole else 1
+
+
+def _article(match: re.Match[str]) -> str:
+    """Make `a` agree with the next word, where its spelling tells how it sounds."""
+    article, word = match.groups()
+    if _VOWEL_SOUND.match(word):
+        return article[0] + "n"
+    return article[0] if _CONSONANT_SOUND.match(word) else article
+
+
+def _verbatim(written: str, quote: re.Match[str]) -> str:
+    """A quoted message takes the question's own case and spacing."""
+    pattern = " ?".join(map(re.escape, split(quote[1])))
+    found = re.findall(rf"(?<!\w){pattern}(?!\w)", written, re.IGNORECASE)
+    return f'"{found[-1]}"' if found and quote[1] not in found else quote[0]
+
+
+def render(ids: Sequence[int], casing: Sequence[Sequence[float]], source: Source) -> str:
+    written = " ".join(passage.text for passage in source.passages)
+    text = written.lower()
+    words, casing = zip(*_mended(source.words_of(ids), casing, source, text), strict=True)
+    title, opened, just_opened = [], set[str](), True
+    for i, (word, logits) in enumerate(zip(words, casing, strict=True)):
+        before, after = words[i - 1] if i else "", "".join(words[i + 1 : i + 2])
+        if word in _QUOTES:
+            tight = word in opened or before in _OPENERS
+            opened ^= {word}
+        elif before in _QUOTES:
+            tight = word in _CLOSERS
+        else:
+            tight = _joined(words[i - 2] if i > 1 else "", before, word, after, text)
+        title += ["" if tight or just_opened else " ", _cased(word, before, logits, source)]
+        just_opened = word in opened
+    joined = _ARTICLE.sub(_article, "".join(title).removesuffix("."))
+    return re.sub(r'"([^"]+)"', partial(_verbatim, written), joined)

@@ -1,0 +1,1 @@
+"""Training and export of the pointer networks. Needs the `train` extra."""

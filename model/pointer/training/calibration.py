@@ -1,0 +1,81 @@
+"""Fit the confidence score on judged drafts of questions that the generator never trained on."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+import numpy as np
+import torch
+
+from model.drafting.confidence import Confidence, Evidence, Features
+from model.drafting.tidy import tidy
+from model.pointer.nets.network import Network
+from model.pointer.search import Hypothesis
+from model.pointer.text.vocabulary import Vocabulary
+from model.pointer.training.critique import score
+from model.pointer.training.examples import JUDGED, Tasks
+from model.pointer.training.loss import Writing
+from model.questions.faults import FAULTS
+from model.questions.question import Question
+from model.text.extract import extract
+from model.training.corpus import GRADES, held_out, with_grades
+from model.training.feeding import chunks, to_device
+
+THRESHOLD = 0.6  # both chosen on the development questions with even ids
+NEEDS_WORK = 0.8
+RIDGE = 2.0
+NEEDLESS = 0.5  # the share of its grade that a draft keeps where the title was good already
+
+
+@torch.no_grad()
+def judged_features(
+    network: Network, vocabulary: Vocabulary, questions: Sequence[Question]
+) -> Iterator[tuple[Question, str, Features]]:
+    tasks, objective = Tasks(vocabulary), Writing(network)
+    for batch in chunks(questions, 8):
+        examples = [tasks.follow(question, Random(0)) for question in batch]
+        tensors = to_device(objective.collate(examples), next(network.parameters()).device)
+        encoded = objective.encode(JUDGED, tensors)
+        logs, notes, _ = score(network, encoded, tensors["drafts"])
+        for i, (question, example) in enumerate(zip(batch, examples, strict=True)):
+            evidence = Evidence(
+                question.title, example.source, encoded.diagnosis[i].float().softmax(0).tolist()
+            )
+            code = "\n".join(extract(question.body).code)
+            by_rule = tidy(question.title, question.tags, code, vocabulary)
+            for k, (draft, (words, _)) in enumerate(
+                zip(question.graded, example.drafts, strict=True)
+            ):
+                n = len(words) - 2
+                made = Hypothesis(
+                    words[1:-1], logs[i, k, : n + 1].tolist(), notes[i, k, :n].tolist()
+                )
+                yield question, draft, evidence.features(draft, None if draft == by_rule else made)
+
+
+def fit(rows: Sequence[Features], outcomes: Sequence[float]) -> dict[str, float]:
+    """Ridge logistic regression, by Newton's method."""
+    x, y = np.array([list(row.values()) for row in rows]), np.array(outcomes)
+    weights, ridge = np.zeros(x.shape[1]), RIDGE * np.eye(x.shape[1])
+    for _ in range(12):
+        p = 1 / (1 + np.exp(-x @ weights))
+        weights -= np.linalg.solve((x.T * p * (1 - p)) @ x + ridge, x.T @ (p - y) + ridge @ weights)
+    return dict(zip(rows[0], weights.round(4).tolist(), strict=True))
+
+
+def weigh(rows: Sequence[tuple[Question, str, Features]]) -> dict[str, float]:
+    """Order drafts by their grade, so that a loss costs more than a tie; then scale the score to
+    the chance that the title needs work and the draft wins."""
+    worth = [q.graded[draft] * (1 if q.label in FAULTS else NEEDLESS) for q, draft, _ in rows]
+    won = [q.label in FAULTS and q.graded[draft] >= GRADES["win"] for q, draft, _ in rows]
+    order = fit([features for *_, features in rows], worth)
+    scores = [sum(order[name] * value for name, value in f.items()) for *_, f in rows]
+    scale = fit([{"bias": 1.0, "slope": value} for value in scores], won)
+    weights = {name: weight * scale["slope"] for name, weight in order.items()}
+    weights["bias"] += scale["bias"]
+    return {name: round(weight, 4) for name, weight in weights.items()}
+
+
+def calibrate(network: Network, vocabulary: Vocabulary, labelled: list[Question]) -> Confidence:
+    questions = with_grades(q for q in labelled if held_out(q) and q.references)
+    rows = list(judged_features(network.eval(), vocabulary, questions))
+    return Confidence(weigh(rows), THRESHOLD, NEEDS_WORK)

@@ -1,0 +1,1 @@
+"""A question, its sites and faults, and the readers of files."""

@@ -1,0 +1,59 @@
+"""Stream one member of a 7z archive without unpacking it to disk."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import py7zr
+from py7zr.io import NullIO, Py7zIO, WriterFactory
+
+from model.errors import ModelError
+from model.questions.readers.files import naming_faults
+
+
+class _Pipe(NullIO, WriterFactory):
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+
+    def write(self, data: bytes | bytearray) -> int:
+        return self.file.write(data)
+
+    def create(self, filename: str) -> Py7zIO:
+        return self
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[py7zr.SevenZipFile]:
+    try:
+        with naming_faults(path), py7zr.SevenZipFile(path) as archive:
+            yield archive
+    except (py7zr.exceptions.ArchiveError, py7zr.exceptions.PasswordRequired):
+        raise ModelError(f"{path} is damaged, encrypted or not a 7z archive") from None
+
+
+def members(path: Path) -> dict[str, str]:
+    """Full names by base name."""
+    with _opened(path) as archive:
+        return {Path(name).name: name for name in archive.getnames()}
+
+
+@contextmanager
+def open_member(path: Path, name: str) -> Iterator[IO[bytes]]:
+    reading, writing = os.pipe()
+
+    def unpack() -> None:
+        with os.fdopen(writing, "wb") as pipe, _opened(path) as archive:
+            archive.extract(targets=[name], factory=_Pipe(pipe))
+
+    with ThreadPoolExecutor(1) as pool, naming_faults(path), os.fdopen(reading, "rb") as pipe:
+        unpacking = pool.submit(unpack)
+        try:
+            yield pipe
+        except ModelError:
+            if unpacking.done():
+                unpacking.result()  # a damaged archive explains a dump that is cut short
+            raise
+        unpacking.result()

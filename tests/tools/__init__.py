@@ -1,0 +1,1 @@
+"""Benchmarks, the soak and the generators of docs."""

@@ -1,0 +1,139 @@
+"""Commands, the review screen and the web tool, timed as people use them."""
+
+import json
+import os
+import statistics
+import subprocess
+import time
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+from xml.sax.saxutils import quoteattr
+
+import numpy as np
+import requests
+
+from bot.entries import as_row
+from bot.home import Home
+from bot.pipeline.related import Index
+from bot.stackexchange.standin import StandIn, made_recent
+from model.questions.readers import read_questions
+from storage import log, polls
+from tests.fakes import BOT, DRAFT, question, wait_until, write_jsonl
+from tests.terminal import Terminal
+from tests.tools.benchmark.model_speed import seconds
+
+
+def command(*arguments, runs=5):
+    def run():
+        subprocess.run([*BOT, *map(str, arguments)], capture_output=True, check=True)
+
+    return statistics.median(seconds(run) for _ in range(runs))
+
+
+def fresh_home(folder):
+    os.environ["BOT_HOME"] = str(folder)
+    return Home.from_environment()
+
+
+def daemon(folder, questions):
+    home = fresh_home(folder / "daemon")
+    wanted = sum(not q.closed and (q.score or 0) <= 0 for q in questions)
+    with StandIn() as api, home.connect() as db:
+        api.add(made_recent(questions, api.now()))
+        start, environment = time.perf_counter(), os.environ | {"BOT_API_URL": api.url}
+        process = subprocess.Popen([*BOT, "run"], env=environment, stderr=subprocess.DEVNULL)
+        wait_until(lambda: time.sleep(0.2) or polls.last_good(db, "stackoverflow"), 3600)
+        took, status = time.perf_counter() - start, Path(f"/proc/{process.pid}/status").read_text()
+        process.terminate(), process.wait()
+        subprocess.run(
+            [*BOT, "poll", "--since", "3h"], env=environment, check=True, capture_output=True
+        )
+        assert db["questions"].count == wanted and log.count(db, "failed") == 0
+    yield f"`bot run`: {len(questions):,} fetched, {wanted:,} logged", f"{took:.1f} s"
+    yield "`bot run`: peak memory", f"{int(status.split('VmHWM:')[1].split()[0]) >> 10} MB"
+    one = write_jsonl(
+        folder / "one.jsonl", [{"title": questions[0].title, "body": questions[0].body}]
+    )
+    yield "`bot suggest`, one question, cold", f"{command('suggest', one):.2f} s"
+    for name in ("--help", "list", "status", "digest"):
+        yield f"`bot {name}`", f"{command(name):.2f} s"
+    with subprocess.Popen(
+        [*BOT, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True
+    ) as server:
+        url = server.stderr.readline().split()[-1] + "/api/suggest"
+        bodies = (json.dumps({"title": q.title, "body": q.body}) for q in questions[:50])
+        took = statistics.median(seconds(requests.post, url, body) for body in bodies)
+        server.terminate()
+    yield "`bot serve`, one request", f"{1000 * took:.0f} ms"
+
+
+def review(folder, questions, count=100_000):
+    """A fifth of the log is open and has never been checked against the API."""
+    home = fresh_home(folder / "review")
+    many = [
+        replace(q, question_id=n, site="stackoverflow", closed=False)
+        for n, q in enumerate(islice(cycle(questions), count), 1)
+    ]
+    with home.connect() as db, StandIn() as api:
+        log.add(db, map(as_row, many), "quiet", time.time())
+        sql = """UPDATE questions SET state = 'open', report = 1, titles = ?, faults = '["vague"]',
+            confidence = 1 - id / 1e6 WHERE id % 5 = 0"""
+        db.execute(sql, [json.dumps([DRAFT])])
+        polls.record(db, "stackoverflow", time.time())
+        api.add(many[:5000])
+        start = time.perf_counter()
+        terminal = Terminal("review", BOT_API_URL=api.url)
+        terminal.press("", "q quit")
+        yield (
+            f"`bot review`, first card of {count:,} logged",
+            f"{time.perf_counter() - start:.2f} s",
+        )
+        keys = [seconds(terminal.press, "a", f"/posts/{5 * n}/edit") for n in range(1, 41)]
+        terminal.quit()
+    yield (
+        "`bot review`, accept: median, worst",
+        f"{1000 * statistics.median(keys):.0f}, {1000 * max(keys):.0f} ms",
+    )
+    for name in ("status", "list", "backup"):
+        yield f"`bot {name}`, same log", f"{command(name, runs=1):.2f} s"
+
+
+def dump(folder, questions, count=250_000):
+    """Two rows in five are questions, as on Stack Overflow."""
+    fresh_home(folder / "dump")
+    with (path := folder / "Posts.xml").open("w", encoding="utf-8") as file:
+        texts = cycle([f"Title={quoteattr(q.title)} Body={quoteattr(q.body)}" for q in questions])
+        file.write("<posts>\n")
+        for n in range(1, count + 1):
+            facts = 'CreationDate="2020-01-01T00:00:00.000" Score="1" Tags="|a|b|"'
+            file.write(
+                f'<row Id="{n}" PostTypeId="{1 if n % 5 < 2 else 2}" {facts} {next(texts)} />\n'
+            )
+        file.write("</posts>")
+    took = seconds(sum, (1 for _ in read_questions(path)))
+    yield f"Reading a {path.stat().st_size >> 20} MB dump", f"{count / took:,.0f} rows a second"
+    yield (
+        "`bot import --no-index` of it",
+        f"{count / command('import', '--no-index', path, runs=1):,.0f} rows a second",
+    )
+
+
+def related(folder, questions, count=1_000_000):
+    """Real vectors with noise added, since a million real questions are not at hand."""
+    home, random = fresh_home(folder / "related"), np.random.default_rng(0)
+    index = Index(drafter := home.drafter())
+    start = time.perf_counter()
+    real = drafter.embed(questions[:500])
+    yield "Indexing", f"{len(real) / (time.perf_counter() - start):.0f} questions a second"
+    with home.connect() as db:
+        row = as_row(question(0, body=""))
+        log.add(db, (row | {"question_id": n} for n in range(1, count + 1)), "imported", 0)
+        for first in range(1, count, 2000):
+            noise = random.standard_normal((2000, real.shape[1]), np.float32) * real.std()
+            index.add(db, dict(enumerate(np.resize(real, noise.shape) + noise, first)))
+        took = [seconds(index.related, db, vector, question(0)) for vector in real[:31]]
+    yield (
+        f"Related questions among {count:,}: first, median",
+        f"{1000 * took[0]:.0f}, {1000 * statistics.median(took):.0f} ms",
+    )
