@@ -21,6 +21,8 @@ class Question:
     author: str = ""
     author_link: str = ""
     license: str = ""
+    view_count: int | None = None
+    markdown: str = ""  # the source of `body`, where the row had it
     # For training and evaluation: titles to aim at, other systems' titles, and the label.
     references: tuple[str, ...] = ()
     peers: dict[str, str] = field(default_factory=dict)

@@ -96,6 +96,12 @@ def to_question(row: Any, site: str = "", encoded: bool = False) -> Question:
     if question_id in FABRICATED or get("deletiondate"):
         raise Skip("a deleted or fabricated post")
     title, body = _text(get("title"), "the title").strip(), _text(get("body"), "the body")
+    markdown = _text(get("bodymarkdown"), "the body")
+    markdown = html.unescape(markdown) if encoded else markdown
+    if markdown and not body:
+        from model.text.markdown import to_html
+
+        body = to_html(markdown)
     if code := _text(get("code"), "the code"):
         body += as_code(code)
     if not title and not body.strip():
@@ -132,6 +138,8 @@ def to_question(row: Any, site: str = "", encoded: bool = False) -> Question:
         author=html.unescape(author) if encoded else author,
         author_link=author_link,
         license=_text(get("contentlicense"), "the licence"),
+        view_count=_whole(get("viewcount"), "the view count"),
+        markdown=markdown,
         references=tuple(_texts(get("references") or get("reference"), "a reference")),
         peers={name: _text(value, "a peer's title") for name, value in peers.items()},
     )
