@@ -1,0 +1,1 @@
+"""The writer: a tuned language model that diagnoses a title, drafts others and grades them."""
