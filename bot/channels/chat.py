@@ -10,12 +10,14 @@ from bot.channels.markup import CHAT
 from bot.channels.sender import Broken, Refused, Throttled
 from bot.channels.webhooks import HttpSender
 from bot.config import secret
+from bot.config.channels import ChatChannel
 from bot.errors import BotError
 from bot.home import Home
 from bot.reports.message import Message
 
 
 class Chat(HttpSender):
+    channel: ChatChannel
     pause = 2.0
 
     def __init__(self, home: Home, name: str) -> None:

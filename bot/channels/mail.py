@@ -8,14 +8,18 @@ from functools import partial
 from bot.channels.markup import TEXT
 from bot.channels.sender import Broken, Refused, Sender
 from bot.config import secret
+from bot.config.channels import EmailChannel
 from bot.errors import BotError
 from bot.reports.message import Message
 from bot.reports.wording import one_line
 
+SUBMISSION_PORT, TLS_PORT = 587, 465
 logger = logging.getLogger("bot")
 
 
 class Mail(Sender):
+    channel: EmailChannel
+
     def _compose(self, message: Message) -> EmailMessage:
         mail, sender = EmailMessage(), one_line(self.channel.sender)
         mail["Subject"], mail["From"] = one_line(message.subject), sender
@@ -33,8 +37,10 @@ class Mail(Sender):
         connect = (
             partial(smtplib.SMTP_SSL, context=tls) if channel.security == "tls" else smtplib.SMTP
         )
+        usual_port = TLS_PORT if channel.security == "tls" else SUBMISSION_PORT
+        port = usual_port if channel.port is None else channel.port
         try:
-            with connect(channel.host, channel.port, timeout=channel.timeout_seconds) as server:
+            with connect(channel.host, port, timeout=channel.timeout_seconds) as server:
                 if channel.security == "starttls":
                     server.starttls(context=tls)
                 if channel.user:

@@ -10,7 +10,7 @@ from storage.log import Entry
 def takes(channel: Channel, entry: Entry) -> bool:
     return (
         channel.reports
-        and entry.confidence >= channel.min_confidence
+        and entry.confidence >= (channel.min_confidence or 0)
         and (not channel.sites or entry.site in channel.sites)
         and (not channel.tags or not set(channel.tags).isdisjoint(entry.tags))
     )

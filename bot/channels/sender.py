@@ -1,5 +1,7 @@
 """What every channel's sender has in common, and the ways in which a send can fail."""
 
+from importlib import import_module
+
 from bot.config import Channel
 from bot.errors import BotError
 from bot.home import Home
@@ -31,3 +33,12 @@ class Sender:
 
     def send(self, message: Message) -> None:
         raise NotImplementedError
+
+
+def sender_for(home: Home, name: str) -> Sender:
+    """The sender of a configured channel."""
+    kind = home.config.channels[name].kind
+    module = {"files": "files", "chat": "chat", "email": "mail"}.get(kind, "webhooks")
+    class_name = "Mail" if kind == "email" else kind.capitalize()
+    sender: Sender = getattr(import_module(f"bot.channels.{module}"), class_name)(home, name)
+    return sender

@@ -9,6 +9,7 @@ from bot import http
 from bot.channels.markup import DISCORD, SLACK, TEXT
 from bot.channels.sender import Broken, Refused, Sender, Throttled
 from bot.config import secret
+from bot.config.channels import WebhookChannel
 from bot.errors import BotError
 from bot.home import Home
 from bot.reports.message import Message
@@ -36,26 +37,30 @@ class HttpSender(Sender):
             raise Broken(f"HTTP {status}: the address is wrong, moved or revoked")
         raise (Refused if status < 500 and status != 408 else BotError)(f"HTTP {status}")
 
+
+class Poster(HttpSender):
+    channel: WebhookChannel
+
     def post(self, body: dict[str, Any], **arguments: Any) -> None:
         # A redirect would turn the POST into a GET that seems to succeed.
         url = secret(self.channel.url)
         self.check(self.request("POST", url, json=body, allow_redirects=False, **arguments))
 
 
-class Webhook(HttpSender):
+class Webhook(Poster):
     def send(self, message: Message) -> None:
         body = message.data | {"id": message.name, "text": TEXT.render(message)}
         self.post(body, headers={"Idempotency-Key": message.name})
 
 
-class Slack(HttpSender):
+class Slack(Poster):
     pause = 1.0
 
     def send(self, message: Message) -> None:
         self.post({"text": SLACK.render(message), "unfurl_links": False})
 
 
-class Discord(HttpSender):
+class Discord(Poster):
     pause = 0.5
 
     def send(self, message: Message) -> None:

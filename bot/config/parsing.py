@@ -1,0 +1,87 @@
+"""TOML text as a Config, with the checks that a type alone cannot make."""
+
+import re
+import tomllib
+from datetime import time
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from msgspec.structs import fields, replace
+
+from bot.config.channels import KINDS, Channel, EmailChannel
+from bot.config.settings import Api, Config, Digest, Model, Site, Storage, Web
+from bot.config.tables import as_table, convert, refuse_unknown_keys
+from bot.errors import BotError
+from model.questions.sites import short_name
+
+_CHANNEL_KEYS = dict.fromkeys(
+    ["kind", *(key for settings in KINDS.values() for key in settings.__struct_fields__)]
+)
+_WEB_ADDRESS = r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::\d{1,5})?(?:/[\w.~%/-]*)?"
+
+
+def parse(text: str) -> Config:
+    top = tomllib.loads(text)
+    refuse_unknown_keys(top, Config.__struct_fields__, "")
+    sites = as_table(top.get("sites") or {"stackoverflow": {}}, "sites")
+    channels = {"files": {}, **as_table(top.get("channels", {}), "channels")}
+    return Config(
+        sites={short_name(name): _site(name, table) for name, table in sites.items()},
+        channels={name: _channel(name, table) for name, table in channels.items()},
+        api=convert(top.get("api", {}), Api, "api"),
+        model=convert(top.get("model", {}), Model, "model"),
+        digest=_digest(top.get("digest", {})),
+        storage=convert(top.get("storage", {}), Storage, "storage"),
+        web=_web(top.get("web", {})),
+    )
+
+
+def _lower(tags: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(tag.lower() for tag in tags)
+
+
+def _site(name: str, table: object) -> Site:
+    site = convert(table, Site, f"sites.{name}")
+    return replace(site, tags=_lower(site.tags), exclude_tags=_lower(site.exclude_tags))
+
+
+def _channel(name: str, value: object) -> Channel:
+    where = f"channels.{name}"
+    if not re.fullmatch(r"[\w-]+", name):
+        raise BotError(f"{where}: a channel's name may have only letters, digits, _ and -")
+    table = as_table(value, where)
+    refuse_unknown_keys(table, _CHANNEL_KEYS, where)
+    kind = str(table.get("kind", name))
+    if kind not in KINDS:
+        raise BotError(f"{where}.kind must be one of {', '.join(KINDS)}")
+    settings = KINDS[kind]
+    for field in fields(settings):
+        if field.required and not table.get(field.name):
+            raise BotError(f"{where}.{field.name} is missing; a channel of kind {kind} needs it")
+    # Keys of another kind do no harm, and are often left behind when `kind` is changed.
+    own = {key: table[key] for key in table if key in settings.__struct_fields__}
+    channel = convert(own, settings, where)
+    if isinstance(channel, EmailChannel):
+        for address in filter(None, (channel.sender, *channel.to)):
+            if not re.search(r"[^\s@<]@[^\s@>]", address):
+                raise BotError(f"{where}: {address!r} is not an e-mail address")
+    return replace(channel, sites=tuple(map(short_name, channel.sites)), tags=_lower(channel.tags))
+
+
+def _digest(table: object) -> Digest:
+    digest = convert(table, Digest, "digest")
+    try:
+        time.fromisoformat(digest.time)
+    except ValueError:
+        raise BotError('digest.time must be a 24-hour time, like "08:00"') from None
+    try:
+        ZoneInfo(digest.zone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise BotError('digest.zone must be a time zone\'s name, like "Europe/Paris"') from None
+    return digest
+
+
+def _web(table: object) -> Web:
+    url = convert(table, Web, "web").url
+    if url and not re.fullmatch(_WEB_ADDRESS, url):
+        raise BotError('web.url must be an address like "https://retitle.example.org"')
+    return Web(url.rstrip("/"))
