@@ -16,9 +16,9 @@ MAX_FIXES = 60  # more than anyone will check
 MAX_HTML = 200_000  # characters; a longer post is data, and gets no fixes
 CONTEXT = 32  # characters on each side of a fix, at most
 
-_FIRST_WORD = re.compile(r"[\w'’#+]+")
+_WORD = re.compile(r"[a-z#+]+")
 _CONTINUES = re.compile(r"\s*(?:and|but|so|then|where|which|with|to|in|as|because|from|for|on)\b")
-_STARTS_AFRESH = re.compile(r"\s*(?:how|why|what|can|could|please|my|here|any)\b")
+_STARTS_AFRESH = re.compile(r"\s*(?:how|why|what|please|my|here|any|can (?:i|you|any|some))")
 
 
 def _changes(prose: str, removals: Sequence[Change], opens: bool) -> list[Change]:
@@ -28,7 +28,7 @@ def _changes(prose: str, removals: Sequence[Change], opens: bool) -> list[Change
         starts.add(len(prose) - len(prose.lstrip()))
     small = {
         change.start: change
-        for change in (*word_changes(prose, frozenset(starts)), *punctuation_changes(prose))
+        for change in (*word_changes(prose, starts), *punctuation_changes(prose))
     }
     for removal in removals:
         # The capital that a removal calls for must be switched on and off with it.
@@ -44,7 +44,7 @@ def _changes(prose: str, removals: Sequence[Change], opens: bool) -> list[Change
 def mend(text: str) -> str:
     """One sentence of plain text with every fix applied. Code stands between backticks."""
     prose = hide_protected(text)
-    for change in reversed(_changes(prose, noise.removals(prose, last=False), opens=True)):
+    for change in reversed(_changes(prose, noise.removals(prose), opens=True)):
         text = text[: change.start] + change.new + text[change.end :]
     return text
 
@@ -61,17 +61,17 @@ def _opens_sentence(post: Sequence[Paragraph], index: int) -> bool:
     return introduction.endswith((".", "?", "!", ":")) and not _CONTINUES.match(paragraph.prose)
 
 
-def _removals(post: Sequence[Paragraph], index: int) -> list[Change]:
+def _removals(post: Sequence[Paragraph], index: int, repeated: set[str]) -> list[Change]:
     paragraph, last = post[index], index == len(post) - 1
-    if not paragraph.plain:
-        return []
+    if not paragraph.plain or (index and post[index - 1].text.endswith(":")):
+        return []  # after a colon, "Thank you" may be what a program prints
     if last and index and noise.is_name(paragraph.prose) and noise.signs_off(post[index - 1].prose):
         return [Change(0, len(paragraph.text), "", Kind.SIGNATURE)]
     # Without the paragraph between them, two blocks of code or two lists would become one.
     separates = not last and not post[index + 1].plain
     return [
         removal
-        for removal in noise.removals(paragraph.prose, last)
+        for removal in noise.removals(paragraph.prose, repeated, index == 0, last)
         if removal.end - removal.start < len(paragraph.text) or not (separates or len(post) == 1)
     ]
 
@@ -93,8 +93,10 @@ def _fix(paragraph: Paragraph, change: Change) -> Fix | None:
 
 
 def _all_fixes(post: Sequence[Paragraph]) -> Iterator[Fix]:
+    words = Counter(word for paragraph in post for word in _WORD.findall(paragraph.text.lower()))
+    repeated = {word for word, times in words.items() if times > 1}
     for index, paragraph in enumerate(post):
-        removals = _removals(post, index)
+        removals = _removals(post, index, repeated)
         for change in _changes(paragraph.prose, removals, _opens_sentence(post, index)):
             if fix := _fix(paragraph, change):
                 yield fix

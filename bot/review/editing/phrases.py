@@ -1,64 +1,76 @@
-"""The phrases that editors remove. Each is narrow, so that it cannot hold a fact about the task."""
+"""The phrases that editors remove. Each is narrow, so that it holds no fact about the task."""
 
 import re
 
-LONGEST = 120  # characters, for looking back from the end of a paragraph
-
-_ALL = r"(?:guys?|all|everyone|everybody|folks|friends?|there|experts?|team|community|people|sir)"
+_ALL = r"(?:guys?|all|every(?:one|body)|folks|friends?|there|experts?|team|community|people|sir)"
 _PLEASE = r"(?:please|pleas|pls|plz|kindly)"
 _SOMEONE = r"(?:(?:some|any) ?(?:one|body)(?: here)?|you(?: guys)?|u)"
-_THIS = r"(?:this|that|it|the|my|these)(?: (?:problem|issue|error|one|matter|code|question)s?)?"
-_HELP = r"(?:help|assistance|advice|guidance|suggestions?|ideas?|pointers?|tips?|hints?|insights?|input|thoughts|feedback)"  # noqa: E501
-_HELP_OF_ANY_KIND = (
-    rf"(?:(?:any(?: and all| kind of| sort of)?|all(?: the| your)?|your|the|some) )?{_HELP}"
-    rf"(?:(?: or | and |, ){_HELP})?(?: (?:on|with|in|regarding) {_THIS}| here| at all)?"
+_I_AM = r"(?:i am|i['’]?m|iam)"
+_THIS = (
+    r"(?:this|that|it|the|my|these)"
+    r"(?: (?:problem|issue|error|one|matter|code|question|regard)s?)?"
 )
-_VERY = r"(?:(?:very|much|greatly|highly|really|most|so|hugely|truly|deeply) ){0,2}"
+_HELP = (
+    r"(?:help|assistance|advice|guidance|input|thoughts|feedback"
+    r"|(?:suggestion|idea|pointer|tip|hint|insight|comment)s?)"
+)
+_ANY_HELP = (
+    rf"(?:(?:any(?: and all| kind of| sort of)?|all(?: the| your)?|your|the|some) )?{_HELP}"
+    rf"(?:(?: or | and |, ){_HELP})?"
+    rf"(?: (?:on|with|in|regarding) {_THIS}| here| at all| you can (?:give|offer|provide))?"
+)
 _HELP_ME = (
-    rf"(?:help|assist|guide|advise|advice)(?: me| us)?(?: out)?"
+    r"(?:help|assist|guide|advise|advice)(?: me| us)?(?: out)?"
     rf"(?: (?:with|on|in|(?:to |in )?(?:solv|fix|resolv)(?:e|ing)?) {_THIS}| here)?(?: {_PLEASE})?"
 )
+_VERY = r"(?:(?:very|much|greatly|highly|really|most|so|hugely|truly|deeply) ){0,2}"
 _IN_ADVANCE = r"(?: (?:in advanced?|beforehand|ahead(?: of time)?))?"
-_NEW = r"(?:(?:very|pretty|fairly|quite|really|relatively|totally|completely|still|just|brand|kind of|a bit) ){0,2}"  # noqa: E501
-_TOPIC = (
-    r"(?:(?:the|using|learning) )?[a-z#+]{1,20}"
-    r"(?: (?:programming|development|language|framework|world|studio|boot|overflow|in general))?"
+_RATHER = (
+    r"(?:(?:very|pretty|fairly|quite|really|relatively|totally|completely|still|just|brand"
+    r"|kind of|a bit) ){0,2}"
 )
-_I_AM = r"(?:i am|i['’]?m|iam)"
+_BEGINNER = r"(?:new|an? (?:(?:complete|total|absolute) )?(?:beginner|newbie|noob|novice))"
+_TOPIC = (
+    r"(?:(?:the|using|learning) )?(?P<topic>[a-z#+]{1,20})"
+    r"(?: (?:programming|development|language|framework|world|in general))?"
+)
 
-_GREETING = rf"(?:hi|hii|hello|hey|greetings|good (?:morning|afternoon|evening|day))(?:,? {_ALL})?|dear {_ALL}"  # noqa: E501
+_GREETING = (
+    rf"(?:hi|hii|hai|hello|hey|greetings|good (?:morning|afternoon|evening|day))(?:,? {_ALL})?"
+    rf"|dear {_ALL}"
+)
 _THANKS = (
-    rf"(?:many )?(?:thanks|thank ?(?:you|u)|thanks you|thanx|thx|thnx|thnks|tia)(?: {_ALL})?"
-    rf"(?: a lot| (?:so|very) much| again)?{_IN_ADVANCE}(?:,? {_ALL})?"
-    rf"(?: for (?:{_HELP_OF_ANY_KIND}|(?:your|the|any) (?:time|attention|answers?|repl(?:y|ies)"
-    rf"|responses?|support|patience)(?: and {_HELP})?|reading|helping(?: me)?(?: out)?|looking))?"
+    rf"(?:many )?(?:thanks? ?(?:you|u)|thanks|thanx|thx|thnx|thnks|tia)(?: {_ALL})?"
+    rf"(?: a lot| (?:so |very )?much| again)?{_IN_ADVANCE}(?:,? {_ALL})?"
+    rf"(?: for (?:reading|helping(?: me)?(?: out)?|looking|{_ANY_HELP}|(?:(?:your|the|any) )?"
+    rf"(?:time|attention|answers?|repl(?:y|ies)|responses?|support|patience)(?: and {_HELP})?))?"
     rf"{_IN_ADVANCE}"
     r"|(?:(?:best|kind|warm) )?regards|cheers|have a (?:nice|good|great) day"
 )
 _PLEA = (
-    rf"{_HELP_OF_ANY_KIND} (?:(?:would|will) be |is |are )?{_VERY}"
+    rf"(?:{_PLEASE},? )?{_ANY_HELP} (?:(?:would|will) (?:be )?|is |are )?{_VERY}"
     r"(?:appreciated?|welcomed?|great|helpful|awesome)"
-    rf"|(?:i(?: would| will|['’]d)? |would )?{_VERY}appreciate {_HELP_OF_ANY_KIND}"
+    rf"|(?:i(?: would| will|['’]d)? |would )?{_VERY}appreciate {_ANY_HELP}"
     rf"|(?:{_PLEASE},? )?(?:can|could|would) {_SOMEONE}(?: {_PLEASE})? {_HELP_ME}"
     rf"|(?:i )?hope (?:that )?{_SOMEONE} (?:can|could|will) {_HELP_ME}"
     rf"|(?:{_SOMEONE} )?{_PLEASE},? (?:{_SOMEONE} )?{_HELP_ME}"
     rf"|help(?: me)?(?: out)?,? {_PLEASE}|help me(?: out)?|any help(?: {_PLEASE})?"
-    rf"|(?:i )?(?:really )?need (?:some |your )?help(?: {_PLEASE})?|(?:it['’]?s|it is) (?:very )?urgent"
+    rf"|(?:i )?(?:really )?need (?:some |your )?help(?: {_PLEASE})?"
+    r"|(?:it['’]?s|it is|this is) (?:very )?urgent"
 )
 _BACKGROUND = (
-    rf"{_I_AM} {_NEW}(?:new|an? (?:(?:complete|total|absolute) )?(?:beginner|newbie|noob|novice))"
-    rf"(?: (?:to|in|at|with|on) {_TOPIC}| here)?"
-    rf"|(?:{_I_AM} )?(?:sorry|apologies) for (?:my|the) (?:(?:bad|poor) )?english"
-    r"|(?:i['’]?m )?sorry (?:for (?:the|this|my)|if this is an?) (?:noob|newbie|stupid|dumb|silly|basic) question"  # noqa: E501
+    rf"{_I_AM} {_RATHER}{_BEGINNER}(?: (?:to|in|at|with|on) {_TOPIC}| here)?"
+    rf"|(?:{_I_AM} )?(?:sorry|apologies) (?:for (?:my |the )?(?:bad |poor )?english"
+    r"|(?:for (?:the|this|my)|if this is a) (?:noob|newbie|stupid|dumb|silly|basic) question)"
     r"|this is my first (?:question|post)(?: here| on stack ?overflow)?"
     rf"|(?:{_PLEASE} )?(?:bear|bare) with me"
 )
 
+# Each outer group is named for its kind of fix.
 NOISE = re.compile(
     rf"(?:(?P<greeting>{_GREETING})|(?P<thanks>{_THANKS})|(?P<plea>{_PLEA})"
     rf"|(?P<background>{_BACKGROUND}))(?![\w'’#+-])",
     re.IGNORECASE,
 )
-QUESTION = re.compile(
-    r"(?:how|what|why|where|which|is|are|can|could|should|do|does)\b", re.IGNORECASE
-)
+# "I am new to ..." tells the reader nothing with these.
+GENERAL_TOPICS = frozenset("all coding development it programming site stackoverflow this".split())

@@ -16,12 +16,14 @@ _QUOTATION_OR_FORMULA = re.compile(
 )
 # From here to the end of the line, the text is a program's or its output.
 _MESSAGE = re.compile(
-    r"(?:(?i:error|exception|warning|says|saying|message)\b ?:|(?<![\w:])//|/\*|<!--).*"
+    r"(?:(?:[Ee]rror|ERROR|[Ee]xception|[Ww]arning|says|saying|message|output|prints) ?:\s?"
+    r"|(?<![\w:])//|/\*|<!--).*"
 )
 _CODE_LINE = re.compile(
     r"""
     [;{}][ \t]*$ | \)[ ]?\{ | \);
-    | ^[ \t]*(?:[#$>]|at[ ][\w$]+\.\w|[\w.\[\]$]+[ ]?[-+:]?=|(?:var|let|const|int|def)[ ]\w+[ ]?[=(])
+    | ^[ \t]*(?:[#$>]|at[ ][\w$]+\.\w|[\w.\[\]$]+[ ]?[-+:]?=)
+    | ^[ \t]*(?:var|let|const|int|def|if|while)[ ]\w+[ ]?[=(<>]
     | ^[ \t]*(?:import[ ][\w.]+(?:$|[ ]as[ ])|from[ ][\w.]+[ ]import[ ]|for[ ]\w+[ ]in[ ])
     | ^[ \t]*(?:sudo|pip3?|npm|apt-get|curl|mvn|(?:python3?|java|php|mysql|node)[ ](?:-|\S+\.\w))\b
     | ^[ \t]*(?i:select[ ].{1,200}[ ]from|insert[ ]into|create[ ]table|update[ ]\w+[ ]set)[ ]

@@ -1,4 +1,4 @@
-"""Words that have one right spelling whatever the sentence. None is another word when left alone."""
+"""Words that have one right spelling whatever the sentence."""
 
 # Not "its", "were", "well", "ill", "id" or "lets", which are words as they stand.
 APOSTROPHES = {
@@ -13,15 +13,15 @@ MISSPELLINGS = dict(
     wanna:want_to iam:I_am alot:a_lot atleast:at_least aswell:as_well
     accomodate:accommodate acheive:achieve achive:achieve allready:already alredy:already
     appriciate:appreciate basicly:basically becasue:because becuase:because beacuse:because
-    begining:beginning beleive:believe calender:calendar coloumn:column completly:completely
+    begining:beginning beleive:believe coloumn:column completly:completely
     definately:definitely diffrent:different doesent:doesn't dosen't:doesn't dosent:doesn't
-    dosnt:doesn't enviroment:environment everytime:every_time exmaple:example explaination:explanation
+    dosnt:doesn't enviroment:environment everytime:every_time explaination:explanation
     folowing:following follwing:following fucntion:function funtion:function guidence:guidance
     occured:occurred occuring:occurring occurence:occurrence paramter:parameter probelm:problem
     realy:really recieve:receive recieved:received recieving:receiving retreive:retrieve
     retrive:retrieve seperate:separate seperated:separated seperately:separately similiar:similar
     somthing:something succesful:successful succesfully:successfully sucessfully:successfully
-    teh:the tryed:tried tring:trying untill:until usefull:useful wich:which wierd:weird
+    teh:the tryed:tried untill:until usefull:useful wich:which wierd:weird
     writting:writing""".split()
 )
 
