@@ -68,7 +68,7 @@ class Home:
 
     def drafter(self, folder: Path | None = None) -> "Drafter":
         from model.drafting.drafter import Drafter  # most commands never load the model
-        from model.pointer.folder import SHIPPED
+        from model.drafting.manifest import SHIPPED
 
         model = self.config.model
         configured = self.folder / Path(model.path).expanduser() if model.path else SHIPPED

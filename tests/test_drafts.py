@@ -8,17 +8,22 @@ from hypothesis import strategies as st
 
 from model.drafting import rules
 from model.drafting.drafter import Drafter
+from model.drafting.manifest import SHIPPED
 from model.drafting.tidy import tidy
 from model.errors import ModelError
-from model.evaluation.metrics import jaccard
-from model.pointer.folder import SHIPPED
 from model.pointer.text.render import render
 from model.pointer.text.source import read
 from model.questions.question import Question
 from model.text.extract import extract
+from model.text.overlap import jaccard
 from model.text.words import shape, split
 from tests.fakes import ROOT, question, samples
 from tests.strategies import hostile_text
+
+
+@pytest.fixture(scope="module")
+def vocabulary(drafter):
+    return drafter.generator.vocabulary
 
 
 def rewritten(title, vocabulary):
@@ -26,7 +31,9 @@ def rewritten(title, vocabulary):
     source = read("", [], extract(f"<p>{title.replace('<', '&lt;')}</p>"), vocabulary)
     words = split(title)
     casing = [[9.0 * (shape(word) == i) for i in range(4)] for word in words]
-    return render([source.id_of(word.lower()) for word in words], casing, source)
+    return render(
+        [source.id_of(word.lower(), vocabulary) for word in words], casing, source, vocabulary
+    )
 
 
 @pytest.mark.parametrize(
@@ -42,8 +49,8 @@ def rewritten(title, vocabulary):
         "How to chain first().last() calls?",
     ],
 )
-def test_casing_and_spacing_survive(drafter, title):
-    assert rewritten(title, drafter.vocabulary) == title
+def test_casing_and_spacing_survive(vocabulary, title):
+    assert rewritten(title, vocabulary) == title
 
 
 @pytest.mark.parametrize(
@@ -57,23 +64,33 @@ def test_casing_and_spacing_survive(drafter, title):
         ("a and b", "a and b"),
     ],
 )
-def test_articles_agree_with_the_next_word(drafter, wrong, right):
-    assert rewritten(f"Get {wrong}", drafter.vocabulary) == f"Get {right}"
+def test_articles_agree_with_the_next_word(vocabulary, wrong, right):
+    assert rewritten(f"Get {wrong}", vocabulary) == f"Get {right}"
 
 
-def test_names_get_their_usual_casing_and_that_of_their_phrase(drafter):
+def test_names_get_their_usual_casing_and_that_of_their_phrase(vocabulary):
     body = extract("<p>My Spring Boot app sends <code>json</code> to c# code.</p>")
-    source = read("", ["c#"], body, drafter.vocabulary)
+    source = read("", ["c#"], body, vocabulary)
     words = split("send json from spring boot to c#")
-    title = render([source.id_of(word) for word in words], [[0.0] * 4] * len(words), source)
+    title = render(
+        [source.id_of(word, vocabulary) for word in words],
+        [[0.0] * 4] * len(words),
+        source,
+        vocabulary,
+    )
     assert title == "Send JSON from Spring Boot to C#"
 
 
-def test_a_quoted_message_is_spelled_as_the_question_spells_it(drafter):
+def test_a_quoted_message_is_spelled_as_the_question_spells_it(vocabulary):
     body = extract("<p>The build stops with No Match for operator>> in git</p>")
-    source = read("", [], body, drafter.vocabulary)
+    source = read("", [], body, vocabulary)
     words = split('why " no match for operator >> in git " ?')
-    title = render([source.id_of(word) for word in words], [[9.0, 0, 0, 0]] * len(words), source)
+    title = render(
+        [source.id_of(word, vocabulary) for word in words],
+        [[9.0, 0, 0, 0]] * len(words),
+        source,
+        vocabulary,
+    )
     assert title == 'Why "No Match for operator>> in git"?'
 
 
@@ -84,9 +101,9 @@ def test_a_quoted_message_is_spelled_as_the_question_spells_it(drafter):
         max_size=15,
     )
 )
-def test_rendering_neither_loses_nor_fuses_words(drafter, words):
-    title = rewritten(" ".join(words), drafter.vocabulary)
-    assert [word.lower() for word in split(title)] == [word.lower() for word in words]
+def test_rendering_neither_loses_nor_fuses_words(vocabulary, words):
+    title = rewritten(" ".join(words), vocabulary)
+    assert " ".join(split(title.lower())) == " ".join(words).lower().replace("( )", "()")
 
 
 @pytest.mark.parametrize(
@@ -202,8 +219,8 @@ def test_invented_terms_are_found():
         ("How to show argparse help", "How to show argparse help?"),
     ],
 )
-def test_tidying_rules(drafter, title, tidied):
-    assert tidy(title, ["python", "r"], "", drafter.vocabulary) == tidied
+def test_tidying_rules(vocabulary, title, tidied):
+    assert tidy(title, ["python", "r"], "", vocabulary) == tidied
 
 
 def test_a_damaged_model_is_named(tmp_path):
@@ -216,10 +233,10 @@ def test_a_damaged_model_is_named(tmp_path):
 
 
 def test_cuda_is_used_only_where_it_really_works():
-    runtime = Drafter(device="auto").runtime
-    assert runtime.provider == runtime.encoder.get_providers()[0]
-    if runtime.place == "cpu":
-        with pytest.raises(ModelError, match=f"device is cuda, but {runtime.note}"):
+    drafter = Drafter(device="auto")
+    assert drafter.provider == drafter.generator.runtime.encoder.get_providers()[0]
+    if drafter.provider == "CPUExecutionProvider":
+        with pytest.raises(ModelError, match=f"device is cuda, but {drafter.note}"):
             Drafter(device="cuda")
 
 

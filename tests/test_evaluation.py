@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.demo import SAMPLES
-from model.evaluation.metrics import rouge_l, tokens
+from model.evaluation.metrics import rouge_l
 from model.evaluation.replay import METRICS, scores
 from model.evaluation.statistics import share
+from model.text.overlap import tokens
 from storage import studies
 from tests.fakes import DRAFT, ROOT, question, samples, seed, write_jsonl
 

@@ -13,6 +13,11 @@ from model.text.words import parts, split
 from tests.strategies import hostile_text
 
 
+@pytest.fixture(scope="module")
+def vocabulary(drafter):
+    return drafter.generator.vocabulary
+
+
 def test_prose_inline_code_and_blocks_are_told_apart():
     content = extract("<p>Use <code>a &lt; b</code> here.<p>Next<pre><code>x = 1\n  y</code></pre>")
     assert content.prose == ["Use `a < b` here.", "Next"]
@@ -37,12 +42,12 @@ def test_error_lines(line, error):
     assert extract(f"<pre>{line}</pre>").errors == ([error] if error else [])
 
 
-def test_a_type_with_a_space_in_it_can_be_copied_whole_or_in_parts(drafter):
-    source = read("vector<vector<unsigned int>>", [], extract(""), drafter.vocabulary)
+def test_a_type_with_a_space_in_it_can_be_copied_whole_or_in_parts(vocabulary):
+    source = read("vector<vector<unsigned int>>", [], extract(""), vocabulary)
     assert list(source.forms) == ["vector<vector<unsigned int>>", "vector", "unsigned", "int"]
 
 
-def test_the_asking_sentence_and_error_survive_a_long_body(drafter):
+def test_the_asking_sentence_and_error_survive_a_long_body(vocabulary):
     filler = "<p>The office has a long history and many rooms of every size.</p>" * 60
     body = (
         f"<p>I keep bees.</p>{filler}<p>How can I parse the hive log?</p>{filler}<p>Thanks!</p>"
@@ -50,7 +55,7 @@ def test_the_asking_sentence_and_error_survive_a_long_body(drafter):
         + "setup()\n" * 90
         + "HiveError: queen missing</pre>"
     )
-    source = read("Bees", ["python"], extract(body), drafter.vocabulary)
+    source = read("Bees", ["python"], extract(body), vocabulary)
     texts = [passage.text for passage in source.passages]
     assert {"I keep bees.", "How can I parse the hive log?", "HiveError: queen missing"} <= set(
         texts
@@ -110,7 +115,7 @@ def test_routes_and_messages_are_not_taken_for_secrets(text):
 
 
 @given(hostile_text, hostile_text)
-def test_any_text_gives_clean_input_that_fits(drafter, title, body):
+def test_any_text_gives_clean_input_that_fits(vocabulary, title, body):
     content = extract(body * 3)
     for block in content.blocks:
         assert not {unicodedata.category(c) for c in block.text.replace("\n", "")} & {
@@ -118,7 +123,7 @@ def test_any_text_gives_clean_input_that_fits(drafter, title, body):
             "Cf",
             "Cs",
         }
-    source = read("".join(extract(title).prose), [], content, drafter.vocabulary)
+    source = read("".join(extract(title).prose), [], content, vocabulary)
     assert len(source.pieces) == len(source.marks) <= ROOM
     assert all(0 <= start < end <= len(source.pieces) for start, end, _, _ in source.units)
 

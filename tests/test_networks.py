@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 import torch
 
-from model.drafting.confidence import UNJUDGED
 from model.drafting.drafter import Drafter
+from model.drafting.sessions import Device
+from model.pointer.features import UNJUDGED
 from model.pointer.folder import write_manifest
 from model.pointer.runtime import Runtime
 from model.pointer.search import Search
@@ -48,7 +49,7 @@ def losses(network, examples):
 def trained(request, drafter, tmp_path_factory):
     folder = tmp_path_factory.mktemp("toy")
     words = [*SPECIAL, "how", "to", "open", "quickly", "?"]
-    vocabulary = Vocabulary(words, {}, drafter.vocabulary.tokenizer)
+    vocabulary = Vocabulary(words, {}, drafter.generator.vocabulary.tokenizer)
     pieces = vocabulary.compiled.get_vocab_size()
     settings = Settings(pieces, len(words), request.param, 64, 16, 16, 1, 1)
     task = Tasks(vocabulary).summarise
@@ -84,8 +85,10 @@ def test_padding_changes_nothing(trained):
 
 def test_cached_onnx_search_scores_titles_as_uncached_torch_does(trained):
     folder, network, examples = trained
-    decoding = Runtime(folder, "cpu-float").encode([example.source for example in examples])
-    found = Search(examples[0].source.vocabulary, 3).run(decoding.step, [ASKER] * len(examples))
+    decoding = Runtime(folder, 1, Device(floats=True)).encode(
+        [example.source for example in examples]
+    )
+    found = Search(Vocabulary.load(folder), 3).run(decoding.step, [ASKER] * len(examples))
     for i, (example, hypotheses) in enumerate(zip(examples, found, strict=True)):
         encoded = network.encode(*tensors([example]))
         np.testing.assert_allclose(decoding.vectors[i], encoded.vector[0], atol=1e-3)
@@ -99,14 +102,14 @@ def test_cached_onnx_search_scores_titles_as_uncached_torch_does(trained):
 
 
 def test_the_search_refuses_stutters_and_open_quotes(drafter):
-    ids = drafter.vocabulary.ids
+    ids = drafter.generator.vocabulary.ids
     ranked = [ids['"'], END, *(ids[w] for w in ("list", "sort", "file", "the", "read", "a"))]
 
     def stubborn(words, parents):
         chances = np.broadcast_to(0.5 ** np.arange(1, 9), (*words.shape, 8))
         return [chances, np.broadcast_to(ranked, chances.shape), np.zeros((*words.shape, 6))]
 
-    (found,) = Search(drafter.vocabulary, 4).run(stubborn, [ASKER])
+    (found,) = Search(drafter.generator.vocabulary, 4).run(stubborn, [ASKER])
     assert found
     for words in (hypothesis.words for hypothesis in found):
         assert words.count(ids['"']) % 2 == 0 and words.count(ids["list"]) <= 2
@@ -114,7 +117,7 @@ def test_the_search_refuses_stutters_and_open_quotes(drafter):
 
 
 def test_the_search_keeps_a_rival_opening_alive(drafter):
-    ids = drafter.vocabulary.ids
+    ids = drafter.generator.vocabulary.ids
     ranked = [ids[word] for word in ("list", "sort", "file", "read", "a", "the", "of", "in")]
     steps = iter(range(30))
 
@@ -129,5 +132,5 @@ def test_the_search_keeps_a_rival_opening_alive(drafter):
         notes = np.zeros((*words.shape, 6))
         return [np.broadcast_to(chances, shape), np.broadcast_to(chosen, shape), notes]
 
-    (found,) = Search(drafter.vocabulary, 4).run(unsure, [ASKER])
+    (found,) = Search(drafter.generator.vocabulary, 4).run(unsure, [ASKER])
     assert len({tuple(hypothesis.words[:2]) for hypothesis in found[:4]}) == 4

@@ -200,7 +200,7 @@ def test_the_polling_rate_fits_the_quota(make_home):
 
 def test_a_broken_model_fails_the_poll_and_loses_nothing(home, api, clock, bot, drafter):
     api.add([question(1, clock.now() - 900)])
-    with patch.object(drafter.search, "run", side_effect=MemoryError):
+    with patch.object(drafter.generator.search, "run", side_effect=MemoryError):
         assert "fails on every question" in bot("poll", status=1).stderr
     bot("status", status=1), bot("poll")
     assert bot("list", "--all", "--json").rows[0]["titles"]

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from model.pointer.folder import SHIPPED
+from model.drafting.manifest import SHIPPED
 from model.pointer.nets.bart import BLANK, OPENING, STOP, Bart, Shape
 from model.pointer.nets.encoder import Encoder
 from model.pointer.nets.transformer import Transformer
@@ -125,7 +125,7 @@ def test_writing_with_a_cache_follows_the_whole_decoder():
 
 def test_a_question_survives_the_teachers_text(drafter):
     question = samples()[0]
-    text = prompts.as_text(source_of(question, drafter.vocabulary).passages)
+    text = prompts.as_text(source_of(question, drafter.generator.vocabulary).passages)
     read = prompts.as_question(text, "A title")
     assert (read.title, read.tags) == (question.title, question.tags)
     assert extract(read.body).prose[0].startswith(extract(question.body).prose[0][:30])

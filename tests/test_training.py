@@ -9,8 +9,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.drafting.confidence import Confidence
-from model.pointer.folder import SHIPPED, open_folder
+from model.drafting.confidence import Calibration
+from model.drafting.manifest import SHIPPED
+from model.pointer.folder import open_folder
 from model.pointer.text.paper import code_tokens
 from model.pointer.text.vocabulary import Vocabulary
 from model.pointer.training import calibration, paper, run
@@ -148,6 +149,6 @@ def test_confidence_is_the_chance_that_a_faulty_title_is_beaten():
         )
         for label, grade in map(str.split, outcomes * 200)
     ]
-    confidence = Confidence(calibration.weigh(rows), 0.5, 0.5)
-    chances = [confidence.of({"bias": 1.0, "sign": sign}) for sign in (1.0, -1.0)]
+    confidence = Calibration(calibration.weigh(rows), 0.5, 0.5)
+    chances = [confidence.confidence({"bias": 1.0, "sign": sign}) for sign in (1.0, -1.0)]
     assert chances == pytest.approx([0.75, 0.25], abs=0.02)

@@ -42,7 +42,7 @@ def file_or_log(home: "Home", file: Path | None) -> list["Question"]:
 
 
 def drafters(home: "Home", models: tuple[str, ...]) -> dict[str, "Drafter"]:
-    from model.pointer.folder import SHIPPED
+    from model.drafting.manifest import SHIPPED
 
     folders = {"current": None, "shipped": SHIPPED}
     names = [Path(model).name for model in models]

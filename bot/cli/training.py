@@ -69,7 +69,7 @@ def train(
     if not all(map(find_spec, ("torch", "onnxscript", "safetensors"))):
         raise click.ClickException('training needs the train extra: pip install ".[train]"')
     from bot.entries import with_references
-    from model.pointer.folder import SHIPPED
+    from model.drafting.manifest import SHIPPED
     from model.pointer.training import run, shipped
 
     job = run.Run(out, steps)

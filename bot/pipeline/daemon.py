@@ -32,8 +32,8 @@ class Jobs:
         self.home, self.drafter = home, home.drafter()
         self.index = Index(self.drafter)
         self.couriers = [Courier(home, name) for name in home.config.channels]
-        runtime = self.drafter.runtime
-        used = {"version": self.drafter.version, "provider": runtime.provider, "note": runtime.note}
+        drafter = self.drafter
+        used = {"version": drafter.version, "provider": drafter.provider, "note": drafter.note}
         with home.connect() as db:
             if facts.get(db, "model", {}).get("version") != self.drafter.version:
                 log.retry_failed(db)
@@ -113,9 +113,9 @@ def run(home: Home, since: float | None = None) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: home.clock.stopping.set())
     jobs, interval = Jobs(home), poll_interval(home)
-    runtime = jobs.drafter.runtime
-    why = f" ({runtime.note})" if runtime.note else ""
-    logger.info("model %s on %s%s", jobs.drafter.version, runtime.provider, why)
+    drafter = jobs.drafter
+    why = f" ({drafter.note})" if drafter.note else ""
+    logger.info("model %s on %s%s", jobs.drafter.version, drafter.provider, why)
     logger.info("polling %s every %s", ", ".join(home.config.sites), duration(interval))
     windows = iter([since])
 

@@ -9,7 +9,8 @@ from bot.home import Home
 from bot.pipeline.outcomes import CHECK_AFTER
 from bot.pipeline.related import Index
 from bot.pipeline.suggesting import for_site
-from model.drafting.drafter import Drafter, Suggestion
+from model.drafting.drafter import Drafter
+from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
 from storage import log
 from storage.database import writing

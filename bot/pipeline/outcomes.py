@@ -11,8 +11,8 @@ from sqlite_utils import Database
 from bot.errors import BotError
 from bot.home import Home
 from model.drafting.rules import is_cosmetic
-from model.evaluation.metrics import jaccard
 from model.questions.question import Question
+from model.text.overlap import jaccard
 from storage import log, queue, verdicts
 from storage.database import writing
 from storage.log import Entry

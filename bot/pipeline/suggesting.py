@@ -9,7 +9,7 @@ from typing import Any
 from bot.config import Config
 from bot.home import Home
 from bot.pipeline.related import Index
-from model.drafting.drafter import Suggestion
+from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
 
 

@@ -15,6 +15,10 @@ def in_batches(
 ) -> Iterator[tuple[Item, Result]]:
     """Each item with its result. It reads only a few batches ahead, so memory stays flat."""
     remaining = iter(items)
+    if workers == 1:
+        while batch := list(islice(remaining, size)):
+            yield from zip(batch, work(batch), strict=True)
+        return
     running: deque[tuple[list[Item], Future[list[Result]]]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         while (batch := list(islice(remaining, size))) or running:

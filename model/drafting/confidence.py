@@ -2,95 +2,31 @@
 
 import json
 import math
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import pairwise
 from pathlib import Path
 
-from model.pointer.folder import CONFIDENCE
-from model.pointer.search import Hypothesis
-from model.pointer.settings import KEPT, MERIT, NOTES
-from model.pointer.text.source import Source
-from model.questions.faults import BAD, LABELS, TIDY
-from model.text.words import FUNCTION_WORDS, content_words, split
-
+CALIBRATION = "confidence.json"  # in a model folder
 Features = dict[str, float]
 
 
-def _stems(words: Sequence[str]) -> set[str]:
-    return {word[:5] for word in words}
-
-
-class Evidence:
-    """What is known of a question before any draft is looked at."""
-
-    def __init__(self, title: str, source: Source, diagnosis: Sequence[float]) -> None:
-        self.chances = dict(zip(LABELS, diagnosis, strict=True))
-        self.bad = sum(self.chances[fault] for fault in BAD)
-        self.tidy = sum(self.chances[fault] for fault in TIDY)
-        self.old = _stems(content_words(title))
-        self.source = source
-        lines = [[w.lower() for w in p.words if w != "`"] for p in source.passages]
-        self.pairs = {pair for words in lines for pair in pairwise(words)}
-        self.known = _stems(list(source.forms))
-
-    def features(self, draft: str, made: Hypothesis | None) -> Features:
-        """A draft that comes from the tidying rules has no hypothesis."""
-        logs, notes = (made.log_probabilities, made.notes) if made else ([], [[0.0] * NOTES])
-        doubts = [math.log1p(math.exp(-note[KEPT])) for note in notes] if made else [0.0]
-        words = split(draft.lower())
-        content = content_words(draft)
-        new = _stems(content)
-        pairs = list(pairwise(words))
-        quoted = [pair for part in draft.lower().split('"')[1::2] for pair in pairwise(split(part))]
-        mean = sum(logs) / len(logs) if logs else 0.0
-        need = min(max(self.bad + self.tidy, 0.01), 0.99)
-        return {
-            "bias": 1.0,
-            "by_rule": float(not logs),
-            "needs_work": math.log(need / (1 - need)),
-            "bad": self.bad,
-            "mean_log": mean,
-            "total_log": sum(logs) / 10,
-            "worst_log": min(logs, default=0.0),
-            "merit": sum(note[MERIT] for note in notes) / len(notes),
-            "last_merit": notes[-1][MERIT],
-            "doubt": sum(doubts) / 5,
-            "worst_doubt": max(doubts),
-            "kept": len(self.old & new) / max(len(self.old), 1),
-            "added": min(len(new - self.old), 6) / 3,
-            "unseen": len(new - self.known),
-            "repeated": len(content) - len(new),
-            "copied_pairs": sum(pair in self.pairs for pair in pairs) / max(len(pairs), 1),
-            "length": len(words) / 10,
-            "old_length": min(len(self.old), 12) / 5,
-            "how": float(words[0] == "how"),
-            "why": float(words[0] == "why"),
-            "quote": float('"' in words),
-            "misquoted": float(any(pair not in self.pairs for pair in quoted)),
-            "loose_end": float(words[-1] in FUNCTION_WORDS),
-        }
-
-
 @dataclass(frozen=True)
-class Confidence:
+class Calibration:
+    """One model's logistic regression over its own features, and its thresholds."""
+
     weights: dict[str, float]
     threshold: float  # a draft this sure is reported
     needs_work: float  # provided that the diagnosis is this sure of a fault
+    surest: float = 0.0  # a report this sure is in the surer half
+    surely_bad: float = 0.9  # a title this likely to be bad is worth a look even with no draft
 
-    def of(self, features: Features) -> float:
+    def confidence(self, features: Features) -> float:
         logit = sum(weight * features[name] for name, weight in self.weights.items())
         return 1 / (1 + math.exp(-max(logit, -30)))
 
     def save(self, folder: Path) -> None:
-        (folder / CONFIDENCE).write_text(
-            json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8"
-        )
+        text = json.dumps(asdict(self), indent=2)
+        (folder / CALIBRATION).write_text(text + "\n", encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path) -> "Confidence":
-        return cls(**json.loads((folder / CONFIDENCE).read_bytes()))
-
-
-# For a model with no judged drafts: the generator's own probability.
-UNJUDGED = Confidence({"bias": 2.0, "mean_log": 3.0, "by_rule": -3.0}, 0.5, 0.5)
+    def load(cls, folder: Path) -> "Calibration":
+        return cls(**json.loads((folder / CALIBRATION).read_bytes()))

@@ -1,9 +1,9 @@
 """Plain rules for noise in a title: status marks, pleading, shouting and tag prefixes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
-from model.pointer.text.vocabulary import Vocabulary
 from model.text.words import split
 
 _MARK = r"solved|resolved|urgent|help|beginner|newbie"
@@ -23,7 +23,19 @@ _PREFIX = re.compile(r"\[([^\]]{1,25})\] ?[:-]? ?(.+)|(.{1,25}?) ?(?::(?!:)| -| 
 _WORD = re.compile(r"(?<![\w.$@#:-])[A-Z]+(?:'[A-Z]+)?(?![\w(#+]|[.:-]+\w)")
 
 
-def _unshout(title: str, code: str, vocabulary: Vocabulary) -> str:
+class Spellings(Protocol):
+    """What the rules need to know of a vocabulary."""
+
+    @property
+    def ids(self) -> Mapping[str, int]:
+        """Its plain English words."""
+
+    @property
+    def forms(self) -> Mapping[str, list[str]]:
+        """A name in lower case -> its spellings, commonest first."""
+
+
+def _unshout(title: str, code: str, vocabulary: Spellings) -> str:
     """Lower the case of English words, but not of those that the code has in capitals."""
     keep = set(re.findall(r"\w+", code))
 
@@ -36,7 +48,7 @@ def _unshout(title: str, code: str, vocabulary: Vocabulary) -> str:
     return _WORD.sub(calm, title)
 
 
-def _move_tag(title: str, tags: Sequence[str], vocabulary: Vocabulary) -> str:
+def _move_tag(title: str, tags: Sequence[str], vocabulary: Spellings) -> str:
     match = _PREFIX.fullmatch(title)
     if not match:
         return title
@@ -49,7 +61,7 @@ def _move_tag(title: str, tags: Sequence[str], vocabulary: Vocabulary) -> str:
     return f"{rest.rstrip('?. ')} in {name}{'?' if rest.endswith('?') else ''}"
 
 
-def tidy(title: str, tags: Sequence[str], code: str, vocabulary: Vocabulary) -> str:
+def tidy(title: str, tags: Sequence[str], code: str, vocabulary: Spellings) -> str:
     title = _LOOSE_ENDS.sub("", _NOISE.sub("", _NOISE.sub("", title).strip()).strip())
     title = re.sub(
         r" ?\?[?!]+$| \?$", "?", re.sub(r"(?<=\w)[ !.]*[!.]$", "", " ".join(title.split()))

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from model.evaluation.metrics import tokens
-from model.pointer.text.passages import sentences
 from model.questions.question import Question
 from model.text.extract import extract
+from model.text.overlap import tokens
 
 
 def first_sentence(question: Question) -> str:
-    found = sentences(extract(question.body))
+    found = extract(question.body).sentences
     return found[0].replace("`", "")[:150] if found else ""
 
 

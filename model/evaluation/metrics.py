@@ -1,21 +1,7 @@
 """Overlap between a title and its references, from 0 to 100."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-
-
-def tokens(title: str) -> list[str]:
-    return re.findall(r"[a-z0-9_]+[#+]*", title.lower())
-
-
-def jaccard(first: str, second: str) -> float:
-    a, b = set(tokens(first)), set(tokens(second))
-    return len(a & b) / len(a | b) if a or b else 1.0
-
-
-def is_rewrite(title: str, reference: str) -> bool:
-    return jaccard(title, reference) < 0.5
 
 
 def _f1(shared: int, written: int, wanted: int) -> float:

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 
-from model.drafting.drafter import Drafter, Suggestion
+from model.drafting.drafter import Drafter
 from model.drafting.rules import invented, is_cosmetic
+from model.drafting.suggestion import Suggestion
 from model.evaluation import baselines, statistics
-from model.evaluation.metrics import rouge_l, rouge_n, tokens
+from model.evaluation.metrics import rouge_l, rouge_n
 from model.pointer.text.paper import language_of
 from model.questions.faults import BAD, FAULTS
 from model.questions.question import Question
 from model.text.extract import extract
+from model.text.overlap import tokens
 
 METRICS = ("rouge_l", "rouge_1", "rouge_2", "bleu_1", "bleu_2", "bleu_3", "bleu_4")
 _BLEU_WEIGHTS = [(1 / n,) * n for n in (1, 2, 3, 4)]

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from model.errors import ModelError
-from model.evaluation.metrics import is_rewrite
 from model.pointer.text.paper import code_of, language_of, pair_tokens
 from model.questions.faults import BAD, TIDY
 from model.questions.question import Question
 from model.questions.readers.labels import with_labels
 from model.questions.readers.rows import as_code
 from model.text.extract import extract
+from model.text.overlap import is_rewrite
 
 FILTERS: dict[str, Callable[[Question], bool]] = {
     "bad": lambda q: q.label in BAD,

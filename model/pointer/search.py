@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from model.pointer.runtime import CANDIDATES, Array
-from model.pointer.settings import NOTES
+from model.arrays import Array
+from model.pointer.settings import CANDIDATES, NOTES
 from model.pointer.text.vocabulary import END, Vocabulary
 from model.text.words import FUNCTION_WORDS, is_word
 
+BEAMS = 4
 MAX_WORDS = 26
 MIN_WORDS = 3
 REPEAT_PENALTY = 1.0  # for a content word's second use; a third is refused

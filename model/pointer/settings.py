@@ -5,6 +5,7 @@ from dataclasses import dataclass
 # What a network notes of each word that it has written: four logits for its casing, then the
 # merit of the title so far, then whether an editor would keep the word.
 CASING, MERIT, KEPT, NOTES = slice(0, 4), 4, 5, 6
+CANDIDATES = 8  # next words that the step graph ranks for each beam
 
 
 @dataclass(frozen=True)

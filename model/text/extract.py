@@ -22,6 +22,11 @@ _SOURCE_LINE = re.compile(
     r"\s*(?:except\b|catch\b|\}|throw\b|raise\b|import\b|at |//|# |case\b|error: ?(?:function|\())"
     r"|.{0,80}?(?:print(?:ln|f)?|log|Log\.\w|alert|echo|die|WriteLine|Show) ?[(\"']"
 )
+_SENTENCE_END = re.compile(
+    r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) +"
+    r"|(?<=[a-z)][.?!:])(?=(?:I|The|This|How|What|Why|Is|It|But|So|Here|When|My|Can|Any|If|In"
+    r"|However|Now|For|Thanks|Does|There)[ ,'])"
+)
 _ERROR_NAME = re.compile(r"\b\w{0,60}(?:Error|Exception|Warning): ")
 
 
@@ -43,6 +48,10 @@ class Content:
     @property
     def code(self) -> list[str]:
         return [block.text for block in self.blocks if block.code]
+
+    @property
+    def sentences(self) -> list[str]:
+        return [s for paragraph in self.prose for s in _SENTENCE_END.split(paragraph) if s]
 
     def with_heading(self, title: str, tags: Sequence[str]) -> str:
         """All the text of the question."""

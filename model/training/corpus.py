@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from model.errors import ModelError
-from model.evaluation.metrics import is_rewrite
 from model.questions.faults import FAULTS
 from model.questions.question import Question
 from model.questions.readers import read_questions
 from model.questions.readers.labels import key, read_labels, with_labels
+from model.text.overlap import is_rewrite
 
 OWN_LABELS = Path(__file__).parent.parent / "labels"
 Pools = dict[str, list[Question]]

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from model.pointer.runtime import Array, cores
+from model.arrays import Array
+from model.hardware import cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

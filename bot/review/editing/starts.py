@@ -10,7 +10,6 @@ from pathlib import Path
 from bot.review.editing.fixes import mend
 from model.drafting.rules import MAX_LENGTH
 from model.drafting.tidy import tidy
-from model.pointer.text.passages import sentences
 from model.pointer.text.vocabulary import Vocabulary
 from model.text.extract import Content, extract
 from model.text.privacy import scrub
@@ -55,7 +54,7 @@ def _asking_sentence(content: Content, title: str) -> str:
     """The question or the stated goal that says most, from its first asking word on."""
     topic = set(content_words(title))
     best, best_value = "", 0.0
-    for position, sentence in enumerate(sentences(content)[:MAX_SENTENCES]):
+    for position, sentence in enumerate(content.sentences[:MAX_SENTENCES]):
         if len(sentence) > MAX_SENTENCE:
             continue
         sentence = mend(sentence)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from model.pointer.text.passages import Part, Passage
-from model.pointer.text.source import Source
-from model.pointer.text.vocabulary import END, PAD, Vocabulary
+from model.pointer.text.source import Source, SourceBuilder
+from model.pointer.text.vocabulary import PAD, Vocabulary
 from model.questions.question import Question
 from model.text.extract import Content, extract
 from model.text.privacy import scrub
@@ -64,11 +64,9 @@ def pair_tokens(question: Question) -> list[str]:
 
 def read_code(tags: Sequence[str], content: Content, vocabulary: Vocabulary) -> Source:
     tokens = code_tokens(code_of(content), language_of(tags))[:MAX_TOKENS]
-    source = Source(vocabulary, [Passage(Part.CODE, "", tokens)])
-    source.add_boundary("[CLS]", Part.CODE)
-    source.units.append((0, 1, END, PAD))
+    builder = SourceBuilder([Passage(Part.CODE, "", tokens)], vocabulary, Part.CODE)
     for at, token in enumerate(tokens, 1):
-        source.pieces.append(vocabulary.piece(token.lower()))
-        source.marks.append(0)
-        source.add_unit(token, Part.CODE, at, at + 1, PAD)
-    return source
+        builder.source.pieces.append(vocabulary.piece(token.lower()))
+        builder.source.marks.append(0)
+        builder.add_unit(token, Part.CODE, at, at + 1, PAD)
+    return builder.source

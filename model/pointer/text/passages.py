@@ -13,11 +13,6 @@ MAX_SENTENCES = 400  # candidates, half from each end of the prose
 MAX_CODE_LINES = 150
 MAX_WORD = 60  # characters; anything longer is data, not a name
 
-_SENTENCE_END = re.compile(
-    r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) +"
-    r"|(?<=[a-z)][.?!:])(?=(?:I|The|This|How|What|Why|Is|It|But|So|Here|When|My|Can|Any|If|In"
-    r"|However|Now|For|Thanks|Does|There)[ ,'])"
-)
 _ASKS = re.compile(
     r"\b(?:how (?:to|do|can|would|should|could)|why|is (?:there|it possible)|what(?:'s| is| are)"
     r"|want|need|would like|'d like|trying to|looking for|wondering|question is|goal)\b"
@@ -68,10 +63,6 @@ def _fit(part: Part, text: str, words: Iterable[str], room: int, cost: Cost) -> 
     return Passage(part, text, kept), used
 
 
-def sentences(content: Content) -> list[str]:
-    return [s for paragraph in content.prose for s in _SENTENCE_END.split(paragraph) if s]
-
-
 def _value(sentence: str, position: int, topic: set[str]) -> float:
     text = sentence.lower()
     shared = len(topic.intersection(re.findall(r"\w+", text)))
@@ -84,7 +75,7 @@ def _value(sentence: str, position: int, topic: set[str]) -> float:
 
 
 def _prose(content: Content, topic: set[str], room: int, cost: Cost) -> tuple[list[Passage], int]:
-    found = sentences(content)
+    found = content.sentences
     if len(found) > MAX_SENTENCES:
         found = found[: MAX_SENTENCES // 2] + found[-MAX_SENTENCES // 2 :]
     found = [sentence[:600] for sentence in found]

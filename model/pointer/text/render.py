@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from model.pointer.text.passages import Part
 from model.pointer.text.source import Source
+from model.pointer.text.vocabulary import Vocabulary
 from model.text.words import FUNCTION_WORDS, LOWER, MIXED, is_word, shape, split
 
 _CLOSERS = frozenset(["?", ",", ".", ":", ";", ")", "]", "'s", "'re", "()", "[]", "..."])
@@ -30,7 +31,9 @@ def _after(before: str, word: str, source: Source) -> list[str]:
     ]
 
 
-def _cased(word: str, before: str, logits: Sequence[float], source: Source) -> str:
+def _cased(
+    word: str, before: str, logits: Sequence[float], source: Source, vocabulary: Vocabulary
+) -> str:
     """The spelling that the casing head likes best, among those that there is evidence for."""
     if word in ("i", "i'm", "i've"):
         return word.capitalize()
@@ -38,8 +41,8 @@ def _cased(word: str, before: str, logits: Sequence[float], source: Source) -> s
     seen = source.forms.get(word, [])
     literal = [form for form, part in seen if part in _LITERAL]
     written = [form for form, part in seen if part != Part.TAGS]
-    usual = source.vocabulary.forms.get(word, [])
-    plain = word in source.vocabulary.ids
+    usual = vocabulary.forms.get(word, [])
+    plain = word in vocabulary.ids
     mixed = [form for form in literal + written if shape(form) == MIXED]
     if usual and word not in usual:  # a well-known name
         options = usual + literal
@@ -108,10 +111,14 @@ def _verbatim(written: str, quote: re.Match[str]) -> str:
     return f'"{found[-1]}"' if found and quote[1] not in found else quote[0]
 
 
-def render(ids: Sequence[int], casing: Sequence[Sequence[float]], source: Source) -> str:
+def render(
+    ids: Sequence[int], casing: Sequence[Sequence[float]], source: Source, vocabulary: Vocabulary
+) -> str:
     written = " ".join(passage.text for passage in source.passages)
     text = written.lower()
-    words, casing = zip(*_mended(source.words_of(ids), casing, source, text), strict=True)
+    words, casing = zip(
+        *_mended(source.words_of(ids, vocabulary), casing, source, text), strict=True
+    )
     title, opened, just_opened = [], set[str](), True
     for i, (word, logits) in enumerate(zip(words, casing, strict=True)):
         before, after = words[i - 1] if i else "", "".join(words[i + 1 : i + 2])
@@ -122,7 +129,10 @@ def render(ids: Sequence[int], casing: Sequence[Sequence[float]], source: Source
             tight = word in _CLOSERS
         else:
             tight = _joined(words[i - 2] if i > 1 else "", before, word, after, text)
-        title += ["" if tight or just_opened else " ", _cased(word, before, logits, source)]
+        title += [
+            "" if tight or just_opened else " ",
+            _cased(word, before, logits, source, vocabulary),
+        ]
         just_opened = word in opened
     joined = _ARTICLE.sub(_article, "".join(title).removesuffix("."))
     return re.sub(r'"([^"]+)"', partial(_verbatim, written), joined)

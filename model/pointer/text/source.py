@@ -21,7 +21,6 @@ INPUTS = ("pieces", "marks", "units")
 class Source:
     """Pieces feed the encoder. Units, which are whole words and names, are what can be copied."""
 
-    vocabulary: Vocabulary
     passages: list[Passage]
     pieces: list[int] = field(default_factory=list)
     marks: list[int] = field(default_factory=list)
@@ -30,25 +29,32 @@ class Source:
     own: dict[str, int] = field(default_factory=dict)  # words outside the vocabulary -> id
     forms: dict[str, list[tuple[str, Part]]] = field(default_factory=dict)
 
-    def id_of(self, word: str) -> int | None:
-        return self.vocabulary.ids.get(word) or self.own.get(word)
+    def id_of(self, word: str, vocabulary: Vocabulary) -> int | None:
+        return vocabulary.ids.get(word) or self.own.get(word)
 
-    def words_of(self, ids: Sequence[int]) -> list[str]:
-        known, own = self.vocabulary.words, list(self.own)
+    def words_of(self, ids: Sequence[int], vocabulary: Vocabulary) -> list[str]:
+        known, own = vocabulary.words, list(self.own)
         return [known[i] if i < len(known) else own[i - len(known)] for i in ids]
+
+
+class SourceBuilder:
+    def __init__(self, passages: list[Passage], vocabulary: Vocabulary, first: Part) -> None:
+        self.source, self.vocabulary = Source(passages), vocabulary
+        self.add_boundary("[CLS]", first)
+        self.source.units.append((0, 1, END, PAD))  # so that even an empty question has a unit
 
     def add_unit(self, word: str, part: Part, start: int, end: int, before: int) -> int:
         key = word.lower()
-        word_id = self.id_of(key)
+        word_id = self.source.id_of(key, self.vocabulary)
         if word_id is None:
-            word_id = self.own[key] = len(self.vocabulary.words) + len(self.own)
-        self.units.append((start, end, word_id, before))
-        self.forms.setdefault(key, []).append((word, part))
+            word_id = self.source.own[key] = len(self.vocabulary.words) + len(self.source.own)
+        self.source.units.append((start, end, word_id, before))
+        self.source.forms.setdefault(key, []).append((word, part))
         return word_id
 
     def add_boundary(self, name: str, part: Part) -> None:
-        self.pieces.append(self.vocabulary.piece(name))
-        self.marks.append(part * 8)
+        self.source.pieces.append(self.vocabulary.piece(name))
+        self.source.marks.append(part * 8)
 
     def add_passage(self, passage: Passage, echoes: set[str], before: int) -> int:
         part = passage.part
@@ -58,9 +64,9 @@ class Source:
                     part = Part.INLINE if part == Part.PROSE else Part.PROSE
                 continue
             ids, starts = self.vocabulary.pieces(word)
-            at = len(self.pieces)
-            self.pieces += ids
-            self.marks += [part * 8 + shape(word) * 2 + (word.lower() in echoes)] * len(ids)
+            at = len(self.source.pieces)
+            self.source.pieces += ids
+            self.source.marks += [part * 8 + shape(word) * 2 + (word.lower() in echoes)] * len(ids)
             word_id = self.add_unit(word, part, at, at + len(ids), before)
             for start, end in parts(word):
                 span = at + starts[start], at + starts[end]
@@ -70,19 +76,17 @@ class Source:
 
 
 def arrange(passages: list[Passage], vocabulary: Vocabulary) -> Source:
-    source = Source(vocabulary, passages)
+    builder = SourceBuilder(passages, vocabulary, Part.TITLE)
     title = {w.lower() for p in passages if p.part == Part.TITLE for w in p.words}
     rest = {w.lower() for p in passages if p.part != Part.TITLE for w in p.words}
     echoes = (title & rest) - FUNCTION_WORDS
-    source.add_boundary("[CLS]", Part.TITLE)
-    source.units.append((0, 1, END, PAD))  # so that even an empty question has a unit
     before = PAD
     for passage, following in zip(passages, [*passages[1:], None], strict=False):
-        before = source.add_passage(passage, echoes, before)
+        before = builder.add_passage(passage, echoes, before)
         if following is None or following.part != passage.part:
-            source.add_boundary("[SEP]", passage.part)
+            builder.add_boundary("[SEP]", passage.part)
             before = PAD
-    return source
+    return builder.source
 
 
 def read(title: str, tags: Sequence[str], content: Content, vocabulary: Vocabulary) -> Source:

@@ -6,8 +6,10 @@ from random import Random
 import numpy as np
 import torch
 
-from model.drafting.confidence import Confidence, Evidence, Features
+from model.drafting.confidence import Calibration, Features
+from model.drafting.diagnosis import Diagnosis
 from model.drafting.tidy import tidy
+from model.pointer.features import Evidence
 from model.pointer.nets.network import Network
 from model.pointer.search import Hypothesis
 from model.pointer.text.vocabulary import Vocabulary
@@ -37,9 +39,8 @@ def judged_features(
         encoded = objective.encode(JUDGED, tensors)
         logs, notes, _ = score(network, encoded, tensors["drafts"])
         for i, (question, example) in enumerate(zip(batch, examples, strict=True)):
-            evidence = Evidence(
-                question.title, example.source, encoded.diagnosis[i].float().softmax(0).tolist()
-            )
+            chances = encoded.diagnosis[i].float().softmax(0).tolist()
+            evidence = Evidence(question.title, example.source, Diagnosis.from_chances(chances))
             code = "\n".join(extract(question.body).code)
             by_rule = tidy(question.title, question.tags, code, vocabulary)
             for k, (draft, (words, _)) in enumerate(
@@ -75,7 +76,7 @@ def weigh(rows: Sequence[tuple[Question, str, Features]]) -> dict[str, float]:
     return {name: round(weight, 4) for name, weight in weights.items()}
 
 
-def calibrate(network: Network, vocabulary: Vocabulary, labelled: list[Question]) -> Confidence:
+def calibrate(network: Network, vocabulary: Vocabulary, labelled: list[Question]) -> Calibration:
     questions = with_grades(q for q in labelled if held_out(q) and q.references)
     rows = list(judged_features(network.eval(), vocabulary, questions))
-    return Confidence(weigh(rows), THRESHOLD, NEEDS_WORK)
+    return Calibration(weigh(rows), THRESHOLD, NEEDS_WORK)

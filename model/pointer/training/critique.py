@@ -8,8 +8,8 @@ import numpy as np
 import torch.nn.functional as F
 from torch import Tensor
 
+from model.arrays import Array
 from model.pointer.nets.network import Encoded, Network
-from model.pointer.runtime import Array
 from model.pointer.settings import KEPT, MERIT
 from model.pointer.text.vocabulary import PAD
 from model.pointer.training.examples import Example

@@ -9,7 +9,16 @@ from nltk.stem import PorterStemmer
 
 from model.pointer.text.passages import Part, Passage
 from model.pointer.text.source import Source, arrange, read
-from model.pointer.text.vocabulary import ASKER, EDIT, EDITOR, END, RESTORE, UNKNOWN, Vocabulary
+from model.pointer.text.vocabulary import (
+    ASKER,
+    EDIT,
+    EDITOR,
+    END,
+    PAD,
+    RESTORE,
+    UNKNOWN,
+    Vocabulary,
+)
 from model.questions.faults import LABELS
 from model.questions.question import Question
 from model.text.extract import Content, extract
@@ -17,6 +26,7 @@ from model.text.visible import visible
 from model.text.words import FUNCTION_WORDS, content_words, is_word, parts, shape, split
 
 MAX_WORDS = 30
+MAX_TITLE_TOKENS = 24
 IGNORE = -100
 TITLES, JUDGED = "titles", "judged"  # kinds of example that are batched apart
 _VAGUE = ("{}", "{}", "{} not working", "{} problem", "Issue with {}", "{} error", "Help with {}")
@@ -28,7 +38,7 @@ class Example:
     words: list[int]  # the style, the title's words, the end mark
     shapes: list[int]  # casing of each of those but the last
     label: int = IGNORE
-    title: str = ""
+    title_tokens: list[int] = field(default_factory=list)  # the title as the encoder reads it
     drafts: list[tuple[list[int], float]] = field(default_factory=list)  # (words as above, grade)
     corrects: bool = False  # whether the title is the least correction of the first draft
 
@@ -48,20 +58,25 @@ def source_of(question: Question, vocabulary: Vocabulary, code_only: bool = Fals
     return read(visible(question.title), tags, content, vocabulary)
 
 
-def example(source: Source, words: list[str], style: int, label: str = "") -> Example:
+def example(
+    vocabulary: Vocabulary, source: Source, words: list[str], style: int, label: str = ""
+) -> Example:
     """Only editors' titles teach casing, and not by their first word."""
     ids, shapes = [style], [IGNORE]
     for whole in words:
         pieces = [whole]
-        if source.id_of(whole.lower()) is None and "-" in whole:
+        if source.id_of(whole.lower(), vocabulary) is None and "-" in whole:
             halves = [whole[start:end] for start, end in parts(whole)[:2]]
-            if "-".join(halves) == whole and all(source.id_of(h.lower()) for h in halves):
+            if "-".join(halves) == whole and all(
+                source.id_of(h.lower(), vocabulary) for h in halves
+            ):
                 pieces = halves
         for word in pieces:
             shapes.append(shape(word) if style == EDITOR and len(ids) > 1 else IGNORE)
-            ids.append(source.id_of(word.lower()) or UNKNOWN)
+            ids.append(source.id_of(word.lower(), vocabulary) or UNKNOWN)
     ids, shapes = [*ids[:MAX_WORDS], END], shapes[:MAX_WORDS]
-    return Example(source, ids, shapes, LABELS.index(label) if label else IGNORE, " ".join(words))
+    title_tokens = vocabulary.compiled.encode(" ".join(words)).ids[:MAX_TITLE_TOKENS]
+    return Example(source, ids, shapes, LABELS.index(label) if label else IGNORE, title_tokens)
 
 
 class Tasks:
@@ -89,14 +104,16 @@ class Tasks:
         reach = random.choice((2, 5, 50))
         order = sorted(enumerate(kept[:20]), key=lambda pair: pair[0] + random.random() * reach)
         passage = Passage(Part.PROSE, "", [word for _, word in order if len(word) < 40])
-        return example(arrange([passage], self.vocabulary), words, RESTORE)
+        return example(self.vocabulary, arrange([passage], self.vocabulary), words, RESTORE)
 
     def _from_body(
         self, question: Question, random: Random, style: int, code_only: bool = False
     ) -> Example:
         source = source_of(question, self.vocabulary, code_only)
         title = visible(random.choice(question.references))
-        return example(source, split(title), style, question.label if question.title else "")
+        return example(
+            self.vocabulary, source, split(title), style, question.label if question.title else ""
+        )
 
     def summarise(self, question: Question, random: Random) -> Example:
         """Write a person's title from the body, or from the code alone."""
@@ -106,7 +123,9 @@ class Tasks:
         """Write one of the teacher's titles, and tell any good drafts from the bad."""
         made = self._from_body(question, random, EDITOR)
         for draft, grade in question.graded.items():
-            made.drafts.append((example(made.source, split(draft), EDITOR).words, grade))
+            made.drafts.append(
+                (example(self.vocabulary, made.source, split(draft), EDITOR).words, grade)
+            )
         return made
 
     def correct(self, question: Question, random: Random) -> Example:
@@ -121,7 +140,8 @@ class Tasks:
         """The product's own task. A sound title is often hidden or spoiled, to be rebuilt."""
         if not question.references:
             source = source_of(question, self.vocabulary)
-            return Example(source, [EDITOR, 0], [IGNORE], LABELS.index(question.label))
+            untitled = example(self.vocabulary, source, [], EDITOR, question.label)
+            return replace(untitled, words=[EDITOR, PAD])  # it teaches the diagnosis alone
         luck = random.random()
         if luck < 0.1:
             question = replace(question, title="")

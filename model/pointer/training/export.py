@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from model.pointer.folder import PRECISIONS, WEIGHTS
 from model.pointer.nets.network import Network
-from model.pointer.runtime import CANDIDATES
+from model.pointer.settings import CANDIDATES
 from model.pointer.text.source import INPUTS, collate, pad
 from model.pointer.text.vocabulary import END, SPECIAL
 from model.pointer.training.examples import Example

@@ -36,8 +36,7 @@ class Writing:
         if any(example.label != IGNORE for example in examples):
             arrays["labels"] = np.array([example.label for example in examples])
         if self.topics and examples[0].kind != TITLES:
-            tokenizer = examples[0].source.vocabulary.compiled
-            arrays["titles"] = pad([tokenizer.encode(e.title).ids[:24] for e in examples])
+            arrays["titles"] = pad([example.title_tokens for example in examples])
         return arrays | (collate_drafts(examples) if examples[0].kind == JUDGED else {})
 
     def encode(self, kind: str, batch: Batch) -> Encoded:

@@ -64,7 +64,7 @@ def code_example(vocabulary: Vocabulary, copy: bool, question: Question, _: Rand
     source = read_code(question.tags, extract(question.body), vocabulary)
     if not copy:
         source.own.clear()  # so that words outside the vocabulary are unknown
-    return example(source, split(question.references[0]), ASKER)
+    return example(vocabulary, source, split(question.references[0]), ASKER)
 
 
 def without_clones(

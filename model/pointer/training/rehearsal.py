@@ -6,10 +6,9 @@ from functools import partial
 
 import torch
 
-from model.drafting.drafter import BEAMS
+from model.arrays import Array
 from model.pointer.nets.network import Network
-from model.pointer.runtime import Array
-from model.pointer.search import Hypothesis, Search
+from model.pointer.search import BEAMS, Hypothesis, Search
 from model.pointer.text.render import render
 from model.pointer.text.source import INPUTS, collate
 from model.pointer.text.vocabulary import EDITOR, Vocabulary
@@ -47,7 +46,7 @@ def _rendered(
     drafted = []
     for question, found in searched:
         source = source_of(question, vocabulary)
-        drafts = [render(made.words, made.notes, source) for made in found]
+        drafts = [render(made.words, made.notes, source, vocabulary) for made in found]
         drafted.append(replace(question, graded=dict.fromkeys(drafts, 0.0)))
     return [question for question in drafted if question.graded]
 

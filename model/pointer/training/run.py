@@ -12,9 +12,11 @@ import torch
 import torch.distributed as dist
 from safetensors.torch import load_file
 
-from model.drafting.confidence import UNJUDGED, Confidence
+from model.drafting.confidence import Calibration
+from model.drafting.manifest import MANIFEST
 from model.errors import ModelError
-from model.pointer.folder import MANIFEST, WEIGHTS, open_folder, write_manifest
+from model.pointer.features import UNJUDGED
+from model.pointer.folder import WEIGHTS, open_folder, write_manifest
 from model.pointer.nets.bilstm import BiLstm
 from model.pointer.nets.network import Network
 from model.pointer.nets.transformer import Transformer
@@ -64,7 +66,7 @@ class Run:
         samples = [tasks[name](q, Random(0)) for name in names for q in pools[name][:16]]
         export(network, samples, self.folder)
 
-    def finish(self, network: Network, confidence: Confidence) -> None:
+    def finish(self, network: Network, confidence: Calibration) -> None:
         confidence.save(self.folder)
         write_manifest(self.folder, network.settings)
 
@@ -91,7 +93,7 @@ def continue_from(run: Run, start: Path, questions: Iterable[Question]) -> None:
     pools = corpus.own_pools(questions)
     recipe = recipes.continuing({name: len(rows) for name, rows in pools.items()})
     if run.fit(network, vocabulary, Curriculum(pools, Tasks(vocabulary).by_pool(), recipe)):
-        run.finish(network, Confidence.load(start))
+        run.finish(network, Calibration.load(start))
 
 
 def code2que(run: Run, questions: Iterable[Question], options: PaperOptions) -> None:

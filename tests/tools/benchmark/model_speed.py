@@ -10,7 +10,7 @@ from pathlib import Path
 from model.drafting.drafter import Drafter
 from model.evaluation.replay import evaluate, model_system
 from model.evaluation.selection import hidden
-from model.pointer.runtime import cores
+from model.hardware import cores
 from model.text.extract import extract
 
 

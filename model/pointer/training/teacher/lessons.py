@@ -112,7 +112,7 @@ def _learnable(teacher: Teacher, questions: Sequence[Question]) -> list[Question
             title
             for title in question.references
             if not (broken_rule(title) or refused_word(title, REFUSED_WORDS))
-            and UNKNOWN not in example(source, split(title), EDITOR).words
+            and UNKNOWN not in example(teacher.vocabulary, source, split(title), EDITOR).words
         )
         if titles:
             kept.append(replace(question, references=titles))

@@ -1,0 +1,48 @@
+"""What all model folders share: a `model.json` that says what they hold, and checksums."""
+
+import json
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from model.errors import ModelError
+
+SHIPPED = Path(__file__).parent.parent / "weights"
+MANIFEST = "model.json"
+
+
+def checksum(path: Path) -> int:
+    value = 0
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            value = zlib.crc32(chunk, value)
+    return value
+
+
+def _damaged(path: Path) -> ModelError:
+    cure = "reinstall Retitle" if path.parent == SHIPPED else "copy or train the model again"
+    return ModelError(f"the model file {path} is damaged; {cure}")
+
+
+def too_new(folder: Path) -> ModelError:
+    return ModelError(f"the model in {folder} needs a newer Retitle; upgrade it")
+
+
+@contextmanager
+def reading_manifest(folder: Path) -> Iterator[Any]:
+    """Yield the manifest's JSON. A missing file or field inside the block is a clear error."""
+    try:
+        yield json.loads((folder / MANIFEST).read_bytes())
+    except OSError as error:
+        raise ModelError(f"cannot read the model file {error.filename}: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError):
+        raise _damaged(folder / MANIFEST) from None
+
+
+def verify(folder: Path, checksums: Mapping[str, int]) -> None:
+    """Make sure that every file is as it was written."""
+    for name, expected in checksums.items():
+        if checksum(folder / name) != expected:
+            raise _damaged(folder / name)

@@ -1,0 +1,121 @@
+"""The small model and the paper's, as generators for drafting."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from model.arrays import Array
+from model.drafting.confidence import Calibration
+from model.drafting.diagnosis import Diagnosis
+from model.drafting.generator import Draft, Excerpt, Generated, Generator
+from model.drafting.prepare import Prepared
+from model.drafting.rules import is_cosmetic
+from model.drafting.sessions import CUDA, on_device
+from model.drafting.tidy import tidy
+from model.hardware import cores
+from model.pointer.features import Evidence
+from model.pointer.folder import WEIGHTS, open_folder
+from model.pointer.runtime import Runtime
+from model.pointer.search import BEAMS, Hypothesis, Search
+from model.pointer.text.paper import read_code
+from model.pointer.text.passages import Part
+from model.pointer.text.render import render
+from model.pointer.text.source import Source, read
+from model.pointer.text.vocabulary import ASKER, EDITOR, Vocabulary
+
+MAX_THREADS = 4  # for one batch; the matrices are too small for more
+MAX_WORKERS = 8
+CPU_BATCH = 6  # questions; it fits the cache
+CUDA_BATCH, CUDA_WORKERS = 64, 2
+
+
+class Input(NamedTuple):
+    source: Source
+    style: int  # the word that starts the title, and tells the network how to write
+
+
+class Output(NamedTuple):
+    hypotheses: list[Hypothesis]
+    label_chances: list[float]
+    vector: Array
+
+
+class PointerGenerator(Generator[Input, Output]):
+    """What the two models share. They differ in what they read, and in what they diagnose."""
+
+    def __init__(self, folder: Path, device: str, threads: int) -> None:
+        manifest = open_folder(folder)
+        self.version = manifest.version
+        self.encoder_version = manifest.checksums[WEIGHTS]
+        self.vector_width = manifest.settings.width
+        self.calibration = Calibration.load(folder)
+        self.vocabulary = Vocabulary.load(folder)
+        self.search = Search(self.vocabulary, BEAMS)
+        self.runtime = on_device(device, partial(Runtime, folder, min(threads, MAX_THREADS)))
+        self.device = self.runtime.device
+        if self.device.provider == CUDA:
+            self.batch_size, self.workers = CUDA_BATCH, CUDA_WORKERS
+        else:
+            self.batch_size, self.workers = CPU_BATCH, min(cores(), MAX_WORKERS)
+
+    @abstractmethod
+    def diagnose(self, label_chances: list[float]) -> Diagnosis: ...
+
+    @abstractmethod
+    def drafts_by_rule(self, prepared: Prepared) -> list[str]: ...
+
+    def generate(self, inputs: Sequence[Input], skip_good: bool) -> list[Output]:
+        decoding = self.runtime.encode([given.source for given in inputs])
+        found = self.search.run(decoding.step, [given.style for given in inputs])
+        return list(map(Output, found, decoding.diagnosis.tolist(), decoding.vectors))
+
+    def embed(self, inputs: Sequence[Input]) -> Array:
+        return self.runtime.encode([given.source for given in inputs]).vectors
+
+    def to_text(self, prepared: Prepared, given: Input, output: Output) -> Generated:
+        source, diagnosis = given.source, self.diagnose(output.label_chances)
+        titles: dict[str, Hypothesis | None] = {}
+        for made in output.hypotheses:
+            titles.setdefault(render(made.words, made.notes, source, self.vocabulary), made)
+        for title in self.drafts_by_rule(prepared):
+            titles.setdefault(title, None)
+        evidence = Evidence(prepared.title, source, diagnosis)
+        drafts = [Draft(t, evidence.features(t, made)) for t, made in titles.items() if t.strip()]
+        excerpts = [Excerpt(p.text, p.words) for p in source.passages if p.part > Part.TAGS]
+        return Generated(drafts, diagnosis, [e for e in excerpts if e.text], vector=output.vector)
+
+
+class SmallGenerator(PointerGenerator):
+    """Reads the whole question, and writes as an editor would, or as an asker if it is untitled."""
+
+    styles = ("better",)
+
+    def to_input(self, prepared: Prepared, style: str) -> Input:
+        source = read(prepared.title, prepared.tags, prepared.content, self.vocabulary)
+        return Input(source, EDITOR if prepared.title else ASKER)
+
+    def diagnose(self, label_chances: list[float]) -> Diagnosis:
+        return Diagnosis.from_chances(label_chances)
+
+    def drafts_by_rule(self, prepared: Prepared) -> list[str]:
+        code = "\n".join(prepared.content.code)
+        tidied = tidy(prepared.title, prepared.tags, code, self.vocabulary)
+        return [] if is_cosmetic(prepared.title, tidied) else [tidied]
+
+
+class PaperGenerator(PointerGenerator):
+    """Code2Que: reads the code alone, so it knows nothing of the asker's title."""
+
+    styles = ("asked",)
+
+    def to_input(self, prepared: Prepared, style: str) -> Input:
+        return Input(read_code(prepared.tags, prepared.content, self.vocabulary), ASKER)
+
+    def diagnose(self, label_chances: list[float]) -> Diagnosis:
+        return replace(Diagnosis.from_chances(label_chances), faults=())
+
+    def drafts_by_rule(self, prepared: Prepared) -> list[str]:
+        return []
