@@ -68,6 +68,12 @@ class Content:
                 found.append(line[name.start() :] if name else line)
         return list(dict.fromkeys(found))
 
+    @property
+    def main_error(self) -> str:
+        """The root cause, if any. Python and Java print it last; compilers print it first."""
+        errors = self.errors or [""]
+        return errors[-1] if re.match(r"\w+(?:Error|Exception): ", errors[-1]) else errors[0]
+
 
 class _Collector:
     """Parser target. It keeps no tree, so unclosed and deeply nested tags cost nothing."""

@@ -32,6 +32,7 @@ _CODE_LINE = re.compile(
     re.VERBOSE,
 )
 _TOKEN = re.compile(r"\S+")
+_ABBREVIATION = re.compile(r"(?<![\w.])[A-Za-z]\.[A-Za-z]\.")  # whose stop ends no sentence
 _CODE_TOKEN = re.compile(r"[_=<>{}\[\]\\|@$%^&*~/]|\w\(|\w[.:]+[a-z0-9]|^[-.#:]+\w")
 
 
@@ -50,7 +51,7 @@ def _hide_code_token(token: re.Match[str]) -> str:
     text = token.group()
     if text.isalpha() or not _CODE_TOKEN.search(text):
         return text
-    name = text.rstrip(".,?!")
+    name = text if _ABBREVIATION.search(text) else text.rstrip(".,?!")
     return HIDDEN * len(name) + text[len(name) :]
 
 

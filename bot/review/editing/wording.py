@@ -25,11 +25,11 @@ _KEYWORD_USE = re.compile(
 # Here a word may be a command, a module or a variable, whose spelling matters.
 _BEFORE_IDENTIFIER = re.compile(
     r"\b(?:import|named|called|variable|command|module|folder|directory|package|typed?|typing"
-    r"|run|ran|sudo|install|which|word|string|column|table|class|function|method)\s+\Z"
+    r"|run|ran|ping|sudo|install|which|word|string|column|table|class|function|method)\s+\Z"
 )
 _AFTER_IDENTIFIER = re.compile(
     r"\s+(?:(?:variable|command|module|folder|directory|package|executable|binary|tag|element"
-    r"|field|column|table|property|attribute|parameter|user)\b|(?:version )?\x00)"
+    r"|field|column|table|property|attribute|parameter|user|part|path|prefix)\b|(?:version )?\x00)"
 )
 _PUNCTUATION = re.compile(
     r"""
@@ -81,6 +81,11 @@ def _is_identifier(before: str, after: str, kind: Kind) -> bool:
     return bool(_BEFORE_IDENTIFIER.search(before) or _AFTER_IDENTIFIER.match(after))
 
 
+def _ends_sentence(text: str) -> bool:
+    names_mark = _BEFORE_NAMED_MARK.search(re.sub(r" [.?!]+\s+\Z", "", text))
+    return bool(_SENTENCE_END.search(text)) and not names_mark
+
+
 def word_changes(prose: str, starts: Container[int]) -> Iterator[Change]:
     """Mend each word once. Sentences start after a full stop, and at the offsets in `starts`."""
     for found in _WORD.finditer(prose):
@@ -89,7 +94,7 @@ def word_changes(prose: str, starts: Container[int]) -> Iterator[Change]:
         new, kind = _respelled(found.group(), before, after)
         if (
             new in OPENERS
-            and (start in starts or _SENTENCE_END.search(before))
+            and (start in starts or _ends_sentence(before))
             and re.match(r",?\s+\S", after)
             and not _KEYWORD_USE.match(new + after)
         ):

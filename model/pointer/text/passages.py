@@ -120,9 +120,7 @@ def choose(
     tag_line = " ".join(tags)[:200]
     head, title_cost = _fit(Part.TITLE, title, split(scrub(title)), room // 4, cost)
     tagged, tag_cost = _fit(Part.TAGS, tag_line, split(tag_line), room // 8, cost)
-    # Python and Java print the root cause last; compilers print it first.
-    errors = content.errors or [""]
-    message = errors[-1] if re.match(r"\w+(?:Error|Exception): ", errors[-1]) else errors[0]
+    message = content.main_error
     error, error_cost = _fit(Part.ERROR, message, split(scrub(message)), room // 6, cost)
     room -= title_cost + tag_cost + error_cost
     topic = {name for word in content_words(title) for name in re.findall(r"\w{3,}", word)}

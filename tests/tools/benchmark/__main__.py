@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 import click
 
 from model.questions.readers import read_questions
-from tests.tools.benchmark import interfaces, model_speed, recall
+from tests.tools.benchmark import editing, interfaces, model_speed, recall
 
-USUAL = ("model", "int8", "daemon", "review", "dump", "related", "recall")
+USUAL = ("model", "int8", "daemon", "review", "dump", "related", "recall", "editing")
 OF_THE_MODEL = {"int8": model_speed.int8, "cuda": model_speed.cuda, "recall": recall.recall}
 
 
@@ -28,6 +28,8 @@ def main(file, parts, peers):
         for part in parts or USUAL:
             if part == "model":
                 rows = model_speed.model(questions, peers)
+            elif part == "editing":
+                rows = editing.editing(questions)
             elif part in OF_THE_MODEL:
                 rows = OF_THE_MODEL[part](questions)
             else:
