@@ -14,10 +14,12 @@ from bot.review.editing.wording import punctuation_changes, word_changes
 
 MAX_FIXES = 60  # more than anyone will check
 MAX_HTML = 200_000  # characters; a longer post is data, and gets no fixes
+LONGEST_CLAUSE = 200
 CONTEXT = 32  # characters on each side of a fix, at most
 
 _WORD = re.compile(r"[a-z#+]+")
 _CONTINUES = re.compile(r"\s*(?:and|but|so|then|where|which|with|to|in|as|because|from|for|on)\b")
+_OPEN_CONDITION = re.compile(r"\b(?:if|when|after|once)\b[^.?!]*:\Z", re.IGNORECASE)
 _STARTS_AFRESH = re.compile(r"\s*(?:how|why|what|please|my|here|any|can (?:i|you|any|some))")
 
 
@@ -58,6 +60,8 @@ def _opens_sentence(post: Sequence[Paragraph], index: int) -> bool:
     if previous.endswith((".", "?", "!")) or _STARTS_AFRESH.match(paragraph.prose):
         return True
     introduction = post[index - 2].text if index > 1 and not previous else ""
+    if _OPEN_CONDITION.search(introduction[-LONGEST_CLAUSE:]):
+        return False
     return introduction.endswith((".", "?", "!", ":")) and not _CONTINUES.match(paragraph.prose)
 
 

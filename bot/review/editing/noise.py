@@ -13,7 +13,7 @@ _SENTENCE = re.compile(r"(?=\S)(?:[^.?!\n]|[.?!]++(?![\sA-Z]|\Z)|\n(?=[a-z])|(?<
 _SMILEY = r"(?:[:;]-?[()D](?!\w)|[☺😀😊🙂🙏])"
 _GAP = re.compile(rf"(?:[\s,.!?]|{_SMILEY})*+(?:(?:and|so)\s+)?", re.IGNORECASE)
 _FULL_STOP = re.compile(r"[.!?]|\n(?![a-z])")
-_FIRST_WORD = re.compile(r"[A-Za-z][a-z'’]*(?=,?\s)")
+_FIRST_WORD = re.compile(r"(?![Oo]r\b)[A-Za-z][a-z'’]*(?=,?\s)")
 _SUBJECT = re.compile(r"(?:i|im|my|we|how|what|can)\b", re.IGNORECASE)
 # A sentence that starts like this leans on the one before it.
 _REFERS_BACK = re.compile(

@@ -32,7 +32,7 @@ _CODE_LINE = re.compile(
     re.VERBOSE,
 )
 _TOKEN = re.compile(r"\S+")
-_ABBREVIATION = re.compile(r"(?<![\w.])[A-Za-z]\.[A-Za-z]\.")  # whose stop ends no sentence
+_ABBREVIATION = re.compile(r"(?<![\w.])(?:[A-Za-z]\.[A-Za-z]|etc)\.")  # it ends no sentence
 _CODE_TOKEN = re.compile(r"[_=<>{}\[\]\\|@$%^&*~/]|\w\(|\w[.:]+[a-z0-9]|^[-.#:]+\w")
 
 

@@ -13,14 +13,20 @@ _WORD = re.compile(
     r"(?<![^\s(,])[A-Za-z]++(?:['’][a-z]++|\+\+|#|5)?+(?=[,.?!:;)]*+(?:\s|\Z)|,[A-Za-z])"
 )
 _SENTENCE_END = re.compile(
-    r"(?:\b(?!(?i:etc|vs|eg|ie|ex|approx|no|incl|resp|viz)\b)[A-Za-z]{2,}(?: ?\.| ?[?!]+)"
-    r"|[\x00)][.?])\s+\Z"
+    r"(?:\b(?!(?i:etc|vs|eg|ie|ex|al|co|inc|approx|no|incl|resp|viz)\b)[A-Za-z]{2,}(?: ?\.| ?[?!]+)"
+    r"|\x00\.|\)[.?])\s+\Z"
 )
 # A keyword or a variable, not the English word
 _KEYWORD_USE = re.compile(
     r"\w+\s+(?:is (?:undefined|null|not defined)|keyword|refers|statement|clause|operator)"
     r"|(?:a|all|and|any|as|do|for|from|if|in|is|let|while|with)\s+"
     r"(?:is|and|or|has|will|should|can|loop|block|\x00)"
+)
+# A verb with no subject after it, or a relative clause, carries on a sentence.
+_CARRIES_ON = re.compile(
+    r"(?:am|are|can|could|did|do|does|has|have|is|should|will|would)\s+"
+    r"(?!(?i:i|we|you|it|this|that|there|my|the|any\w*|some\w+)\b)"
+    r"|(?:where|which)\s+(?!(?:one|can|do|should|am)\b)"
 )
 # Here a word may be a command, a module or a variable, whose spelling matters.
 _BEFORE_IDENTIFIER = re.compile(
@@ -34,7 +40,7 @@ _AFTER_IDENTIFIER = re.compile(
 _PUNCTUATION = re.compile(
     r"""
     (?:(?<=[A-Za-z]{2})|(?<=[A-Za-z]\)))
-    (?: [ ]{0,2}(?P<marks>\?[?!]*+|![?!]++|!(?=\Z))(?=\s|\Z)   # "why ??"
+    (?: [ ]{0,2}(?P<marks>\?[?!]*+|!!++|!(?=\Z))(?=\s|\Z)   # "why ??"
       | [ ]{1,2}(?:\.(?=\s+[A-Z]|\Z)|:(?=\Z))                  # "it fails ."
       | [ ]{1,2},(?=\s+[A-Za-z]{2}|\s+[iI]\s)                  # "it runs , but"
       | [ ]?(?P<tight>,)(?=(?:but|and|so|which|when|then|because|it|the|how|I)[ ]|i[ ](?:am|have))
@@ -97,6 +103,7 @@ def word_changes(prose: str, starts: Container[int]) -> Iterator[Change]:
             and (start in starts or _ends_sentence(before))
             and re.match(r",?\s+\S", after)
             and not _KEYWORD_USE.match(new + after)
+            and not _CARRIES_ON.match(new + after)
         ):
             new = capitalised(new)
         if new != found.group():
