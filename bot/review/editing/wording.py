@@ -25,7 +25,7 @@ _KEYWORD_USE = re.compile(
 # A verb with no subject after it, or a relative clause, carries on a sentence.
 _CARRIES_ON = re.compile(
     r"(?:am|are|can|could|did|do|does|has|have|is|should|will|would)\s+"
-    r"(?!(?i:i|we|you|it|this|that|there|my|the|any\w*|some\w+)\b)"
+    r"(?!(?i:i|we|you|it|this|that|there|my|any\w*|some\w+)\b)"
     r"|(?:where|which)\s+(?!(?:one|can|do|should|am)\b)"
 )
 # Here a word may be a command, a module or a variable, whose spelling matters.
