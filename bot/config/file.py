@@ -2,7 +2,6 @@
 
 import os
 import stat
-import tomllib
 from pathlib import Path
 
 from bot.config.parsing import parse
@@ -14,12 +13,24 @@ OWNER_ONLY, OWNER_AND_GROUP = 0o600, 0o660
 
 
 def load(path: Path) -> Config:
+    """The settings in the file, or the defaults if there is none."""
+    if not os.path.lexists(path):  # a broken link is an error, not a wish for the defaults
+        _refuse_misnamed(path)
+        return parse("")
     try:
-        return parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
+        return parse(path.read_text(encoding="utf-8-sig"))
     except UnicodeError:
         raise BotError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except (BotError, tomllib.TOMLDecodeError) as error:
+    except BotError as error:
         raise BotError(f"{path}: {error}") from None
+
+
+def _refuse_misnamed(path: Path) -> None:
+    """The defaults would silently take the place of a file that an editor renamed."""
+    added = [path.name + suffix for suffix in (".txt", ".rtf", path.suffix)]
+    for name in (*added, f"{path.stem}.txt", path.name.capitalize(), path.name.upper()):
+        if path.with_name(name).exists():
+            raise BotError(f"{path.with_name(name)} is not read; rename it to {path.name}")
 
 
 def write_template(path: Path) -> None:

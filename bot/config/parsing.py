@@ -1,7 +1,6 @@
 """TOML text as a Config, with the checks that a type alone cannot make."""
 
 import re
-import tomllib
 from datetime import time
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -9,6 +8,7 @@ from msgspec.structs import fields, replace
 
 from bot.config.channels import KINDS, Channel, EmailChannel
 from bot.config.settings import Api, Config, Digest, Model, Site, Storage, Web
+from bot.config.syntax import BACKSLASH_FIX, read_toml
 from bot.config.tables import as_table, convert, refuse_unknown_keys
 from bot.errors import BotError
 from model.questions.sites import short_name
@@ -20,7 +20,7 @@ _WEB_ADDRESS = r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::\d{1,5})?(?:/[\w.~%/-
 
 
 def parse(text: str) -> Config:
-    top = tomllib.loads(text)
+    top = read_toml(text)
     refuse_unknown_keys(top, Config.__struct_fields__, "")
     sites = as_table(top.get("sites") or {"stackoverflow": {}}, "sites")
     channels = {"files": {}, **as_table(top.get("channels", {}), "channels")}
@@ -28,7 +28,7 @@ def parse(text: str) -> Config:
         sites={short_name(name): _site(name, table) for name, table in sites.items()},
         channels={name: _channel(name, table) for name, table in channels.items()},
         api=convert(top.get("api", {}), Api, "api"),
-        model=convert(top.get("model", {}), Model, "model"),
+        model=_model(top.get("model", {})),
         digest=_digest(top.get("digest", {})),
         storage=convert(top.get("storage", {}), Storage, "storage"),
         web=_web(top.get("web", {})),
@@ -65,6 +65,13 @@ def _channel(name: str, value: object) -> Channel:
             if not re.search(r"[^\s@<]@[^\s@>]", address):
                 raise BotError(f"{where}: {address!r} is not an e-mail address")
     return replace(channel, sites=tuple(map(short_name, channel.sites)), tags=_lower(channel.tags))
+
+
+def _model(table: object) -> Model:
+    model = convert(table, Model, "model")
+    if re.search(r"[\x00-\x1f]", model.path):  # as in "models\new", where \n is a line break
+        raise BotError(f"model.path has a control character; {BACKSLASH_FIX}")
+    return model
 
 
 def _digest(table: object) -> Digest:
