@@ -1,6 +1,6 @@
 import sqlite3
 
-from model.errors import ModelError
+from model.errors import FileError, ModelError
 from storage.database import StorageError, explain
 
 
@@ -8,7 +8,7 @@ class BotError(Exception):
     """A failure worded for the operator. It never holds a secret."""
 
 
-EXPECTED = (BotError, ModelError, StorageError, sqlite3.Error, OSError)
+EXPECTED = (BotError, FileError, ModelError, StorageError, sqlite3.Error, OSError)
 
 
 def describe(error: BaseException) -> str:

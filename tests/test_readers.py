@@ -5,7 +5,7 @@ import lzma
 import py7zr
 import pytest
 
-from model.errors import ModelError
+from model.errors import FileError
 from model.questions.readers import Skipped, read_questions
 from tests.fakes import write_jsonl
 
@@ -88,7 +88,7 @@ def test_api_pages_are_unescaped_but_jsonl_is_not(tmp_path, indent):
 def test_bad_jsonl_rows_are_counted_and_named(tmp_path, suffix, pack):
     path = tmp_path / f"rows.jsonl{suffix}"
     path.write_bytes(
-        pack(b'{"title": "a\\ud800"}\n\n{"title"\n{"title": "b", "score": "1,5"}\n7\n')
+        pack(b'{"title": "a\\ud800", "body": "b"}\n\n{"title"\n{"title": ["b"], "score": 1}\n7\n')
     )
     found, skipped = read(path)
     assert [q.title for q in found] == ["a\ufffd"]
@@ -98,10 +98,9 @@ def test_bad_jsonl_rows_are_counted_and_named(tmp_path, suffix, pack):
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("a.jsonl", '{"title": "é"}'.encode("utf-16"), "not UTF-8"),
+        ("a.jsonl", '{"title": "é"}'.encode("utf-16-le"), "save it as UTF-8"),
         ("a.jsonl", b"", "holds no questions"),
         ("a.jsonl.gz", gzip.compress(b'{"title": "a"}')[:-9], "cannot read"),
-        ("a.jsonl", b'{"title": "a", "creation_date": 1700000000000}', "milliseconds"),
         ("a.csv", b"x,y\n1,2", "no header"),
         ("a.csv", b'Id,Title\n1,"open', "broken quoting"),
         ("Posts.xml", POSTS.encode()[:300], "cut short"),
@@ -111,5 +110,5 @@ def test_bad_jsonl_rows_are_counted_and_named(tmp_path, suffix, pack):
 )
 def test_unreadable_files_name_the_cause(tmp_path, name, data, cause):
     (tmp_path / name).write_bytes(data)
-    with pytest.raises(ModelError, match=cause):
+    with pytest.raises(FileError, match=cause):
         read(tmp_path / name)

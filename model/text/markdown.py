@@ -79,3 +79,16 @@ _MARKDOWN.add_render_rule("html_block", _render_block_html)
 def to_html(markdown: str) -> str:
     """The result is as untrusted as any question's HTML: sanitise it before showing it."""
     return str(_MARKDOWN.render(markdown))
+
+
+def split_heading(markdown: str) -> tuple[str, str]:
+    """A document's title, and the rest. That is the heading that opens it, or its first top one."""
+    tokens, lines = _MARKDOWN.parse(markdown), markdown.split("\n")
+    for index, token in enumerate(tokens):
+        is_heading = token.type == "heading_open" and token.level == 0
+        if is_heading and token.map and (index == 0 or token.tag == "h1"):
+            start, end = token.map
+            return " ".join(tokens[index + 1].content.split()), "\n".join(
+                lines[:start] + lines[end:]
+            )
+    return "", markdown

@@ -1,143 +1,127 @@
 """Questions from every kind of file that Retitle takes, streamed in flat memory."""
 
-import io
-import re
-from collections import Counter
+from collections import OrderedDict
 from collections.abc import Iterator
-from functools import partial
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
-from model.errors import ModelError
-from model.questions.question import MAX_BODY, Question
-from model.questions.readers.dump import HISTORY, POSTS, dump_rows
-from model.questions.readers.files import (
-    Rows,
-    as_text,
-    format_suffix,
-    lines,
-    naming_faults,
-    open_bytes,
-)
-from model.questions.readers.rows import Skip, to_question, within_limits
-from model.questions.readers.tables import ApiItem, explorer_rows, json_rows
-from model.questions.sites import short_name
-from model.text.code import LANGUAGES
+from model.errors import FileError
+from model.questions.question import Question
+from model.questions.readers import dump_files
+from model.questions.readers.dump_files import dump_name as dump_name
+from model.questions.readers.files import Rows, format_suffix, naming_faults, open_bytes, unpacked
+from model.questions.readers.formats import CSV, JSON, MARKDOWN, stream_rows
+from model.questions.readers.rows import to_question, within_limits
+from model.questions.readers.skipped import Skip
+from model.questions.readers.skipped import Skipped as Skipped
+from model.questions.sites import PRIVATE, filed_under
 
-_JSON, _CSV = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv")
-_DOMAIN = re.compile(r"[a-z0-9.]+\.(?:com|net)\b")
+REMEMBERED = 100_000  # questions among which a repeat is noticed: twice a Data Explorer export
+_DATA = (*JSON, *CSV, ".parquet", *dump_files.SUFFIXES)
+_ABOUT_A_FOLDER = ("readme", "license", "licence", "changelog")
+_NO_BODY = "read {} with a title but no body; the API sends bodies only with filter=withbody"
 
 
-class Skipped:
-    """The rows that a read left out, by reason, with the place of the first few."""
-
-    def __init__(self) -> None:
-        self.counts: Counter[str] = Counter()
-        self.places: dict[str, list[str]] = {}
-
-    def add(self, reason: str, where: str) -> None:
-        if reason not in self.counts and len(self.counts) >= 10:
-            reason = "other faults"
-        self.counts[reason] += 1
-        if where and self.counts[reason] <= 5:
-            self.places.setdefault(reason, []).append(where)
-
-    def lines(self) -> Iterator[str]:
-        for reason, count in self.counts.items():
-            places = self.places.get(reason, [])
-            named = f" ({', '.join(places)}{', ...' * (count > len(places))})" if places else ""
-            yield f"skipped {count:,} {'row' if count == 1 else 'rows'}: {reason}{named}"
-
-
-def _code_rows(text: Iterator[str], name: object, suffix: str) -> Rows:
-    code = io.StringIO()
-    for line in text:
-        code.write(line)
-        if code.tell() > MAX_BODY:
-            raise ModelError(f"{name} is read as code, and has over {MAX_BODY:,} characters")
-    yield "", {"code": code.getvalue(), "tags": LANGUAGES.get(suffix)}
-
-
-def _text_rows(file: IO[bytes], name: object, suffix: str, code: bool) -> Rows:
-    text = lines(as_text(file), name)
-    if suffix in _CSV:
-        return explorer_rows(text, name)
-    head = [line for _, line in zip(range(5), text, strict=False)]
-    text = chain(head, text)
-    is_json = suffix not in LANGUAGES and re.match(r'\s*(?:\[\s*)?\{\s*"', "".join(head))
-    if suffix in _JSON or is_json:
-        return json_rows(text, name)
-    if not code:
-        raise ModelError(f"cannot tell the format of {name}; use .jsonl, .json, .csv, .xml or .7z")
-    return _code_rows(text, name, suffix)
-
-
-def _archive_rows(path: Path) -> Rows:
-    from model.questions.readers.archive import members, open_member  # py7zr is slow to import
-
-    names = members(path)
-    if POSTS not in names:
-        raise ModelError(f"{path} holds no {POSTS}")
-    history = partial(open_member, path, names[HISTORY]) if HISTORY in names else None
-    return dump_rows(str(path), partial(open_member, path, names[POSTS]), history)
-
-
-def _file_rows(path: Path, code: bool) -> Rows:
-    suffix = format_suffix(path)
-    if path.is_dir() and (path / POSTS).exists():
-        history = partial(open_bytes, path / HISTORY) if (path / HISTORY).exists() else None
-        yield from dump_rows(str(path), partial(open_bytes, path / POSTS), history)
-    elif path.is_dir():
-        for file in sorted(f for f in path.iterdir() if format_suffix(f) in _JSON + _CSV):
-            yield from ((f"{file.name} {where}", row) for where, row in _file_rows(file, code))
-    elif suffix == ".7z":
-        yield from _archive_rows(path)
-    elif path.name.startswith(HISTORY):
-        posts = path.with_name(path.name.replace(HISTORY, POSTS))
-        yield from dump_rows(str(path), partial(open_bytes, posts), partial(open_bytes, path), True)
-    elif suffix == ".xml":
-        yield from dump_rows(str(path), partial(open_bytes, path), None)
-    else:
-        with open_bytes(path) as stream:
-            yield from _text_rows(stream, path, suffix, code)
-
-
-def _questions(rows: Rows, name: object, site: str, skipped: Skipped | None) -> Iterator[Question]:
-    skipped = skipped or Skipped()
-    found = False
+def _questions(rows: Rows, site: str, skipped: Skipped, joined: bool = False) -> Iterator[Question]:
+    recent: OrderedDict[tuple[str, int], None] = OrderedDict()
     for where, row in rows:
         if isinstance(row, Skip):
             skipped.add(str(row), where)
             continue
         try:
-            yield within_limits(to_question(row, site, isinstance(row, ApiItem)))
-            found = True
+            question = within_limits(to_question(row, site, False, skipped, where))
         except Skip as skip:
             skipped.add(str(skip), where)
-    if not found:
-        raise ModelError("; ".join([f"{name} holds no questions", *skipped.lines()]))
+            continue
+        if joined and question.question_id:
+            if (question.site, question.question_id) in recent:
+                skipped.add("repeats an earlier question", where)
+                continue
+            recent[question.site, question.question_id] = None
+            if len(recent) > REMEMBERED:
+                recent.popitem(last=False)
+        if not question.body:
+            skipped.note(_NO_BODY, "")
+        yield question
 
 
-def dump_name(path: Path) -> str:
-    """The name of a dump's archive or folder, the only place where it may name its site."""
-    path = path.resolve()
-    if (path / POSTS).exists() or format_suffix(path) == ".7z":
-        return path.name
-    return path.parent.name if format_suffix(path) == ".xml" else ""
+def _file_questions(
+    path: Path, site: str, skipped: Skipped, code: bool = False, in_folder: bool = False
+) -> Iterator[Question]:
+    if format_suffix(path) in dump_files.SUFFIXES:
+        rows = dump_files.dump_file_rows(path, whole=in_folder)
+        yield from _questions(rows, site or dump_files.dump_site(path), skipped)
+        return
+    # Every private site counts its ids from 1, so an export that names none is told by its place.
+    export = f"{PRIVATE} {site or '/'.join(path.resolve().parts[-2:])}"
+    with open_bytes(path) as stream:
+        rows, joined = stream_rows(stream, path, format_suffix(path), code, skipped)
+        for question in _questions(rows, site, skipped, joined):
+            yield replace(question, site=export) if question.site == PRIVATE else question
+
+
+def _related_questions(
+    file: Path, site: str, skipped: Skipped, has_data: bool
+) -> Iterator[Question]:
+    """The questions of a file in a folder. Raises FileError at once if it is something else."""
+    suffix = format_suffix(file)
+    is_about = suffix in MARKDOWN and (has_data or file.stem.lower() in _ABOUT_A_FOLDER)
+    is_other_table = suffix == ".xml" and not dump_files.table_in(file)
+    if not is_about and not is_other_table:
+        questions = _file_questions(file, site, skipped, in_folder=True)
+        first = list(islice(questions, 2))
+        # A data set's description has a title too, but only one, and no body or id.
+        if len(first) > 1 or any(question.body or question.question_id for question in first):
+            return chain(first, questions)
+    raise FileError(f"{file} holds no questions")
+
+
+def _folder_questions(folder: Path, site: str, skipped: Skipped) -> Iterator[Question]:
+    with naming_faults(folder):
+        files = sorted(file for file in folder.iterdir() if not file.name.startswith("."))
+    has_data = any(format_suffix(file) in _DATA for file in files)
+    for file in files:
+        if file.is_dir() and not file.is_symlink():
+            yield from _folder_questions(file, site, skipped)
+            continue
+        posts = dump_files.beside(file, dump_files.POSTS) if dump_files.table_in(file) else None
+        if posts and posts != file:
+            continue  # the history, which is read with the posts, or their packed copy
+        skipped.file = file.name
+        try:
+            questions = _related_questions(file, site, skipped, has_data)
+        except FileError as error:
+            if posts:  # damaged, rather than unrelated
+                raise
+            skipped.add_file(str(error))
+        else:
+            yield from questions
+
+
+def _at_least_one(
+    questions: Iterator[Question], name: object, skipped: Skipped
+) -> Iterator[Question]:
+    if not (first := next(questions, None)):
+        raise FileError("; ".join([f"{name} holds no questions", *skipped.lines()]))
+    yield first
+    yield from questions
 
 
 def read_questions(
     path: Path, skipped: Skipped | None = None, site: str = "", code: bool = False
 ) -> Iterator[Question]:
-    """With `code`, a file in no known format is one question's code."""
-    if not site and (named := _DOMAIN.match(dump_name(path))):
-        site = named[0]
-    return _questions(_file_rows(path, code), path, short_name(site), skipped)
+    """A file's or a folder's questions. With `code`, a file in no known format is one's code."""
+    skipped, site = skipped or Skipped(), filed_under(site)
+    if path.is_dir():
+        return _at_least_one(_folder_questions(path, site, skipped), path, skipped)
+    return _at_least_one(_file_questions(path, site, skipped, code), path, skipped)
 
 
 def read_stream(stream: IO[bytes], skipped: Skipped | None = None) -> Iterator[Question]:
-    """Standard input: JSON, or else code."""
-    name = "standard input"
+    """Standard input: JSON, CSV, Markdown, or else code."""
+    name, skipped = "standard input", skipped or Skipped()
     with naming_faults(name):
-        yield from _questions(_text_rows(stream, name, "", True), name, "", skipped)
+        rows, joined = stream_rows(unpacked(stream), name, "", True, skipped)
+        yield from _at_least_one(_questions(rows, "", skipped, joined), name, skipped)

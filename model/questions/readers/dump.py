@@ -1,21 +1,18 @@
 """Data dumps: Posts.xml, and the title edits in PostHistory.xml."""
 
-import codecs
-import io
 import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
-from typing import IO
 
 from lxml import etree
 
-from model.errors import ModelError
-from model.questions.readers.files import MAX_ROW, Rows
-from model.questions.readers.rows import Skip
+from model.errors import FileError
+from model.questions.readers.files import MAX_ROW, Rows, Stream, as_text
+from model.questions.readers.origin import DumpRow
+from model.questions.readers.rows import NOT_A_QUESTION, Skip
 
-POSTS, HISTORY = "Posts.xml", "PostHistory.xml"
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+Opener = Callable[[], AbstractContextManager[Stream]]
 
 _ILLEGAL = re.compile(
     r"&#(?:x0*(?:[0-8bcef]|1[0-9a-f]|d[89a-f][0-9a-f]{2}|fff[ef])|0*(?:[0-8]|1[124-9]|2\d|3[01]));"
@@ -27,26 +24,24 @@ _OTHER_EVENT = re.compile(r"""\sPostHistoryTypeId=["'](?!1["'])""")
 _END = re.compile(r"</(?:posts|posthistory)>|<(?:posts|posthistory) ?/>", re.IGNORECASE)
 
 
-def _elements(file: IO[bytes], name: str) -> Iterator[str]:
+def _elements(file: Stream, name: str) -> Iterator[str]:
     """Each row's text. XML allows no `<` in a value, so one bad row cannot spoil the next."""
-    buffered = io.BufferedReader(file)  # type: ignore[type-var]
-    wide = buffered.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as in spring 2024
-    text = io.TextIOWrapper(buffered, "utf-16" if wide else "utf-8-sig", newline="")
+    text = as_text(file, "replace")
     rest, started = "", False
     while chunk := text.read(1 << 18):
         *rows, rest = (rest + chunk).split("<row")
         yield from rows[0 if started else 1 :]
         started = started or bool(rows)
         if len(rest) > MAX_ROW:
-            raise ModelError(f"{name} has a row of over {MAX_ROW:,} characters")
+            raise FileError(f"{name} has a row of over {MAX_ROW:,} characters")
     if started:
         yield rest
     if not _END.search(rest):
-        raise ModelError(f"{name} is cut short, or is not a dump's {POSTS} or {HISTORY}")
+        raise FileError(f"{name} is cut short, or is not a dump's Posts.xml or PostHistory.xml")
 
 
 def _rows(opener: Opener, name: str, unwanted: re.Pattern[str]) -> Rows:
-    other = Skip("not a question")
+    other = Skip(NOT_A_QUESTION)
     with opener() as file:
         for number, row in enumerate(_elements(file, name), 1):
             if unwanted.search(row, 0, 80):
@@ -56,10 +51,13 @@ def _rows(opener: Opener, name: str, unwanted: re.Pattern[str]) -> Rows:
                 "<row" + row.partition("<")[0].rstrip().removesuffix(">").removesuffix("/") + "/>"
             )
             try:
-                yield f"row {number}", dict(etree.fromstring(element).items())
+                yield f"row {number}", DumpRow(etree.fromstring(element).items())
             except etree.XMLSyntaxError:
                 try:
-                    yield f"row {number}", dict(etree.fromstring(_ILLEGAL.sub("", element)).items())
+                    yield (
+                        f"row {number}",
+                        DumpRow(etree.fromstring(_ILLEGAL.sub("", element)).items()),
+                    )
                 except etree.XMLSyntaxError:
                     yield f"row {number}", Skip("not well-formed XML")
 

@@ -6,12 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from model.errors import ModelError
+from model.errors import FileError
 from model.questions.faults import LABELS
 from model.questions.question import Question
-from model.questions.readers.files import as_text, lines, open_bytes
-from model.questions.readers.rows import Skip
-from model.questions.readers.tables import json_rows
+from model.questions.readers import values
+from model.questions.readers.csv_tables import csv_rows
+from model.questions.readers.fields import NO_VALUE, fields_of, plain_name
+from model.questions.readers.files import format_suffix, lines, open_bytes
+from model.questions.readers.formats import CSV, refuse_other_formats
+from model.questions.readers.json_values import json_rows
+from model.questions.readers.skipped import Skip
 
 
 def key(question: Question) -> int:
@@ -22,15 +26,32 @@ def key(question: Question) -> int:
     return -int(digest[:12], 16)
 
 
+def _label(row: Any, where: str) -> dict[str, Any]:
+    if isinstance(row, Skip):
+        raise FileError(f"{where}: {row}")
+    try:
+        question_id = values.identifier(fields_of(row).get("id") if isinstance(row, dict) else None)
+    except values.Unreadable as fault:
+        raise FileError(f"{where}: the label's question_id {fault}") from None
+    given = {
+        plain_name(name): value.strip() if isinstance(value, str) else value
+        for name, value in row.items()
+        if str(value).strip() not in NO_VALUE
+    }
+    return given | {"question_id": question_id}
+
+
 def read_labels(path: Path) -> list[dict[str, Any]]:
-    with open_bytes(path) as file:
-        rows = list(json_rows(lines(as_text(file), path), path))
-    for where, row in rows:
-        if isinstance(row, Skip):
-            raise ModelError(f"{path}, {where}: {row}")
-        if not isinstance(row, dict) or not isinstance(row.get("question_id"), int):
-            raise ModelError(f"{path}, {where}: a label needs a question_id that is a whole number")
-    return [row for _, row in rows]
+    with open_bytes(path) as stream:
+        refuse_other_formats(stream, path)
+        if format_suffix(path) in CSV:
+            rows = csv_rows(lines(stream, path), path, lambda names: "verdict" in names, "verdict")
+        else:
+            rows = json_rows(lines(stream, path), path)
+        labels = [_label(row, f"{path}, {where}") for where, row in rows]
+    if not labels:
+        raise FileError(f"{path} holds no labels")
+    return labels
 
 
 def with_labels(questions: Iterable[Question], *paths: Path) -> list[Question]:
@@ -40,9 +61,9 @@ def with_labels(questions: Iterable[Question], *paths: Path) -> list[Question]:
     for question in questions:
         if row := labels.get(key(question)):
             references = (str(row["reference"]),) if row.get("reference") else ()
-            label = row.get("fault") or row.get("verdict")
+            label = str(row.get("fault") or row.get("verdict")).lower()
             if label not in LABELS:
-                raise ModelError(
+                raise FileError(
                     f"the label of question {key(question)} has no known fault or verdict"
                 )
             question = replace(question, label=label, references=references)
