@@ -1,0 +1,57 @@
+"""The files in deploy/, as far as they can be checked with no running systemd or Docker."""
+
+import getpass
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.fakes import ROOT
+
+DEPLOY = ROOT / "deploy"
+UNITS = ["retitle.service", "retitle-web.service"]
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
+@pytest.mark.parametrize("name", UNITS)
+def test_each_unit_verifies_with_the_gpu_drop_in(tmp_path, name):
+    unit = (DEPLOY / name).read_text()
+    (tmp_path / name).write_text(unit.replace("/opt/retitle/bin/bot", sys.executable))
+    (tmp_path / f"{name}.d").mkdir()
+    shutil.copy(DEPLOY / "gpu.conf", tmp_path / f"{name}.d")
+    result = subprocess.run(
+        ["systemd-analyze", "verify", tmp_path / name], capture_output=True, text=True
+    )
+    assert result.returncode == 0 and "retitle" not in result.stderr
+
+
+def test_both_units_have_the_same_folders_and_sandbox():
+    daemon, web = (set((DEPLOY / name).read_text().splitlines()) for name in UNITS)
+    differing = {line.partition("=")[0] for line in daemon ^ web if not line.startswith("#")}
+    assert differing == {"Description", "ExecStart"}
+
+
+@pytest.mark.parametrize(
+    ("variables", "name"),
+    [
+        ({}, getpass.getuser()),
+        ({"SUDO_USER": "bob"}, "bob"),
+        ({"SUDO_USER": "bob", "BOT_REVIEWER": "Ada L"}, "Ada L"),
+    ],
+)
+def test_each_reviewer_enters_the_container_under_their_own_name(tmp_path, variables, name):
+    (tmp_path / "docker").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    (tmp_path / "docker").chmod(0o755)
+    environment = {"PATH": f"{tmp_path}:{os.defpath}"} | variables
+    shown = subprocess.check_output([DEPLOY / "bot", "review"], env=environment, text=True)
+    compose = ["compose", "-f", str(DEPLOY / "compose.yaml"), "exec"]
+    assert shown.splitlines() == [
+        *compose,
+        "-e",
+        f"BOT_REVIEWER={name}",
+        "retitle",
+        "bot",
+        "review",
+    ]
