@@ -5,7 +5,7 @@ from hypothesis import given
 
 from model.errors import ModelError
 from model.pointer.text.passages import Part
-from model.pointer.text.source import ROOM, read
+from model.pointer.text.source import MAX_TOKENS, read
 from model.questions.question import MAX_BODY
 from model.text.extract import extract
 from model.text.privacy import scrub
@@ -124,8 +124,8 @@ def test_any_text_gives_clean_input_that_fits(vocabulary, title, body):
             "Cs",
         }
     source = read("".join(extract(title).prose), [], content, vocabulary)
-    assert len(source.pieces) == len(source.marks) <= ROOM
-    assert all(0 <= start < end <= len(source.pieces) for start, end, _, _ in source.units)
+    assert len(source.token_ids) == len(source.token_features) <= MAX_TOKENS
+    assert all(0 <= start < end <= len(source.token_ids) for start, end, _, _ in source.copy_spans)
 
 
 def test_a_body_past_the_limit_is_refused():

@@ -19,13 +19,13 @@ from model.pointer.text.vocabulary import ASKER, END, SPECIAL, Vocabulary
 from model.pointer.training import paper
 from model.pointer.training.examples import Tasks
 from model.pointer.training.export import export
-from model.pointer.training.loss import Writing
+from model.pointer.training.objective import TitleObjective
 from model.pointer.training.run import NETWORKS, load_network
 from model.questions.question import Question
 from model.training.curriculum import Curriculum
 from model.training.feeding import to_device
 from model.training.loop import Trainer
-from model.training.recipes import Stage
+from model.training.schedules import Stage
 
 
 def toy(seed):
@@ -41,7 +41,7 @@ def tensors(examples):
 
 
 def losses(network, examples):
-    objective = Writing(network)
+    objective = TitleObjective(network)
     return objective.losses("", to_device(objective.collate(examples), torch.device("cpu")))
 
 
@@ -59,7 +59,7 @@ def trained(request, drafter, tmp_path_factory):
     torch.set_num_threads(1)
     network = NETWORKS[request.param](settings)
     pools, recipe = {"toy": list(map(toy, range(2000)))}, (Stage(150, {"toy": 12}, (6.0, 0.0)),)
-    Trainer(Writing(network), folder).run(Curriculum(pools, {"toy": task}, recipe))
+    Trainer(TitleObjective(network), folder).run(Curriculum(pools, {"toy": task}, recipe))
     examples = [task(toy(seed), Random(0)) for seed in range(5000, 5012)]
     export(network, examples, folder)
     vocabulary.save(folder)
@@ -76,7 +76,7 @@ def test_the_copy_task_is_learned_and_served(trained):
 
 def test_padding_changes_nothing(trained):
     _, network, examples = trained
-    assert len({len(example.source.pieces) for example in examples}) > 1
+    assert len({len(example.source.token_ids) for example in examples}) > 1
     together = losses(network, examples)
     alone = [losses(network, [example]) for example in examples]
     for name, value in together.items():
@@ -95,7 +95,7 @@ def test_cached_onnx_search_scores_titles_as_uncached_torch_does(trained):
         assert hypotheses
         for hypothesis in hypotheses:
             words = torch.tensor([[[ASKER, *hypothesis.words]]])
-            chances = network.decode(words, encoded.memory, encoded.state).written.probabilities[0]
+            chances = network.decode(words, encoded.memory, encoded.state).pointed.probabilities[0]
             expected = [chances[t, word] for t, word in enumerate([*hypothesis.words, END])]
             np.testing.assert_allclose(np.exp(hypothesis.log_probabilities), expected, atol=1e-4)
             np.testing.assert_allclose(chances.sum(-1), 1, atol=1e-4)
@@ -129,8 +129,8 @@ def test_the_search_keeps_a_rival_opening_alive(drafter):
         if step == 6:
             chances, chosen[0] = np.array([1.0, *[1e-9] * 7]), END
         shape = (*words.shape, 8)
-        notes = np.zeros((*words.shape, 6))
-        return [np.broadcast_to(chances, shape), np.broadcast_to(chosen, shape), notes]
+        word_logits = np.zeros((*words.shape, 6))
+        return [np.broadcast_to(chances, shape), np.broadcast_to(chosen, shape), word_logits]
 
     (found,) = Search(drafter.generator.vocabulary, 4).run(unsure, [ASKER])
     assert len({tuple(hypothesis.words[:2]) for hypothesis in found[:4]}) == 4

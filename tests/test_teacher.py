@@ -15,14 +15,14 @@ from model.pointer.nets.bart import BLANK, OPENING, STOP, Bart, Shape
 from model.pointer.nets.encoder import Encoder
 from model.pointer.nets.transformer import Transformer
 from model.pointer.settings import Settings
-from model.pointer.training import pretrained, shipped
+from model.pointer.training import pretrained, recipes, shipped
 from model.pointer.training.examples import source_of
 from model.pointer.training.run import Run
-from model.pointer.training.teacher import lessons, prompts
+from model.pointer.training.teacher import labelling, prompts
 from model.questions.question import Question
 from model.text.extract import extract
-from model.training import corpus, recipes
-from model.training.recipes import Stage
+from model.training import corpus
+from model.training.schedules import Stage
 from tests.fakes import samples, write_jsonl
 
 TOPICS = list(product(("sort", "read", "copy"), ("list", "file", "table")))
@@ -87,25 +87,27 @@ def site(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_the_teacher_writes_imagines_and_grades_and_its_pupil_is_served(site, bot):
+def test_the_teacher_writes_imagines_and_grades_and_its_student_is_served(site, bot):
     out = site / "run"
     bot("train", site, "--preset", "minilm", "--out", out)
     made = {
         name: list(map(json.loads, (out / f"{name}.jsonl").read_text().splitlines()))
-        for name in ("imagined", "lessons", "rehearsed")
+        for name in ("synthetic", "teacher_labels", "student_drafts")
     }
     right = {row["body"]: row["reference"] for row in map(asked, range(len(TOPICS)))}
     for rows in made.values():
         assert sum(right.get(row["body"]) == row["references"][0] for row in rows) > 0.7 * len(rows)
-    assert all(row["graded"] for row in made["rehearsed"])
+    assert all(row["graded"] for row in made["student_drafts"])
     (found,) = bot("suggest", "--model", out, "--json", input=json.dumps(asked(8))).rows
     assert found["titles"][0].startswith("How to")
 
-    resumed = shipped.Schooling(Run(out), site)
-    assert [question.body for question in resumed.lessons] == [r["body"] for r in made["lessons"]]
+    resumed = shipped.Distillation(Run(out), site)
+    assert [question.body for question in resumed.teacher_labels] == [
+        r["body"] for r in made["teacher_labels"]
+    ]
     drafts = dict.fromkeys([asked(1)["reference"], "How to trouble a large how"], 0.0)
     question = Question(asked(1)["title"], asked(1)["body"], graded=drafts)
-    good, bad = next(lessons.grade(resumed.teacher, [question])).graded.values()
+    good, bad = next(labelling.grade(resumed.teacher, [question])).graded.values()
     assert good > 0.8 > 0.2 > bad
 
 
@@ -114,7 +116,7 @@ def test_writing_with_a_cache_follows_the_whole_decoder():
     torch.manual_seed(0)
     network = Bart(Shape(40, 128, 2)).eval()
     prompts = torch.tensor([[0, 7, 8, 9, STOP], [0, 5, STOP, BLANK, BLANK]])
-    tokens = lessons.sample(network, network.encode(prompts)[1], [1e-6], 6).tokens
+    tokens = labelling.sample(network, network.encode(prompts)[1], [1e-6], 6).tokens
     for prompt, (written,) in zip(prompts, tokens, strict=True):
         memory = network.encode(prompt[prompt != BLANK][None])[1]
         text = torch.cat([torch.tensor(OPENING), written[written != BLANK]])

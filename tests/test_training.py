@@ -16,12 +16,12 @@ from model.pointer.text.paper import code_tokens
 from model.pointer.text.vocabulary import Vocabulary
 from model.pointer.training import calibration, paper, run
 from model.pointer.training.examples import Tasks
-from model.pointer.training.loss import Writing
+from model.pointer.training.objective import TitleObjective
 from model.questions.question import Question
-from model.training import corpus, recipes
+from model.training import corpus, schedules
 from model.training.curriculum import Curriculum
 from model.training.loop import Trainer
-from model.training.recipes import Stage
+from model.training.schedules import Stage
 from tests.fakes import ROOT, question, samples, seed, write_jsonl
 
 CODE = (
@@ -88,7 +88,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
 
     def trained(name, until=None):
         torch.manual_seed(0)
-        trainer = Trainer(Writing(run.Transformer(settings)), tmp_path / name)
+        trainer = Trainer(TitleObjective(run.Transformer(settings)), tmp_path / name)
         started = trainer.step
         trainer.run(Curriculum(pools, Tasks(vocabulary).by_pool(), recipe), until)
         return started, trainer.network.state_dict()
@@ -136,7 +136,7 @@ def test_training_never_overwrites_a_model(tmp_path, bot):
 def test_the_steps_draw_each_example_once(shapes):
     recipe = tuple(Stage(steps, {"pool": count}, (1.0, 1.0)) for steps, count in shapes)
     steps = range(sum(stage.steps for stage in recipe))
-    drawn = [n for step in steps for n in recipes.draws(recipe, step)["pool"]]
+    drawn = [n for step in steps for n in schedules.draws(recipe, step)["pool"]]
     assert drawn == list(range(sum(steps * count for steps, count in shapes)))
 
 

@@ -1,7 +1,6 @@
 """Find out what became of reported questions on their site."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,7 @@ from sqlite_utils import Database
 
 from bot.errors import BotError
 from bot.home import Home
-from model.drafting.rules import is_cosmetic
+from model.drafting.rules import is_cosmetic, without_status
 from model.questions.question import Question
 from model.text.overlap import jaccard
 from storage import log, queue, verdicts
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 
 CHECK_AFTER = (3600, 86400, 3 * 86400, 7 * 86400, 30 * 86400)  # seconds after it was first seen
 PER_ROUND = 1000  # questions of one site
-_SUFFIX = re.compile(r" \[(?:closed|duplicate|on hold)\]$")
 
 
 def _likeness(title: str, ours: Sequence[str]) -> str:
@@ -34,10 +32,10 @@ def _likeness(title: str, ours: Sequence[str]) -> str:
 def _changes(entry: Entry, live: Question | None, chosen: str) -> dict[str, Any]:
     if live is None:
         return {"deleted": True}
-    title = _SUFFIX.sub("", live.title)
+    title = without_status(live.title)
     changes: dict[str, Any] = {"deleted": False, "closed": live.closed}
     changes["answered"] = live.answer_count > 0
-    if title != _SUFFIX.sub("", entry.title):
+    if title != without_status(entry.title):
         likeness = _likeness(title, entry.titles)
         if likeness == "other" and chosen and _likeness(title, [chosen]) != "other":
             likeness = "close"  # a reviewer's edit of our draft

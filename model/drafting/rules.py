@@ -10,7 +10,10 @@ from model.text.words import FUNCTION_WORDS, MIXED, NEGATIONS, is_word, shape, s
 MIN_LENGTH, MAX_LENGTH = 15, 150
 REFUSED_WORDS = ("problem", "help", "question", "please", "urgent", "solved")
 
-_STATUS = re.compile(r"\[(?:closed|duplicate|on hold|migrated)\]\s*$", re.IGNORECASE)
+# What a site adds to the title of a question that is closed or moved.
+STATUSES = "closed|duplicate|on hold|migrated"
+STATUS_SUFFIX = re.compile(rf" ?\[(?:{STATUSES})\]\s*$", re.IGNORECASE)
+
 _NEGATIVE = frozenset(
     """fail fails failing failed error errors exception instead only ignored ignore ignores
     missing empty null undefined wrong incorrect invalid stop stops prevent avoid
@@ -30,9 +33,13 @@ def broken_rule(title: str) -> str | None:
         return f"it is shorter than {MIN_LENGTH} characters"
     if len(title.encode("utf-16-le")) // 2 > MAX_LENGTH:
         return f"it is longer than {MAX_LENGTH} characters"
-    if _STATUS.search(title):
+    if STATUS_SUFFIX.search(title):
         return "it ends in a status mark, which the site adds by itself"
     return None
+
+
+def without_status(title: str) -> str:
+    return STATUS_SUFFIX.sub("", title)
 
 
 def refused_word(title: str, refused: Iterable[str]) -> str | None:
@@ -42,8 +49,8 @@ def refused_word(title: str, refused: Iterable[str]) -> str | None:
 
 def _holds_whole(text: str, word: str) -> bool:
     """`get_user` is not in `get_user_name`, nor `3.1` in `3.11` or `3.1.4`."""
-    start = r"(?<!\w)" * word[0].isalnum()
-    end = r"(?!\w|\.\d)" if word[-1].isdigit() else r"(?!\w)" * word[-1].isalnum()
+    start = r"(?<!\w)" if word[0].isalnum() else ""
+    end = r"(?!\w|\.\d)" if word[-1].isdigit() else r"(?!\w)" if word[-1].isalnum() else ""
     return re.search(start + re.escape(word) + end, text) is not None
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from model.drafting.rules import STATUSES
 from model.text.words import split
 
 _MARK = r"solved|resolved|urgent|help|beginner|newbie"
-_STATUS = rf"[\[(](?:{_MARK}|closed|duplicate|on hold|updated|edited)[\])]"
+_STATUS = rf"[\[(](?:{_MARK}|{STATUSES}|updated|edited)[\])]"
 _CRY = r"(?:please|pls|plz) help|help(?= me| please| needed)|thanks in advance|asap|please|pls|plz"
 _PLEA = (
     rf"(?:{_CRY}|help|need help|urgent(?:ly)?|any (?:help|ideas?|suggestions?)|thanks)"

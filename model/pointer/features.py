@@ -7,7 +7,7 @@ from itertools import pairwise
 from model.drafting.confidence import Calibration, Features
 from model.drafting.diagnosis import Diagnosis
 from model.pointer.search import Hypothesis
-from model.pointer.settings import KEPT, MERIT, NOTES
+from model.pointer.settings import GRADE, KEPT, WORD_LOGITS
 from model.pointer.text.source import Source
 from model.text.words import FUNCTION_WORDS, content_words, split
 
@@ -30,9 +30,11 @@ class Evidence:
         self.known = _stems(list(source.forms))
 
     def features(self, draft: str, made: Hypothesis | None) -> Features:
-        """A draft that comes from the tidying rules has no hypothesis."""
-        logs, notes = (made.log_probabilities, made.notes) if made else ([], [[0.0] * NOTES])
-        doubts = [math.log1p(math.exp(-note[KEPT])) for note in notes] if made else [0.0]
+        """The features by their names in `confidence.json`. A draft by rule has no hypothesis."""
+        logs, word_logits = (
+            (made.log_probabilities, made.word_logits) if made else ([], [[0.0] * WORD_LOGITS])
+        )
+        doubts = [math.log1p(math.exp(-logits[KEPT])) for logits in word_logits] if made else [0.0]
         words = split(draft.lower())
         content = content_words(draft)
         new = _stems(content)
@@ -48,8 +50,8 @@ class Evidence:
             "mean_log": mean,
             "total_log": sum(logs) / 10,
             "worst_log": min(logs, default=0.0),
-            "merit": sum(note[MERIT] for note in notes) / len(notes),
-            "last_merit": notes[-1][MERIT],
+            "merit": sum(logits[GRADE] for logits in word_logits) / len(word_logits),
+            "last_merit": word_logits[-1][GRADE],
             "doubt": sum(doubts) / 5,
             "worst_doubt": max(doubts),
             "kept": len(self.old & new) / max(len(self.old), 1),

@@ -79,7 +79,7 @@ class PointerGenerator(Generator[Input, Output]):
         source, diagnosis = given.source, self.diagnose(output.label_chances)
         titles: dict[str, Hypothesis | None] = {}
         for made in output.hypotheses:
-            titles.setdefault(render(made.words, made.notes, source, self.vocabulary), made)
+            titles.setdefault(render(made.words, made.word_logits, source, self.vocabulary), made)
         for title in self.drafts_by_rule(prepared):
             titles.setdefault(title, None)
         evidence = Evidence(prepared.title, source, diagnosis)

@@ -7,8 +7,8 @@ import numpy as np
 
 from model.arrays import Array
 from model.drafting.sessions import Device, OrtValue, open_session
-from model.pointer.text.source import Source, collate
-from model.pointer.text.vocabulary import END, PAD
+from model.pointer.settings import ENCODE_OUTPUTS, STEP_OUTPUTS
+from model.pointer.text.source import FIRST_SPAN, Source, collate
 
 
 def _stack(arrays: Sequence[Array]) -> Array:
@@ -33,15 +33,15 @@ class Runtime:
         self.step_inputs = {item.name for item in self.stepper.get_inputs()}
         if device.floats:  # only a run proves that CUDA works
             one = np.ones((1, 1), np.int64)
-            trial = {"pieces": one, "marks": one, "units": np.array([[[0, 1, END, PAD]]], np.int64)}
+            trial = collate([Source([], [1], [1], [FIRST_SPAN])])
             Decoding(self, self._bound(trial)).step(one, one - 1)
 
     def _bound(self, inputs: dict[str, Array]) -> list[OrtValue]:
         binding = self.encoder.io_binding()
         for name, array in inputs.items():
             binding.bind_cpu_input(name, array)
-        for i, name in enumerate(self.encoded_names):
-            binding.bind_output(name, "cpu" if i < 2 else self.device.memory)
+        for name in self.encoded_names:
+            binding.bind_output(name, "cpu" if name in ENCODE_OUTPUTS else self.device.memory)
         self.encoder.run_with_iobinding(binding)
         return list(binding.get_outputs())
 
@@ -67,17 +67,17 @@ class Decoding:
             self.binding.bind_ortvalue_input(name, encoded[name])
 
     def step(self, words: Array, parents: Array) -> list[Array]:
-        """words, parents [B, K] -> probabilities and ids [B, K, CANDIDATES], and notes."""
+        """words, parents [B, K] -> probabilities and ids [B, K, CANDIDATES], and word logits."""
         runtime, binding = self.runtime, self.binding
         binding.bind_cpu_input("words", words)
         binding.bind_cpu_input("parents", parents)
         binding.clear_binding_outputs()
-        for name in ("best", "chosen", "notes"):
+        for name in STEP_OUTPUTS:
             binding.bind_output(name, "cpu")
         for name in runtime.state_names:
             binding.bind_output(f"next_{name}", runtime.device.memory)
         runtime.stepper.run_with_iobinding(binding)
         outputs = binding.get_outputs()
-        for name, value in zip(runtime.state_names, outputs[3:], strict=True):
+        for name, value in zip(runtime.state_names, outputs[len(STEP_OUTPUTS) :], strict=True):
             binding.bind_ortvalue_input(name, value)
-        return [value.numpy().copy() for value in outputs[:3]]
+        return [value.numpy().copy() for value in outputs[: len(STEP_OUTPUTS)]]

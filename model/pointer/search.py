@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from model.arrays import Array
-from model.pointer.settings import CANDIDATES, NOTES
+from model.pointer.settings import CANDIDATES, WORD_LOGITS
 from model.pointer.text.vocabulary import END, Vocabulary
 from model.text.words import FUNCTION_WORDS, is_word
 
@@ -25,7 +25,7 @@ Step = Callable[[Array, Array], list[Array]]
 class Hypothesis:
     words: list[int]
     log_probabilities: list[float]  # of each word, then of the end
-    notes: list[list[float]]  # on each word
+    word_logits: list[list[float]]  # of each word
 
     @property
     def score(self) -> float:
@@ -38,10 +38,10 @@ class Search:
         # One more entry stands for all the words outside the vocabulary.
         words = vocabulary.words
         self.content = np.array([w not in FUNCTION_WORDS and is_word(w) for w in words] + [True])
-        self.marks = np.zeros(len(words) + 1, np.int64)  # the bit that a quote or bracket flips
+        self.pair_bits = np.zeros(len(words) + 1, np.int64)  # what a quote or bracket flips
         for mark, bit in {'"': 1, "'": 2, "(": 4, ")": 4}.items():
             if mark in vocabulary.ids:
-                self.marks[vocabulary.ids[mark]] = bit
+                self.pair_bits[vocabulary.ids[mark]] = bit
 
     def _penalties(self, history: Array, unclosed: Array, ids: Array) -> Array:
         """[B, K, N]: refuse stutters, repeated pairs, and an end that comes too early."""
@@ -60,7 +60,7 @@ class Search:
         batch, beams = len(styles), self.beams
         rows = np.arange(batch)[:, None]
         history = np.array(styles, np.int64)[:, None, None]  # [B, K, t]
-        trail = np.zeros((batch, 1, 0, 1 + NOTES))  # log probability; notes on the word before
+        trail = np.zeros((batch, 1, 0, 1 + WORD_LOGITS))  # log probability; the last word's logits
         totals = np.zeros((batch, 1))
         unclosed = np.zeros((batch, 1), np.int64)
         parents = rows.astype(np.int64)
@@ -68,7 +68,7 @@ class Search:
         best = np.full(batch, REFUSED / 100)
         active = np.ones(batch, bool)
         for length in range(1, MAX_WORDS + 2):
-            chances, ids, notes = step(np.ascontiguousarray(history[..., -1]), parents)
+            chances, ids, word_logits = step(np.ascontiguousarray(history[..., -1]), parents)
             logs = np.log(chances + 1e-30)
             scores = totals[..., None] + logs + self._penalties(history, unclosed, ids)
             ends = ids == END
@@ -80,8 +80,10 @@ class Search:
             done = ends & (floor < scores.T).T & active[:, None, None]
             for b, k, n in zip(*done.nonzero(), strict=True):
                 word_logs = [*trail[b, k, :, 0].tolist(), float(logs[b, k, n])]
-                word_notes = [*trail[b, k, 1:, 1:].tolist(), notes[b, k].tolist()]
-                finished[b].append(Hypothesis(history[b, k, 1:].tolist(), word_logs, word_notes))
+                logits_of_words = [*trail[b, k, 1:, 1:].tolist(), word_logits[b, k].tolist()]
+                finished[b].append(
+                    Hypothesis(history[b, k, 1:].tolist(), word_logs, logits_of_words)
+                )
                 best[b] = max(best[b], scores[b, k, n] / length)
             # Stop where the best open beam trails even if its next three words were certain.
             active &= totals.max(1) / (length + 3) > best
@@ -91,7 +93,7 @@ class Search:
             words = ids[rows, beam, rank]
             parents = rows * history.shape[1] + beam
             history = np.concatenate([history[rows, beam], words[..., None]], 2)
-            latest = np.concatenate([logs[rows, beam, rank][..., None], notes[rows, beam]], 2)
+            latest = np.concatenate([logs[rows, beam, rank][..., None], word_logits[rows, beam]], 2)
             trail = np.concatenate([trail[rows, beam], latest[:, :, None]], 2)
-            unclosed = unclosed[rows, beam] ^ self.marks.take(words, mode="clip")
+            unclosed = unclosed[rows, beam] ^ self.pair_bits.take(words, mode="clip")
         return [sorted(found, key=lambda h: -h.score) for found in finished]

@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 
-# What a network notes of each word that it has written: four logits for its casing, then the
-# merit of the title so far, then whether an editor would keep the word.
-CASING, MERIT, KEPT, NOTES = slice(0, 4), 4, 5, 6
+# Word logits: what a network predicts about each word that it has written. Four are for its
+# casing, one is the grade of the title so far, and one is whether an editor would keep the word.
+CASING, GRADE, KEPT, WORD_LOGITS = slice(0, 4), 4, 5, 6
 CANDIDATES = 8  # next words that the step graph ranks for each beam
+# The graphs' first outputs, by their stored names. A step's are the candidates' probabilities,
+# their ids, and the word logits. Memory and state follow.
+ENCODE_OUTPUTS, STEP_OUTPUTS = ("diagnosis", "vector"), ("best", "chosen", "notes")
 
 
 @dataclass(frozen=True)
 class Settings:
-    pieces: int  # size of the input vocabulary
+    """The field names are keys of `model.json`."""
+
+    pieces: int  # how many token ids the encoder knows
     words: int  # size of the output vocabulary
     preset: str = "default"
     width: int = 384

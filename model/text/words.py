@@ -29,7 +29,8 @@ NEGATIONS = frozenset(
     isnt aren't won't wont wasn't couldn't unable
     hasn't haven't weren't shouldn't wouldn't""".split()
 )
-LOWER, CAPITAL, UPPER, MIXED = range(4)
+SHAPES = 4  # ways to case a word
+LOWER, CAPITAL, UPPER, MIXED = range(SHAPES)
 
 
 def split(text: str) -> list[str]:

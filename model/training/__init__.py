@@ -1,1 +1,1 @@
-"""Training and export. Needs the `train` extra."""
+"""What every model's training shares: the loop, schedules and data. Needs the `train` extra."""

@@ -1,7 +1,7 @@
 """The examples of each step. They depend on the step alone, so a run can resume anywhere."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple, Protocol
@@ -12,13 +12,17 @@ from torch import Tensor
 from model.questions.question import Question
 from model.training.corpus import Pools
 from model.training.feeding import Arrays, Batch
-from model.training.recipes import Recipe, draws
+from model.training.schedules import Recipe, draws
 
 Task = Callable[[Question, Random], Any]
 
 
 class Objective(Protocol):
     """A network and what it learns from. Examples have a `size`, and a `kind` to batch them by."""
+
+    @property
+    def loss_weights(self) -> Mapping[str, float]:
+        """The weight of each part of the loss."""
 
     @property
     def network(self) -> Any: ...
@@ -31,12 +35,12 @@ class Objective(Protocol):
     def optimizers(self) -> list[torch.optim.Optimizer]: ...
 
 
-class Share(NamedTuple):
-    """One forward pass."""
+class MicroBatch(NamedTuple):
+    """The examples of one forward pass. A step adds up the gradients of several."""
 
     kind: str
     arrays: Arrays
-    peers: int  # this process's examples of the kind, in the whole step
+    of_kind: int  # this process's examples of the kind, in the whole step
 
 
 @lru_cache(maxsize=16)
@@ -60,9 +64,9 @@ class Curriculum(NamedTuple):
     tasks: dict[str, Task]
     recipe: Recipe
 
-    def shares(
+    def micro_batches(
         self, objective: Objective, limit: int, rank: int, world: int, step: int
-    ) -> tuple[list[Share], int]:
+    ) -> tuple[list[MicroBatch], int]:
         """This process's batches for a step, and the count of examples in all processes."""
         kinds, total = defaultdict(list), 0
         for name, numbers in draws(self.recipe, step).items():
@@ -74,7 +78,7 @@ class Curriculum(NamedTuple):
                     example = self.tasks[name](question, Random(f"{name}{n}"))
                     kinds[example.kind].append(example)
         return [
-            Share(kind, objective.collate(batch), len(examples))
+            MicroBatch(kind, objective.collate(batch), len(examples))
             for kind, examples in kinds.items()
             for batch in _batches(examples, limit)
         ], total

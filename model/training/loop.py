@@ -17,14 +17,13 @@ from torch import Tensor, nn
 from torch.distributed.optim import ZeroRedundancyOptimizer
 
 from model.errors import ModelError
-from model.training.curriculum import Curriculum, Objective, Share
+from model.training.curriculum import Curriculum, MicroBatch, Objective
 from model.training.feeding import choose_device, fast_arithmetic, prepared, to_device
-from model.training.recipes import LOSS_WEIGHTS, position
+from model.training.schedules import learning_rate_scale
 
 CHECKPOINT = "checkpoint.pt"
-SHOWN = ("words", "diagnosis", "merit", "ranking")
-BATCH_PIECES = 1800  # padded pieces and words in one forward pass, sized for a CPU's cache
-PIECE_BYTES = 600_000  # of a GPU's memory, for each of them
+BATCH_TOKENS = 1800  # padded tokens in one forward pass, sized for a CPU's cache
+TOKEN_BYTES = 600_000  # of a GPU's memory, for each of them
 
 
 class Trainer:
@@ -41,9 +40,9 @@ class Trainer:
             dist.init_process_group("nccl" if self.device.type == "cuda" else "gloo")
         self.optimizers = objective.optimizers()
         self.rates = [group["lr"] for group in self._groups()]
-        self.limit, self.report_every, self.save_every = BATCH_PIECES, 20, 100
+        self.limit, self.report_every, self.save_every = BATCH_TOKENS, 20, 100
         if self.device.type == "cuda":
-            self.limit = torch.cuda.get_device_properties(self.device).total_memory // PIECE_BYTES
+            self.limit = torch.cuda.get_device_properties(self.device).total_memory // TOKEN_BYTES
             self.report_every, self.save_every = 100, 2000
         self.step = 0
         self.stopping = False
@@ -78,19 +77,20 @@ class Trainer:
             torch.save(saved, self.folder / "checkpoint.partial")
             (self.folder / "checkpoint.partial").replace(self.folder / CHECKPOINT)
 
-    def _backward(self, shares: list[Share], total: int) -> dict[str, Tensor]:
+    def _backward(self, micro_batches: list[MicroBatch], total: int) -> dict[str, Tensor]:
         means: dict[str, Any] = defaultdict(float)
-        batches = [to_device(share.arrays, self.device) for share in shares]
-        for share, batch in zip(shares, batches, strict=True):
+        weights = self.objective.loss_weights
+        batches = [to_device(micro.arrays, self.device) for micro in micro_batches]
+        for micro, batch in zip(micro_batches, batches, strict=True):
             with fast_arithmetic(self.device):
-                found = self.objective.losses(share.kind, batch)
-            loss = torch.stack([LOSS_WEIGHTS[name] * value for name, value in found.items()]).sum()
+                found = self.objective.losses(micro.kind, batch)
+            loss = torch.stack([weights[name] * value for name, value in found.items()]).sum()
             torch.autograd.backward(loss / total)
-            for name in (name for name in SHOWN if name in found):
-                means[f"{share.kind} {name}".strip()] += found[name].detach() / share.peers
+            for name, value in found.items():
+                means[f"{micro.kind} {name}".strip()] += value.detach() / micro.of_kind
         return means
 
-    def _share_gradients(self) -> None:
+    def _sum_gradients(self) -> None:
         """Sum gradients over the processes, and agree on whether any was asked to stop."""
         weights = [weight for weight in self.network.parameters() if weight.requires_grad]
         flags = [float(self.stopping), *(float(w.grad is not None) for w in weights)]
@@ -104,11 +104,13 @@ class Trainer:
         for weight, grad in zip(used, flat.float().split([w.numel() for w in used]), strict=True):
             weight.grad = grad.view_as(weight)
 
-    def _learn(self, shares: list[Share], total: int, rate: float) -> dict[str, Tensor]:
+    def _optimize(
+        self, micro_batches: list[MicroBatch], total: int, rate: float
+    ) -> dict[str, Tensor]:
         torch.manual_seed(self.step * self.world + self.rank)
-        means = self._backward(shares, total)
+        means = self._backward(micro_batches, total)
         if self.world > 1:
-            self._share_gradients()
+            self._sum_gradients()
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         for group, full in zip(self._groups(), self.rates, strict=True):
             group["lr"] = full * rate
@@ -128,16 +130,20 @@ class Trainer:
         """Train to step `until`, or to the recipe's end, and save. A signal stops it, saved."""
         steps = sum(stage.steps for stage in curriculum.recipe)
         remaining = range(self.step, steps if until is None else until)
-        asked: list[int] = []
+        signals: list[int] = []
         stops = (signal.SIGINT, signal.SIGTERM)
-        handlers = [signal.signal(s, lambda number, _: asked.append(number)) for s in stops]
+        handlers = [signal.signal(s, lambda number, _: signals.append(number)) for s in stops]
         self.network.train()
         gc.freeze()  # the pools are large, and no collection will ever free them
         recent, since = [], time.monotonic()
-        work = partial(curriculum.shares, self.objective, self.limit, self.rank, self.world)
-        for shares, total in prepared(work, remaining):
-            self.stopping = bool(asked)
-            recent.append(self._learn(shares, total, position(curriculum.recipe, self.step)))
+        work = partial(curriculum.micro_batches, self.objective, self.limit, self.rank, self.world)
+        for micro_batches, total in prepared(work, remaining):
+            self.stopping = bool(signals)
+            recent.append(
+                self._optimize(
+                    micro_batches, total, learning_rate_scale(curriculum.recipe, self.step)
+                )
+            )
             last = self.stopping or self.step == remaining.stop
             if self.rank == 0 and (last or self.step % self.report_every == 0):
                 self._report(recent, steps, since)

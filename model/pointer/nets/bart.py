@@ -95,7 +95,7 @@ class Bart(nn.Module):
         return self.diagnose(pooled).float(), Memory(cross, mask)
 
     def decode(self, tokens: Tensor, memory: Memory, at: int = 0) -> tuple[Tensor, Tensor]:
-        """tokens [B, K, T] -> logits of the next token, and the merit of the text so far."""
+        """tokens [B, K, T] -> logits of the next token, and the grade logit of the text so far."""
         x = self.decoder(self.tokens(tokens), at)
         for index, layer in enumerate(self.decoder.layers):
             x = layer.write(x, memory, index, at)

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from model.pointer.nets.network import Decoded, Encoded, Network, average
 from model.pointer.nets.pointer import Pointer
-from model.pointer.settings import NOTES, Settings
+from model.pointer.settings import WORD_LOGITS, Settings
 from model.pointer.text.vocabulary import UNKNOWN
 from model.questions.faults import LABELS
 
@@ -40,25 +40,25 @@ class BiLstm(Network):
         self.bridge = nn.Linear(2 * width, 2 * width)
         self.gates = nn.Linear(embedding + width, 4 * width)
         self.pointer = Pointer(settings, 2 * width, embedding)
-        self.notes = nn.Linear(width, NOTES)
+        self.notes = nn.Linear(width, WORD_LOGITS)  # the stored name of the word logits' head
 
-    def encode(self, pieces: Tensor, marks: Tensor, units: Tensor) -> Encoded:
-        real = pieces != 0
+    def encode(self, token_ids: Tensor, token_features: Tensor, copy_spans: Tensor) -> Encoded:
+        real = token_ids != 0
         lengths = real.sum(1, keepdim=True)
-        at = torch.arange(pieces.shape[1], device=pieces.device)
+        at = torch.arange(token_ids.shape[1], device=token_ids.device)
         mirror = torch.where(real, lengths - 1 - at, at)  # reverses the tokens, not the padding
 
         def pick(x: Tensor, positions: Tensor) -> Tensor:
             return x.gather(1, positions[..., None].expand(-1, -1, x.shape[2]))
 
-        x = self.tokens(pieces)
+        x = self.tokens(token_ids)
         for forward, backward in zip(self.forwards, self.backwards, strict=True):
             assert isinstance(forward, nn.LSTM) and isinstance(backward, nn.LSTM)
             ahead, behind = _scan(forward, x), _scan(backward, pick(x, mirror))
             x = torch.cat([ahead, pick(behind, mirror)], 2)
         final = pick(torch.cat([ahead, behind], 2), lengths - 1)[:, 0]
         hidden, cell = torch.tanh(self.bridge(final)).float().chunk(2, 1)
-        memory, ids = pick(x, units[..., 0]), units[..., 2]
+        memory, ids = pick(x, copy_spans[..., 0]), copy_spans[..., 2]
         # It never sees a title, so it diagnoses nothing.
         diagnosis = hidden[:, :1].expand(-1, len(LABELS)) * 0
         state = [torch.zeros_like(ids, dtype=torch.float32), hidden, cell]
@@ -66,7 +66,7 @@ class BiLstm(Network):
         return Encoded(diagnosis, vector, [ids, memory, self.pointer.keys(memory)], state)
 
     def decode(self, words: Tensor, memory: list[Tensor], state: list[Tensor]) -> Decoded:
-        ids, units, keys = memory
+        ids, spans, keys = memory
         coverage, hidden, cell = state
         inputs = self.words(
             torch.where(words < self.settings.words, words, UNKNOWN)
@@ -78,5 +78,5 @@ class BiLstm(Network):
             hidden = show.sigmoid() * cell.tanh()
             found.append(hidden)
         states = torch.stack(found, 1).reshape(words.shape[0], -1, self.settings.width)
-        written = self.pointer(inputs.flatten(1, 2), states, units, keys, ids, coverage, len(found))
-        return Decoded(written, self.notes(states), [written.coverage, hidden, cell])
+        pointed = self.pointer(inputs.flatten(1, 2), states, spans, keys, ids, coverage, len(found))
+        return Decoded(pointed, self.notes(states), [pointed.coverage, hidden, cell])

@@ -1,12 +1,13 @@
-"""A BERT encoder with the layout of MiniLM, plus an embedding for each piece's mark."""
+"""A BERT encoder with the layout of MiniLM, plus an embedding for each token's feature."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from model.pointer.text.source import MARKS, ROOM
+from model.pointer.text.source import MAX_TOKENS, TOKEN_FEATURES
 
 HEAD_WIDTH = 32
+FEATURE_GAIN = 4  # the features' embedding starts from zero, and this lets it catch up
 
 
 def split_heads(x: Tensor, heads: int) -> Tensor:
@@ -52,20 +53,22 @@ class EncoderLayer(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(self, pieces: int, width: int, layers: int) -> None:
+    def __init__(self, tokens: int, width: int, layers: int) -> None:
         super().__init__()
-        self.pieces = nn.Embedding(pieces, width)
-        self.positions = nn.Embedding(ROOM, width)
-        self.marks = nn.Embedding(MARKS, width)
+        # Stored weights go by these names: `pieces` embeds token ids, and `marks` their features.
+        self.pieces = nn.Embedding(tokens, width)
+        self.positions = nn.Embedding(MAX_TOKENS, width)
+        self.marks = nn.Embedding(TOKEN_FEATURES, width)
         nn.init.zeros_(self.marks.weight)
         self.norm = nn.LayerNorm(width, eps=1e-12)
         self.layers = nn.ModuleList(EncoderLayer(width) for _ in range(layers))
-        self.pieces.requires_grad_(False)  # most pieces are too rare in training to be relearned
+        self.pieces.requires_grad_(False)  # most tokens are too rare in training to be relearned
 
-    def forward(self, pieces: Tensor, marks: Tensor) -> Tensor:
-        positions = self.positions(torch.arange(pieces.shape[1], device=pieces.device))
-        x = self.norm(self.pieces(pieces) + positions) + 4 * self.marks(marks)
-        mask = padding_bias(pieces)[:, None, None].expand(-1, 1, x.shape[1], -1)
+    def forward(self, token_ids: Tensor, token_features: Tensor) -> Tensor:
+        positions = self.positions(torch.arange(token_ids.shape[1], device=token_ids.device))
+        x = self.norm(self.pieces(token_ids) + positions)
+        x = x + FEATURE_GAIN * self.marks(token_features)
+        mask = padding_bias(token_ids)[:, None, None].expand(-1, 1, x.shape[1], -1)
         for layer in self.layers:
             x = layer(x, mask)
         return x

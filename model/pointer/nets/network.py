@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from model.pointer.nets.pointer import Written
+from model.pointer.nets.pointer import Pointed
 from model.pointer.settings import Settings
 
 
@@ -16,8 +16,8 @@ class Encoded(NamedTuple):
 
 
 class Decoded(NamedTuple):
-    written: Written
-    notes: Tensor  # [B, K * T, NOTES], logits about each word just read
+    pointed: Pointed
+    word_logits: Tensor  # [B, K * T, WORD_LOGITS], about each word just read
     state: list[Tensor]  # each [B * K, ...]
 
 
@@ -26,7 +26,7 @@ class Network(nn.Module):
         super().__init__()
         self.settings = settings
 
-    def encode(self, pieces: Tensor, marks: Tensor, units: Tensor) -> Encoded:
+    def encode(self, token_ids: Tensor, token_features: Tensor, copy_spans: Tensor) -> Encoded:
         raise NotImplementedError
 
     def decode(self, words: Tensor, memory: list[Tensor], state: list[Tensor]) -> Decoded:

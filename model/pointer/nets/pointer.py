@@ -10,8 +10,8 @@ from model.pointer.nets.encoder import padding_bias
 from model.pointer.settings import Settings
 
 
-class Written(NamedTuple):
-    """B questions, K beams, T steps, U units, V vocabulary words."""
+class Pointed(NamedTuple):
+    """B questions, K beams, T steps, U copy spans, V vocabulary words."""
 
     probabilities: Tensor  # [B, K * T, V + U]: over the vocabulary, then the question's own words
     repetition: Tensor  # [B, K * T]: the coverage loss, sum of min(attention, coverage)
@@ -41,12 +41,12 @@ class Pointer(nn.Module):
         coverage: Tensor,  # [B * K, U]
         steps: int,
         prior: Tensor | None = None,  # [B, K * T, U], added to the attention scores
-    ) -> Written:
-        batch, units = ids.shape
+    ) -> Pointed:
+        batch, spans = ids.shape
         bias = padding_bias(ids)[:, None] + (0 if prior is None else prior)
-        biases = bias.expand(-1, states.shape[1], -1).reshape(batch, -1, steps, units).unbind(2)
+        biases = bias.expand(-1, states.shape[1], -1).reshape(batch, -1, steps, spans).unbind(2)
         queries = self.query(states).unflatten(1, (-1, steps)).unbind(2)
-        coverage = coverage.reshape(batch, -1, units)
+        coverage = coverage.reshape(batch, -1, spans)
         attentions, repeats = [], []
         for query, step_bias in zip(queries, biases, strict=True):
             hidden = keys[:, None] + query[:, :, None]  # [B, K, U, A]
@@ -61,9 +61,9 @@ class Pointer(nn.Module):
         attention = torch.stack(attentions, 2).flatten(1, 2)  # [B, K * T, U]
         context = attention @ memory
         seen = torch.cat([states, context if self.settings.attention else context * 0], -1)
-        probabilities = F.pad(self.words(self.mix(seen)).float().softmax(-1), (0, units))
+        probabilities = F.pad(self.words(self.mix(seen)).float().softmax(-1), (0, spans))
         if self.settings.copy:
             copy = self.gate(torch.cat([seen, inputs], -1)).float().sigmoid()
             targets = ids[:, None].expand_as(attention)
             probabilities = (probabilities * (1 - copy)).scatter_add(2, targets, attention * copy)
-        return Written(probabilities, torch.stack(repeats, 2).flatten(1), coverage.flatten(0, 1))
+        return Pointed(probabilities, torch.stack(repeats, 2).flatten(1), coverage.flatten(0, 1))

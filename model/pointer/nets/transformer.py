@@ -1,4 +1,4 @@
-"""The default network: MiniLM reads pieces, and a small transformer writes whole words."""
+"""The default network: MiniLM reads tokens, and a small transformer writes whole words."""
 
 import torch
 import torch.nn.functional as F
@@ -8,11 +8,14 @@ from model.pointer.nets.encoder import Encoder, attend, padding_bias, split_head
 from model.pointer.nets.network import Decoded, Encoded, Network, average
 from model.pointer.nets.pointer import Pointer
 from model.pointer.settings import Settings
+from model.pointer.text.source import FEATURES_PER_PART
 from model.pointer.text.vocabulary import UNKNOWN
 from model.questions.faults import LABELS
+from model.text.words import SHAPES
 
 HEAD_WIDTH = 64
 MATCH_WIDTH = 128
+POSITIONS = 40  # words of a title
 
 
 class DecoderLayer(nn.Module):
@@ -59,7 +62,7 @@ class Transformer(Network):
         self.spelling_norm = nn.LayerNorm(width)
         self.memory_norm = nn.LayerNorm(width)
         self.words = nn.Embedding(settings.words, width)
-        self.positions = nn.Embedding(40, width)
+        self.positions = nn.Embedding(POSITIONS, width)
         self.recall = nn.Linear(width, width, bias=False)
         self.layers = nn.ModuleList(DecoderLayer(width) for _ in range(settings.decoder_layers))
         self.norm = nn.LayerNorm(width)
@@ -68,22 +71,23 @@ class Transformer(Network):
         self.follow = nn.Linear(width, 1)
         self.pointer = Pointer(settings, width, width)
         self.pointer.words.weight = self.words.weight
-        self.casing = nn.Linear(width, 4)
+        self.casing = nn.Linear(width, SHAPES)
         self.critic = nn.Sequential(nn.Linear(width, 128), nn.GELU(), nn.Linear(128, 2))
         nn.init.eye_(self.topic.weight)
         nn.init.constant_(self.spelling_norm.weight, 0.3)
         nn.init.normal_(self.words.weight, std=0.05)
         nn.init.normal_(self.positions.weight, std=0.02)
 
-    def encode(self, pieces: Tensor, marks: Tensor, units: Tensor) -> Encoded:
-        states = self.encoder(pieces, marks)  # [B, P, D]
-        start, end, ids, before = units.unbind(-1)
-        at = torch.arange(pieces.shape[1], device=pieces.device)
+    def encode(self, token_ids: Tensor, token_features: Tensor, copy_spans: Tensor) -> Encoded:
+        states = self.encoder(token_ids, token_features)  # [B, P, D]
+        start, end, ids, before = copy_spans.unbind(-1)
+        at = torch.arange(token_ids.shape[1], device=token_ids.device)
         inside = (at >= start[..., None]) & (at < end[..., None])  # [B, U, P]
-        spelled = states + self.spelling_norm(self.encoder.pieces(pieces))
+        spelled = states + self.spelling_norm(self.encoder.pieces(token_ids))
         memory = self.memory_norm(average(inside, spelled).float())
-        real = pieces != 0
-        pooled = average(torch.stack([real, real & (marks < 8)], 1), states)  # all; the title
+        real = token_ids != 0
+        in_title = real & (token_features < FEATURES_PER_PART)
+        pooled = average(torch.stack([real, in_title], 1), states)
         cross = [
             split_heads(half, self.settings.width // HEAD_WIDTH)
             for layer in self.layers
@@ -100,7 +104,7 @@ class Transformer(Network):
         )
 
     def decode(self, words: Tensor, memory: list[Tensor], state: list[Tensor]) -> Decoded:
-        ids, before, units, keys, match_keys, *cross = memory
+        ids, before, spans, keys, match_keys, *cross = memory
         coverage, *cache = state
         steps = words.shape[2]
         at = torch.arange(steps, device=words.device) + (cache[0].shape[2] - 1)
@@ -108,7 +112,7 @@ class Transformer(Network):
         inputs = ((self.words(known) + self.positions(at)) * 10).flatten(1, 2)  # [B, K * T, D]
         last = words.flatten(1)[..., None]
         # What the encoder made of the word just written stands in for a name's embedding.
-        x = inputs = inputs + self.recall(average(last == ids[:, None], units))
+        x = inputs = inputs + self.recall(average(last == ids[:, None], spans))
         mask = padding_bias(ids)[:, None, None].expand(-1, 1, x.shape[1], -1)
         kept: list[Tensor] = []
         for i, layer in enumerate(self.layers):
@@ -117,6 +121,6 @@ class Transformer(Network):
         x = self.norm(x)
         # Besides matching by meaning, the pointer may simply go on along the span it is copying.
         prior = self.match_query(x) @ match_keys + self.follow(x) * (last == before[:, None])
-        written = self.pointer(inputs, x, units, keys, ids, coverage, steps, prior)
-        notes = torch.cat([self.casing(x), self.critic(x)], -1)
-        return Decoded(written, notes, [written.coverage, *kept])
+        pointed = self.pointer(inputs, x, spans, keys, ids, coverage, steps, prior)
+        word_logits = torch.cat([self.casing(x), self.critic(x)], -1)
+        return Decoded(pointed, word_logits, [pointed.coverage, *kept])

@@ -46,7 +46,8 @@ def _tokenize(text: str) -> list[str]:
 
 def code_tokens(code: str, language: str) -> list[str]:
     def mask(match: re.Match[str]) -> str:
-        return (" ", " STRING ", " NUMBER ")[(match.lastindex or 1) - 1]
+        _, string, number = match.groups()
+        return " STRING " if string else " NUMBER " if number else " "
 
     return _tokenize(scrub(_LEXERS[language].sub(mask, code[:20_000])))
 
@@ -66,7 +67,6 @@ def read_code(tags: Sequence[str], content: Content, vocabulary: Vocabulary) -> 
     tokens = code_tokens(code_of(content), language_of(tags))[:MAX_TOKENS]
     builder = SourceBuilder([Passage(Part.CODE, "", tokens)], vocabulary, Part.CODE)
     for at, token in enumerate(tokens, 1):
-        builder.source.pieces.append(vocabulary.piece(token.lower()))
-        builder.source.marks.append(0)
-        builder.add_unit(token, Part.CODE, at, at + 1, PAD)
+        builder.add_token(token.lower(), 0)  # this network reads no features
+        builder.add_span(token, Part.CODE, at, at + 1, PAD)
     return builder.source

@@ -20,6 +20,10 @@ _VOWEL_SOUND = re.compile(r"(?i:(?!one|eu)[aeio])|R$|[FHLMNRSX][B-DF-HJ-NP-TV-XZ
 _CONSONANT_SOUND = re.compile(r"(?i:[bcdgjkpqtvwyz])|[FLMNRSflmnrs][a-z]?[aeiou][a-z]|[Ss][ptc]r")
 
 
+def _word_at(words: Sequence[str], i: int) -> str:
+    return words[i] if 0 <= i < len(words) else ""
+
+
 def _after(before: str, word: str, source: Source) -> list[str]:
     """How the body spells the word where it follows the same word: `Boot` after `Spring`."""
     return [
@@ -55,12 +59,12 @@ def _cased(
     ambiguous = len(set(options)) > 1 and before not in FUNCTION_WORDS
     phrased = _after(before, word, source) if ambiguous else []
 
-    def merit(form: str) -> float:
+    def score(form: str) -> float:
         evidence = (form in written) + 2 * (form in usual[:1])
         evidence += 3 * (form in phrased and form != word)
         return evidence + (0.0 if first else logits[shape(form)])
 
-    form = max(options, key=merit)
+    form = max(options, key=score)
     if first and shape(form) == LOWER and (plain or (word.isalpha() and word not in literal)):
         return form.capitalize()
     return form
@@ -89,7 +93,7 @@ def _mended(
     """Put back together a name that was copied in halves."""
     i = 0
     while i < len(words):
-        word, after = words[i], "".join(words[i + 1 : i + 2])
+        word, after = words[i], _word_at(words, i + 1)
         wholes = [f"{word}{mark}{after}" for mark in (".", "::")]
         whole = next((w for w in wholes if w in source.forms and f"{word} {after}" not in text), "")
         yield whole or word, casing[i]
@@ -121,14 +125,14 @@ def render(
     )
     title, opened, just_opened = [], set[str](), True
     for i, (word, logits) in enumerate(zip(words, casing, strict=True)):
-        before, after = words[i - 1] if i else "", "".join(words[i + 1 : i + 2])
+        before, after = _word_at(words, i - 1), _word_at(words, i + 1)
         if word in _QUOTES:
             tight = word in opened or before in _OPENERS
             opened ^= {word}
         elif before in _QUOTES:
             tight = word in _CLOSERS
         else:
-            tight = _joined(words[i - 2] if i > 1 else "", before, word, after, text)
+            tight = _joined(_word_at(words, i - 2), before, word, after, text)
         title += [
             "" if tight or just_opened else " ",
             _cased(word, before, logits, source, vocabulary),

@@ -2,104 +2,118 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from model.arrays import Array, pad
 from model.pointer.text.passages import Part, Passage, choose
 from model.pointer.text.vocabulary import END, PAD, Vocabulary
 from model.text.extract import Content
-from model.text.words import FUNCTION_WORDS, parts, shape
+from model.text.words import FUNCTION_WORDS, SHAPES, parts, shape
 
-ROOM = 160  # pieces of one question that the encoder reads
-MARKS = len(Part) * 8  # a piece's mark: its part, its casing, and whether the title shares it
-INPUTS = ("pieces", "marks", "units")
+MAX_TOKENS = 160  # of one question that the encoder reads
+# A token's feature is one number for three things: its part of the question, its word's casing,
+# and whether that word is in both the title and the rest. The title's features come first.
+FEATURES_PER_PART = 2 * SHAPES
+TOKEN_FEATURES = len(Part) * FEATURES_PER_PART
+# The names that the stored graphs have for token ids, token features and copy spans.
+INPUTS = TOKEN_IDS_INPUT, TOKEN_FEATURES_INPUT, COPY_SPANS_INPUT = ("pieces", "marks", "units")
+
+# A word or name that can be copied: (first token, end token, word id, id of the word before).
+CopySpan = tuple[int, int, int, int]
+# Every question has this span over its first token, so that none is without one.
+FIRST_SPAN: CopySpan = (0, 1, END, PAD)
+
+
+def token_feature(part: Part, casing: int = 0, shared: bool = False) -> int:
+    return part * FEATURES_PER_PART + 2 * casing + shared
 
 
 @dataclass
 class Source:
-    """Pieces feed the encoder. Units, which are whole words and names, are what can be copied."""
+    """A question as numbers, and what is needed to turn the numbers back into words."""
 
     passages: list[Passage]
-    pieces: list[int] = field(default_factory=list)
-    marks: list[int] = field(default_factory=list)
-    # (first piece, end piece, word id, id of the word before)
-    units: list[tuple[int, int, int, int]] = field(default_factory=list)
-    own: dict[str, int] = field(default_factory=dict)  # words outside the vocabulary -> id
+    token_ids: list[int] = field(default_factory=list)
+    token_features: list[int] = field(default_factory=list)
+    copy_spans: list[CopySpan] = field(default_factory=list)
+    # The words outside the vocabulary, with ids that carry on from the vocabulary's.
+    extra_words: dict[str, int] = field(default_factory=dict)
+    # A word in lower case -> each spelling that the question has, and where.
     forms: dict[str, list[tuple[str, Part]]] = field(default_factory=dict)
 
     def id_of(self, word: str, vocabulary: Vocabulary) -> int | None:
-        return vocabulary.ids.get(word) or self.own.get(word)
+        return vocabulary.ids.get(word) or self.extra_words.get(word)
 
     def words_of(self, ids: Sequence[int], vocabulary: Vocabulary) -> list[str]:
-        known, own = vocabulary.words, list(self.own)
-        return [known[i] if i < len(known) else own[i - len(known)] for i in ids]
+        known, extra = vocabulary.words, list(self.extra_words)
+        return [known[i] if i < len(known) else extra[i - len(known)] for i in ids]
 
 
 class SourceBuilder:
     def __init__(self, passages: list[Passage], vocabulary: Vocabulary, first: Part) -> None:
-        self.source, self.vocabulary = Source(passages), vocabulary
-        self.add_boundary("[CLS]", first)
-        self.source.units.append((0, 1, END, PAD))  # so that even an empty question has a unit
+        self.source, self.vocabulary = Source(passages, copy_spans=[FIRST_SPAN]), vocabulary
+        self.add_token("[CLS]", token_feature(first))
 
-    def add_unit(self, word: str, part: Part, start: int, end: int, before: int) -> int:
-        key = word.lower()
-        word_id = self.source.id_of(key, self.vocabulary)
+    def add_token(self, token: str, feature: int) -> None:
+        self.source.token_ids.append(self.vocabulary.token_id(token))
+        self.source.token_features.append(feature)
+
+    def add_span(self, word: str, part: Part, start: int, end: int, before: int) -> int:
+        """Make the tokens from `start` to `end` copyable as `word`. Returns the word's id."""
+        source, key = self.source, word.lower()
+        word_id = source.id_of(key, self.vocabulary)
         if word_id is None:
-            word_id = self.source.own[key] = len(self.vocabulary.words) + len(self.source.own)
-        self.source.units.append((start, end, word_id, before))
-        self.source.forms.setdefault(key, []).append((word, part))
+            word_id = source.extra_words[key] = len(self.vocabulary.words) + len(source.extra_words)
+        source.copy_spans.append((start, end, word_id, before))
+        source.forms.setdefault(key, []).append((word, part))
         return word_id
 
-    def add_boundary(self, name: str, part: Part) -> None:
-        self.source.pieces.append(self.vocabulary.piece(name))
-        self.source.marks.append(part * 8)
-
-    def add_passage(self, passage: Passage, echoes: set[str], before: int) -> int:
-        part = passage.part
+    def add_passage(self, passage: Passage, shared: set[str], before: int) -> int:
+        """Add the passage's words after the word `before`. Returns the id of the last."""
+        source, part = self.source, passage.part
         for word in passage.words:
             if word == "`":
                 if passage.part == Part.PROSE:
                     part = Part.INLINE if part == Part.PROSE else Part.PROSE
                 continue
-            ids, starts = self.vocabulary.pieces(word)
-            at = len(self.source.pieces)
-            self.source.pieces += ids
-            self.source.marks += [part * 8 + shape(word) * 2 + (word.lower() in echoes)] * len(ids)
-            word_id = self.add_unit(word, part, at, at + len(ids), before)
+            ids, starts = self.vocabulary.tokenize(word)
+            at, feature = (
+                len(source.token_ids),
+                token_feature(part, shape(word), word.lower() in shared),
+            )
+            source.token_ids += ids
+            source.token_features += [feature] * len(ids)
+            word_id = self.add_span(word, part, at, at + len(ids), before)
             for start, end in parts(word):
                 span = at + starts[start], at + starts[end]
-                before = self.add_unit(word[start:end], part, *span, before)
+                before = self.add_span(word[start:end], part, *span, before)
             before = word_id
         return before
 
 
 def arrange(passages: list[Passage], vocabulary: Vocabulary) -> Source:
+    """Lay the passages end to end, with a separator after each part."""
     builder = SourceBuilder(passages, vocabulary, Part.TITLE)
     title = {w.lower() for p in passages if p.part == Part.TITLE for w in p.words}
     rest = {w.lower() for p in passages if p.part != Part.TITLE for w in p.words}
-    echoes = (title & rest) - FUNCTION_WORDS
+    shared = (title & rest) - FUNCTION_WORDS
     before = PAD
     for passage, following in zip(passages, [*passages[1:], None], strict=False):
-        before = builder.add_passage(passage, echoes, before)
+        before = builder.add_passage(passage, shared, before)
         if following is None or following.part != passage.part:
-            builder.add_boundary("[SEP]", passage.part)
+            builder.add_token("[SEP]", token_feature(passage.part))
             before = PAD
     return builder.source
 
 
 def read(title: str, tags: Sequence[str], content: Content, vocabulary: Vocabulary) -> Source:
-    return arrange(choose(title, tags, content, ROOM - len(Part), vocabulary.cost), vocabulary)
+    room = MAX_TOKENS - len(Part)  # what the separators leave
+    return arrange(choose(title, tags, content, room, vocabulary.token_count), vocabulary)
 
 
-def pad(rows: Sequence[Sequence[Any]], filler: int = 0) -> NDArray[np.int64]:
-    padded = np.full((len(rows), max(map(len, rows)), *np.shape(rows[0][0])), filler, np.int64)
-    for target, row in zip(padded, rows, strict=True):
-        target[: len(row)] = row
-    return padded
-
-
-def collate(sources: Sequence[Source]) -> dict[str, NDArray[np.int64]]:
-    """pieces and marks [B, P], and units [B, U, 4], padded with zeros."""
-    return {name: pad([getattr(source, name) for source in sources]) for name in INPUTS}
+def collate(sources: Sequence[Source]) -> dict[str, Array]:
+    """Token ids and features [B, P], and copy spans [B, U, 4], padded with zeros."""
+    return {
+        TOKEN_IDS_INPUT: pad([source.token_ids for source in sources]),
+        TOKEN_FEATURES_INPUT: pad([source.token_features for source in sources]),
+        COPY_SPANS_INPUT: pad([source.copy_spans for source in sources]),
+    }

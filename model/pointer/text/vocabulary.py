@@ -1,4 +1,4 @@
-"""The words that a model may write unprompted, their usual casing, and its input pieces."""
+"""The words that a model may write unprompted, their usual casing, and its tokenizer."""
 
 import json
 import re
@@ -12,10 +12,10 @@ from tokenizers import Tokenizer
 SPECIAL = ("<pad>", "<unknown>", "<end>", "<editor>", "<asker>", "<edit>", "<restore>")
 PAD, UNKNOWN, END, EDITOR, ASKER, EDIT, RESTORE = range(len(SPECIAL))
 
-_ATOM = re.compile(r"[^\W_]+|\S")
-_MAX_PIECES = 6  # for one atom; the rest of a long name tells the encoder little
+_ATOM = re.compile(r"[^\W_]+|\S")  # a run of letters and digits, or one other character
+_MAX_ATOM_TOKENS = 6  # for one atom; the rest of a long name tells the encoder little
 
-Pieces = tuple[tuple[int, ...], dict[int, int]]
+Tokenized = tuple[tuple[int, ...], dict[int, int]]
 
 
 class Vocabulary:
@@ -28,24 +28,24 @@ class Vocabulary:
         self.tokenizer = tokenizer
         tokenizer.padding = tokenizer.truncation = None
         self.compiled = tokenizer.compile()
-        self.pieces: Callable[[str], Pieces] = lru_cache(maxsize=20_000)(self._pieces)
+        self.tokenize: Callable[[str], Tokenized] = lru_cache(maxsize=20_000)(self._tokenize)
 
-    def _pieces(self, word: str) -> Pieces:
-        """The word's piece ids, and the piece index wherever an atom starts or ends."""
+    def _tokenize(self, word: str) -> Tokenized:
+        """The word's token ids, and the token index wherever an atom starts or ends."""
         ids: list[int] = []
         starts = {}
         for atom in _ATOM.finditer(word):
             starts[atom.start()] = len(ids)
             found = self.compiled.encode(atom.group(), add_special_tokens=False).ids
-            ids += found[:_MAX_PIECES] or [self.piece("[UNK]")]
+            ids += found[:_MAX_ATOM_TOKENS] or [self.token_id("[UNK]")]
             starts[atom.end()] = len(ids)
         return tuple(ids), starts
 
-    def piece(self, token: str) -> int:
+    def token_id(self, token: str) -> int:
         return self.compiled.token_to_id(token) or self.compiled.token_to_id("[UNK]") or 0
 
-    def cost(self, word: str) -> int:
-        return len(self.pieces(word)[0])
+    def token_count(self, word: str) -> int:
+        return len(self.tokenize(word)[0])
 
     def save(self, folder: Path) -> None:
         saved = {"words": self.words, "forms": self.forms}

@@ -13,9 +13,9 @@ from model.pointer.features import Evidence
 from model.pointer.nets.network import Network
 from model.pointer.search import Hypothesis
 from model.pointer.text.vocabulary import Vocabulary
-from model.pointer.training.critique import score
 from model.pointer.training.examples import JUDGED, Tasks
-from model.pointer.training.loss import Writing
+from model.pointer.training.graded_drafts import score
+from model.pointer.training.objective import TitleObjective
 from model.questions.faults import FAULTS
 from model.questions.question import Question
 from model.text.extract import extract
@@ -32,12 +32,12 @@ NEEDLESS = 0.5  # the share of its grade that a draft keeps where the title was 
 def judged_features(
     network: Network, vocabulary: Vocabulary, questions: Sequence[Question]
 ) -> Iterator[tuple[Question, str, Features]]:
-    tasks, objective = Tasks(vocabulary), Writing(network)
+    tasks, objective = Tasks(vocabulary), TitleObjective(network)
     for batch in chunks(questions, 8):
-        examples = [tasks.follow(question, Random(0)) for question in batch]
+        examples = [tasks.distil(question, Random(0)) for question in batch]
         tensors = to_device(objective.collate(examples), next(network.parameters()).device)
         encoded = objective.encode(JUDGED, tensors)
-        logs, notes, _ = score(network, encoded, tensors["drafts"])
+        logs, word_logits, _ = score(network, encoded, tensors["drafts"])
         for i, (question, example) in enumerate(zip(batch, examples, strict=True)):
             chances = encoded.diagnosis[i].float().softmax(0).tolist()
             evidence = Evidence(question.title, example.source, Diagnosis.from_chances(chances))
@@ -48,7 +48,7 @@ def judged_features(
             ):
                 n = len(words) - 2
                 made = Hypothesis(
-                    words[1:-1], logs[i, k, : n + 1].tolist(), notes[i, k, :n].tolist()
+                    words[1:-1], logs[i, k, : n + 1].tolist(), word_logits[i, k, :n].tolist()
                 )
                 yield question, draft, evidence.features(draft, None if draft == by_rule else made)
 

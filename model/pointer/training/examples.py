@@ -48,7 +48,7 @@ class Example:
 
     @property
     def size(self) -> int:
-        return len(self.source.pieces) + len(self.words)
+        return len(self.source.token_ids) + len(self.words)
 
 
 def source_of(question: Question, vocabulary: Vocabulary, code_only: bool = False) -> Source:
@@ -61,17 +61,17 @@ def source_of(question: Question, vocabulary: Vocabulary, code_only: bool = Fals
 def example(
     vocabulary: Vocabulary, source: Source, words: list[str], style: int, label: str = ""
 ) -> Example:
-    """Only editors' titles teach casing, and not by their first word."""
+    """A title as word ids. Only editors' titles teach casing, and not by their first word."""
     ids, shapes = [style], [IGNORE]
     for whole in words:
-        pieces = [whole]
+        written = [whole]
         if source.id_of(whole.lower(), vocabulary) is None and "-" in whole:
             halves = [whole[start:end] for start, end in parts(whole)[:2]]
             if "-".join(halves) == whole and all(
                 source.id_of(h.lower(), vocabulary) for h in halves
             ):
-                pieces = halves
-        for word in pieces:
+                written = halves
+        for word in written:
             shapes.append(shape(word) if style == EDITOR and len(ids) > 1 else IGNORE)
             ids.append(source.id_of(word.lower(), vocabulary) or UNKNOWN)
     ids, shapes = [*ids[:MAX_WORDS], END], shapes[:MAX_WORDS]
@@ -119,7 +119,7 @@ class Tasks:
         """Write a person's title from the body, or from the code alone."""
         return self._from_body(replace(question, title=""), random, ASKER, random.random() < 0.1)
 
-    def follow(self, question: Question, random: Random) -> Example:
+    def distil(self, question: Question, random: Random) -> Example:
         """Write one of the teacher's titles, and tell any good drafts from the bad."""
         made = self._from_body(question, random, EDITOR)
         for draft, grade in question.graded.items():
@@ -129,8 +129,8 @@ class Tasks:
         return made
 
     def correct(self, question: Question, random: Random) -> Example:
-        """The same, where the title is a judge's correction of the first draft."""
-        return replace(self.follow(question, random), corrects=True)
+        """Write a judge's correction of the first draft, and learn which words it kept."""
+        return replace(self.distil(question, random), corrects=True)
 
     def edit(self, question: Question, random: Random) -> Example:
         """Repeat an edit that a person made on the site."""
@@ -154,6 +154,6 @@ class Tasks:
 
     def by_pool(self) -> dict[str, Callable[[Question, Random], Example]]:
         tasks = {"titles": self.restore, "edits": self.edit, "judged": self.correct}
-        tasks |= dict.fromkeys(("bodies", "imagined"), self.summarise)
+        tasks |= dict.fromkeys(("bodies", "synthetic"), self.summarise)
         tasks |= dict.fromkeys(("faulty", "corrected", "sound"), self.rewrite)
-        return tasks | dict.fromkeys(("lessons", "rehearsed"), self.follow)
+        return tasks | dict.fromkeys(("teacher_labels", "student_drafts"), self.distil)

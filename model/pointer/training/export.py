@@ -13,10 +13,11 @@ from onnx.external_data_helper import set_external_data
 from safetensors.torch import save
 from torch import Tensor, nn
 
+from model.arrays import pad
 from model.pointer.folder import PRECISIONS, WEIGHTS
 from model.pointer.nets.network import Network
-from model.pointer.settings import CANDIDATES
-from model.pointer.text.source import INPUTS, collate, pad
+from model.pointer.settings import CANDIDATES, ENCODE_OUTPUTS, STEP_OUTPUTS
+from model.pointer.text.source import INPUTS, collate
 from model.pointer.text.vocabulary import END, SPECIAL
 from model.pointer.training.examples import Example
 from model.pointer.training.quantize import SMALL, input_ranges, packed
@@ -29,8 +30,10 @@ class EncodeGraph(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, pieces: Tensor, marks: Tensor, units: Tensor) -> list[Tensor]:
-        encoded = self.network.encode(pieces, marks, units)
+    def forward(
+        self, token_ids: Tensor, token_features: Tensor, copy_spans: Tensor
+    ) -> list[Tensor]:
+        encoded = self.network.encode(token_ids, token_features, copy_spans)
         carried = [tensor.clone() for tensor in (*encoded.memory, *encoded.state)]
         return [encoded.diagnosis.softmax(-1), encoded.vector, *carried]
 
@@ -47,10 +50,10 @@ class StepGraph(nn.Module):
     ) -> list[Tensor]:
         state = [tensor.index_select(0, parents.flatten()) for tensor in state]
         decoded = self.network.decode(words[..., None], memory, state)
-        probabilities = decoded.written.probabilities
+        probabilities = decoded.pointed.probabilities
         ids = torch.arange(probabilities.shape[-1], device=words.device)
         best, chosen = (probabilities * ((ids >= len(SPECIAL)) | (ids == END))).topk(CANDIDATES)
-        return [best, chosen, decoded.notes, *decoded.state]
+        return [best, chosen, decoded.word_logits, *decoded.state]
 
 
 def _free_axes(first: Any, second: Any) -> Any:
@@ -105,9 +108,14 @@ def export(network: Network, samples: Sequence[Example], folder: Path) -> None:
     # Two samples that differ in every free size; none is 1, which would be taken for a constant.
     encode_inputs, step_inputs = [], []
     for size in (3, 5):
-        pieces, marks, units = (x[:1, :1].repeat_interleave(size, 0) for x in inputs)
-        pieces, marks = pieces.repeat(1, 4 * size), marks.repeat(1, 4 * size)
-        encode_inputs.append((pieces, marks, units.repeat(1, 3 * size, 1)))
+        token_ids, token_features, copy_spans = (
+            x[:1, :1].repeat_interleave(size, 0) for x in inputs
+        )
+        token_ids, token_features = (
+            token_ids.repeat(1, 4 * size),
+            token_features.repeat(1, 4 * size),
+        )
+        encode_inputs.append((token_ids, token_features, copy_spans.repeat(1, 3 * size, 1)))
         encoded = network.encode(*encode_inputs[-1])
         words = torch.full((size, size + 1), END)
         state = network.decode(words[:, None], encoded.memory, encoded.state).state
@@ -115,10 +123,10 @@ def export(network: Network, samples: Sequence[Example], folder: Path) -> None:
         step_inputs.append((words, torch.zeros_like(words), encoded.memory, state))
     memory_names = [f"memory{i}" for i in range(len(encoded.memory))]
     state_names = [f"state{i}" for i in range(len(state))]
-    encode_names = [list(INPUTS), ["diagnosis", "vector", *memory_names, *state_names]]
+    encode_names = [list(INPUTS), [*ENCODE_OUTPUTS, *memory_names, *state_names]]
     step_names = [
         ["words", "parents", *memory_names, *state_names],
-        ["best", "chosen", "notes", *(f"next_{name}" for name in state_names)],
+        [*STEP_OUTPUTS, *(f"next_{name}" for name in state_names)],
     ]
     places = _save_weights(packed(network, False, {}), folder / WEIGHTS)
     for name in ("torch.onnx", "onnxscript"):

@@ -63,7 +63,7 @@ def learn_vocabulary(pairs: list[Pair], threshold: int) -> Vocabulary:
 def code_example(vocabulary: Vocabulary, copy: bool, question: Question, _: Random) -> Example:
     source = read_code(question.tags, extract(question.body), vocabulary)
     if not copy:
-        source.own.clear()  # so that words outside the vocabulary are unknown
+        source.extra_words.clear()  # so that words outside the vocabulary are unknown
     return example(vocabulary, source, split(question.references[0]), ASKER)
 
 
@@ -73,7 +73,7 @@ def without_clones(
     """A snippet's vector is the sum of its tokens' embeddings, here scaled to length 1."""
 
     def vectors(pairs: list[Pair]) -> np.ndarray:
-        ids = ([vocabulary.piece(t) for t in pair.tokens] for pair in pairs)
+        ids = ([vocabulary.token_id(t) for t in pair.tokens] for pair in pairs)
         sums = np.stack([embeddings[row].sum(0) for row in ids])
         return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
 

@@ -35,8 +35,8 @@ def from_minilm(vocabulary: Vocabulary) -> Transformer:
     network.encoder = encoder
     with torch.no_grad():
         for i, word in enumerate(vocabulary.words[len(SPECIAL) :], len(SPECIAL)):
-            pieces = list(vocabulary.pieces(word)[0])
-            network.words.weight[i] = encoder.pieces.weight[pieces].mean(0)
+            token_ids = list(vocabulary.tokenize(word)[0])
+            network.words.weight[i] = encoder.pieces.weight[token_ids].mean(0)
     return network
 
 

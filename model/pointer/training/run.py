@@ -22,13 +22,13 @@ from model.pointer.nets.network import Network
 from model.pointer.nets.transformer import Transformer
 from model.pointer.settings import Settings
 from model.pointer.text.vocabulary import Vocabulary
-from model.pointer.training import paper
+from model.pointer.training import paper, recipes
 from model.pointer.training.examples import Tasks
 from model.pointer.training.export import export
-from model.pointer.training.loss import Writing
+from model.pointer.training.objective import TitleObjective
 from model.pointer.training.quantize import unpacked
 from model.questions.question import Question
-from model.training import corpus, recipes
+from model.training import corpus, schedules
 from model.training.curriculum import Curriculum, Task
 from model.training.loop import CHECKPOINT, Trainer
 
@@ -48,12 +48,12 @@ class Run:
     def fit(self, network: Network, vocabulary: Vocabulary, curriculum: Curriculum) -> bool:
         """Train or resume, then export. True in the one process that should finish the folder."""
         pools, tasks, recipe = curriculum
-        trainer = Trainer(Writing(network), self.folder)
+        trainer = Trainer(TitleObjective(network), self.folder)
         if trainer.rank == 0:
             vocabulary.save(self.folder)
             sizes = (f"{len(rows):,} {name}" for name, rows in pools.items())
             print(", ".join(sizes), file=sys.stderr)
-        trainer.run(Curriculum(pools, tasks, recipes.scaled(recipe, self.steps)))
+        trainer.run(Curriculum(pools, tasks, schedules.scaled(recipe, self.steps)))
         if trainer.world > 1:
             dist.destroy_process_group()
         if trainer.rank == 0:

@@ -1,4 +1,4 @@
-"""The shipped model's recipe: tune a large teacher, then teach the small model with its help."""
+"""The shipped model's recipe: tune a large teacher, then distil it into the small model."""
 
 import json
 import os
@@ -14,24 +14,24 @@ import torch
 from model.errors import ModelError
 from model.pointer.nets.network import Network
 from model.pointer.text.vocabulary import Vocabulary
-from model.pointer.training import lexicon, pretrained
+from model.pointer.training import lexicon, pretrained, recipes
 from model.pointer.training.calibration import calibrate
 from model.pointer.training.examples import Tasks
-from model.pointer.training.loss import Writing
-from model.pointer.training.rehearsal import rehearse
+from model.pointer.training.objective import TitleObjective
 from model.pointer.training.run import Run
-from model.pointer.training.teacher import lessons
+from model.pointer.training.student_drafts import draft_titles
+from model.pointer.training.teacher import labelling
 from model.pointer.training.teacher.tuning import Teacher
 from model.questions.question import Question
-from model.training import corpus, recipes
+from model.training import corpus, schedules
 from model.training.curriculum import Curriculum
 from model.training.loop import Trainer
 
-IMAGINED = 150_000  # questions
+SYNTHETIC = 150_000  # questions
 _SAVED = ("title", "body", "tags", "references", "label", "graded")
 
 
-def _kept_in(path: Path, make: Callable[[], Iterable[Question]]) -> list[Question]:
+def _cached(path: Path, make: Callable[[], Iterable[Question]]) -> list[Question]:
     """Make the questions once; a resumed run reads them back."""
     if path.exists():
         with path.open(encoding="ascii") as file:
@@ -50,12 +50,14 @@ def _distinct(questions: Iterable[Question]) -> list[Question]:
     return list({question.body: question for question in questions if question.references}.values())
 
 
-def _for_rehearsal(question: Question) -> bool:
-    """These wait for the last stage, so that the drafts for them have real mistakes."""
+def _held_back(question: Question) -> bool:
+    """Whether a question waits for the last stage, so that its drafts have real mistakes."""
     return zlib.crc32(ascii(question.body).encode()) % 4 == 0
 
 
-class Schooling:
+class Distillation:
+    """A large teacher labels questions, and the small model, its student, learns from them."""
+
     def __init__(self, run: Run, data: Path) -> None:
         if int(os.environ.get("WORLD_SIZE", 1)) > 1:
             raise ModelError("--preset minilm runs as one process; start it without torchrun")
@@ -75,49 +77,58 @@ class Schooling:
         teacher = Teacher(pretrained.bart(), pretrained.bart_tokenizer(), self.vocabulary)
         poor = _distinct(self.pools["corrected"] + self.pools["faulty"])
         pools = self.pools | {"poor": poor, "imagine": poor + self.pools["sound"][::3]}
-        recipe = recipes.scaled(recipes.TEACHER, self.run.steps)
+        recipe = schedules.scaled(recipes.TEACHER, self.run.steps)
         Trainer(teacher, self.run.folder / "teacher").run(
             Curriculum(pools, teacher.tasks(), recipe)
         )
         return teacher
 
     @cached_property
-    def imagined(self) -> list[Question]:
+    def synthetic(self) -> list[Question]:
         titles = self.pools["titles"]
-        seeds = Random(0).sample(titles, min(IMAGINED, len(titles)))
-        path = self.run.folder / "imagined.jsonl"
-        return _kept_in(path, lambda: lessons.imagine(self.teacher, seeds))
+        seeds = Random(0).sample(titles, min(SYNTHETIC, len(titles)))
+        path = self.run.folder / "synthetic.jsonl"
+        return _cached(path, lambda: labelling.imagine(self.teacher, seeds))
 
-    def _write_lessons(self) -> Iterable[Question]:
+    def _label(self) -> Iterable[Question]:
         labelled = self.pools["corrected"] + self.pools["faulty"] + self.pools["sound"]
         done = {question.body for question in labelled}
         real = _distinct(self.pools["bodies"] + self.pools["edits"] + labelled)
         real.sort(key=lambda question: len(question.body))  # so that batches need little padding
         asked = [question for question in real if question.body not in done]
-        asked += lessons.spoil(self.teacher, real)
-        asked += sorted(self.imagined, key=lambda question: len(question.body))
-        return lessons.write(self.teacher, [Question(q.title, q.body, q.tags) for q in asked])
+        asked += labelling.spoil(self.teacher, real)
+        asked += sorted(self.synthetic, key=lambda question: len(question.body))
+        return labelling.write(self.teacher, [Question(q.title, q.body, q.tags) for q in asked])
 
     @cached_property
-    def lessons(self) -> list[Question]:
-        return _kept_in(self.run.folder / "lessons.jsonl", self._write_lessons)
+    def teacher_labels(self) -> list[Question]:
+        return _cached(self.run.folder / "teacher_labels.jsonl", self._label)
 
-    def _rehearse(self, trainer: Trainer) -> Iterable[Question]:
-        asked = [q for q in self.lessons if q.title and _for_rehearsal(q)]
-        return lessons.grade(self.teacher, list(rehearse(trainer.network, self.vocabulary, asked)))
+    def _grade_student_drafts(self, trainer: Trainer) -> Iterable[Question]:
+        asked = [q for q in self.teacher_labels if q.title and _held_back(q)]
+        return labelling.grade(
+            self.teacher, list(draft_titles(trainer.network, self.vocabulary, asked))
+        )
 
     def train(self) -> Network:
         torch.manual_seed(0)
-        objective = Writing(pretrained.from_minilm(self.vocabulary), pretrained.topic_encoder())
+        objective = TitleObjective(
+            pretrained.from_minilm(self.vocabulary), pretrained.topic_encoder()
+        )
         trainer = Trainer(objective, self.run.folder)
-        recipe = recipes.scaled(recipes.FROM_MINILM, self.run.steps)
+        recipe = schedules.scaled(recipes.FROM_MINILM, self.run.steps)
         curriculum = Curriculum(self.pools, self.tasks, recipe)
         for done, stage in enumerate(recipe, 1):
-            for name in stage.mix.keys() & {"lessons", "imagined"}:
-                self.pools[name] = [q for q in getattr(self, name) if not _for_rehearsal(q)]
-            if "rehearsed" in stage.mix:
-                path = self.run.folder / "rehearsed.jsonl"
-                self.pools["rehearsed"] = _kept_in(path, lambda: self._rehearse(trainer))
+            # These need the teacher, so each waits for the stage that uses it.
+            if "synthetic" in stage.mix:
+                self.pools["synthetic"] = [q for q in self.synthetic if not _held_back(q)]
+            if "teacher_labels" in stage.mix:
+                self.pools["teacher_labels"] = [q for q in self.teacher_labels if not _held_back(q)]
+            if "student_drafts" in stage.mix:
+                path = self.run.folder / "student_drafts.jsonl"
+                self.pools["student_drafts"] = _cached(
+                    path, lambda: self._grade_student_drafts(trainer)
+                )
             trainer.run(curriculum, sum(stage.steps for stage in recipe[:done]))
         return objective.network
 
@@ -125,7 +136,7 @@ class Schooling:
 def from_minilm(run: Run, data: Path) -> None:
     if not torch.cuda.is_available():
         print("torch finds no GPU, and this recipe takes weeks on a CPU", file=sys.stderr)
-    school = Schooling(run, data)
-    network = school.train()
-    run.export(network, school.pools, school.tasks)
-    run.finish(network, calibrate(network, school.vocabulary, corpus.labelled_train(data)))
+    distillation = Distillation(run, data)
+    network = distillation.train()
+    run.export(network, distillation.pools, distillation.tasks)
+    run.finish(network, calibrate(network, distillation.vocabulary, corpus.labelled_train(data)))

@@ -30,9 +30,9 @@ def as_text(passages: Iterable[Passage]) -> str:
 
 
 def as_question(text: str, reference: str) -> Question | None:
-    """The reverse of `as_text`. None unless there is a title and a real body."""
-    _, *pieces = _HEADING.split(text)
-    parts = dict(zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True))
+    """Parse what `as_text` writes. None unless there is a title and a real body."""
+    _, *fields = _HEADING.split(text)
+    parts = dict(zip(fields[::2], map(str.strip, fields[1::2]), strict=True))
     title, tags, prose, error, code = (parts.get(name, "") for name in HEADINGS.values())
     if not title or len(title) > MAX_LENGTH or prose.count(" ") < 8:
         return None

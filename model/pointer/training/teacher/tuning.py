@@ -10,11 +10,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from model.arrays import pad
 from model.pointer.nets.bart import BEGIN, BLANK, OPENING, POSITIONS, STOP, Bart, Memory
-from model.pointer.text.source import Source, pad
+from model.pointer.text.source import Source
 from model.pointer.text.vocabulary import Vocabulary
-from model.pointer.training.critique import grade_losses, mean, stacked
 from model.pointer.training.examples import IGNORE, JUDGED, source_of
+from model.pointer.training.graded_drafts import grade_losses, mean, stacked
 from model.pointer.training.teacher.prompts import as_text
 from model.questions.faults import LABELS
 from model.questions.question import Question
@@ -29,7 +30,7 @@ MAX_TITLE, MAX_QUESTION = 36, 128  # tokens
 
 
 @dataclass
-class Exercise:
+class TeacherExample:
     prompt: list[int]
     texts: list[tuple[list[int], float]] = field(default_factory=list)  # the answer, then drafts
     label: int = IGNORE
@@ -41,6 +42,8 @@ class Exercise:
 
 
 class Teacher:
+    loss_weights = {"words": 1.0, "diagnosis": 0.3, "grade": 1.5, "ranking": 0.09}
+
     def __init__(self, network: Bart, tokenizer: Any, vocabulary: Vocabulary) -> None:
         self.network, self.tokenizer, self.vocabulary = network, tokenizer, vocabulary
 
@@ -54,25 +57,27 @@ class Teacher:
         text = source if isinstance(source, str) else as_text(source.passages)
         return [BEGIN, *self.ids(f"{wanted} {text}")[: MAX_PROMPT - 2], STOP]
 
-    def _titling(self, wanted: str, question: Question, title: str) -> Exercise:
+    def _titling(self, wanted: str, question: Question, title: str) -> TeacherExample:
         prompt = self.prompt(wanted, source_of(question, self.vocabulary))
         label = LABELS.index(question.label) if question.label and question.title else IGNORE
-        return Exercise(prompt, [(self.answer(title) if title else [*OPENING, BLANK], 0.0)], label)
+        return TeacherExample(
+            prompt, [(self.answer(title) if title else [*OPENING, BLANK], 0.0)], label
+        )
 
-    def _rewrite(self, question: Question, random: Random) -> Exercise:
+    def _rewrite(self, question: Question, random: Random) -> TeacherExample:
         if question.references and random.random() < 0.1:
             question = replace(question, title="")
         return self._titling(BEST, question, random.choice(question.references or [""]))
 
-    def _judge(self, question: Question, _: Random) -> Exercise:
+    def _judge(self, question: Question, _: Random) -> TeacherExample:
         made = self._titling(BEST, question, question.references[0])
         drafts = [(self.answer(draft), grade) for draft, grade in question.graded.items()]
         return replace(made, texts=[(made.texts[0][0], GRADES["ready"]), *drafts], kind=JUDGED)
 
-    def _imagine(self, question: Question, _: Random) -> Exercise:
+    def _imagine(self, question: Question, _: Random) -> TeacherExample:
         text = as_text(source_of(question, self.vocabulary).passages)
         prompt = self.prompt(IMAGINE, question.references[0])
-        return Exercise(prompt, [(self.answer(text, MAX_QUESTION), 0.0)], kind="imagine")
+        return TeacherExample(prompt, [(self.answer(text, MAX_QUESTION), 0.0)], kind="imagine")
 
     def tasks(self) -> dict[str, Task]:
         return {
@@ -84,30 +89,29 @@ class Teacher:
             "poor": lambda q, _: self._titling(POOR, replace(q, title=""), q.title),
         }
 
-    def collate(self, examples: Sequence[Exercise]) -> Arrays:
+    def collate(self, examples: Sequence[TeacherExample]) -> Arrays:
         arrays = {"prompts": aligned(pad([e.prompt for e in examples], BLANK), BLANK)}
         arrays["labels"] = np.array([example.label for example in examples])
         if examples[0].texts:
             arrays["texts"], arrays["grades"] = stacked([e.texts for e in examples], BLANK)
         return arrays
 
-    def appraise(self, texts: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
-        """texts [B, K, T] -> the mean log probability and the merit of each, [B, K]."""
-        logits, merits = self.network.decode(texts[..., :-1], memory)
+    def score(self, texts: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
+        """texts [B, K, T] -> the mean log probability and the grade logit of each, [B, K]."""
+        logits, grade_logits = self.network.decode(texts[..., :-1], memory)
         targets = texts[..., 1:]
         logs = -F.cross_entropy(logits.flatten(0, 2), targets.flatten(), reduction="none")
         real = (targets != BLANK) & (targets != BEGIN)
-        return mean(logs.view_as(targets).float(), real), mean(merits, real)
+        return mean(logs.view_as(targets).float(), real), mean(grade_logits, real)
 
     def losses(self, kind: str, batch: Batch) -> dict[str, Tensor]:
         diagnosis, memory = self.network.encode(batch["prompts"])
-        fluency, merits = self.appraise(batch["texts"], memory)
-        found = {"words": -fluency[:, 0].sum()}
+        mean_logs, grade_logits = self.score(batch["texts"], memory)
+        found = {"words": -mean_logs[:, 0].sum()}
         found["diagnosis"] = F.cross_entropy(diagnosis, batch["labels"], reduction="sum")
         if kind == JUDGED:
             present = batch["texts"][..., 0] != BLANK
-            found |= grade_losses(merits, fluency, batch["grades"], present)
-            found |= {"merit": 3 * found["merit"], "ranking": 0.3 * found["ranking"]}
+            found |= grade_losses(grade_logits, mean_logs, batch["grades"], present)
         return found
 
     def optimizers(self) -> list[torch.optim.Optimizer]:

@@ -11,26 +11,45 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.distributed.optim import ZeroRedundancyOptimizer
 
+from model.arrays import pad
 from model.pointer.nets.encoder import Encoder
 from model.pointer.nets.network import Encoded, Network, average
 from model.pointer.settings import CASING
-from model.pointer.text.source import INPUTS, collate, pad
+from model.pointer.text.source import INPUTS, TOKEN_FEATURES_INPUT, TOKEN_IDS_INPUT, collate
 from model.pointer.text.vocabulary import PAD
-from model.pointer.training.critique import collate_drafts, critique_losses
 from model.pointer.training.examples import IGNORE, JUDGED, TITLES, Example
+from model.pointer.training.graded_drafts import collate_drafts, draft_losses
 from model.training.feeding import Arrays, Batch, aligned
 
+LOSS_WEIGHTS = {
+    "words": 1.0,
+    "coverage": 0.1,
+    "casing": 0.3,
+    "diagnosis": 0.3,
+    "topic": 1.0,
+    "grade": 0.5,
+    "kept": 0.5,
+    "ranking": 0.3,
+}
 
-class Writing:
-    """`topics` encodes a title as the vector that its question should get."""
+
+class TitleObjective:
+    """Write, case and diagnose titles, and grade drafts.
+
+    `topics` encodes a title as the vector that its question should get.
+    """
+
+    loss_weights = LOSS_WEIGHTS
 
     def __init__(self, network: Network, topics: Encoder | None = None) -> None:
         self.network, self.topics = network, topics
 
     def collate(self, examples: Sequence[Example]) -> Arrays:
         arrays = collate([example.source for example in examples])
-        if arrays["pieces"].shape[1] > 32:
-            arrays |= {name: aligned(arrays[name]) for name in ("pieces", "marks")}
+        if arrays[TOKEN_IDS_INPUT].shape[1] > 32:
+            arrays |= {
+                name: aligned(arrays[name]) for name in (TOKEN_IDS_INPUT, TOKEN_FEATURES_INPUT)
+            }
         arrays["words"] = pad([example.words for example in examples])
         arrays["shapes"] = pad([example.shapes for example in examples])
         if any(example.label != IGNORE for example in examples):
@@ -41,12 +60,15 @@ class Writing:
 
     def encode(self, kind: str, batch: Batch) -> Encoded:
         # Jumbled titles would only teach the encoder to ignore word order.
-        encoder = getattr(self.network, "encoder", nn.Module())
-        resting = [w for w in encoder.parameters() if w.requires_grad] if kind == TITLES else []
-        for weight in resting:
+        frozen = [
+            weight
+            for name, weight in self.network.named_parameters()
+            if kind == TITLES and name.startswith("encoder.") and weight.requires_grad
+        ]
+        for weight in frozen:
             weight.requires_grad_(False)
         encoded = self.network.encode(*(batch[name] for name in INPUTS))
-        for weight in resting:
+        for weight in frozen:
             weight.requires_grad_(True)
         return encoded
 
@@ -57,12 +79,12 @@ class Writing:
         targets = words[:, 1:]
         real = targets != PAD
         share = real / real.sum(1, keepdim=True).clamp(min=1)  # every title weighs the same
-        chosen = decoded.written.probabilities.gather(2, targets[..., None])[..., 0]
-        shapes = decoded.notes[..., CASING].float().mT
+        chosen = decoded.pointed.probabilities.gather(2, targets[..., None])[..., 0]
+        shapes = decoded.word_logits[..., CASING].float().mT
         casing = F.cross_entropy(shapes, batch["shapes"], reduction="none")
         found = {"words": -((chosen + 1e-9).log() * share).sum(), "casing": (casing * share).sum()}
         if network.settings.coverage:
-            found["coverage"] = (decoded.written.repetition * share).sum()
+            found["coverage"] = (decoded.pointed.repetition * share).sum()
         if "labels" in batch:
             diagnosis = encoded.diagnosis.float()
             found["diagnosis"] = F.cross_entropy(diagnosis, batch["labels"], reduction="sum")
@@ -70,7 +92,7 @@ class Writing:
             wanted = average((titles != 0)[:, None], self.topics(titles, torch.zeros_like(titles)))
             distance = 1 - F.cosine_similarity(encoded.vector.float(), wanted[:, 0].float())
             found["topic"] = (distance * real.any(1)).sum()
-        return found | (critique_losses(network, encoded, batch) if kind == JUDGED else {})
+        return found | (draft_losses(network, encoded, batch) if kind == JUDGED else {})
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         """Muon for the decoder's matrices, AdamW for the rest, gently where it is pre-trained."""

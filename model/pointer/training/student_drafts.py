@@ -10,7 +10,7 @@ from model.arrays import Array
 from model.pointer.nets.network import Network
 from model.pointer.search import BEAMS, Hypothesis, Search
 from model.pointer.text.render import render
-from model.pointer.text.source import INPUTS, collate
+from model.pointer.text.source import INPUTS, TOKEN_IDS_INPUT, collate
 from model.pointer.text.vocabulary import EDITOR, Vocabulary
 from model.pointer.training.examples import source_of
 from model.pointer.training.export import StepGraph
@@ -29,11 +29,14 @@ def _search(network: Network, search: Search, arrays: Arrays) -> list[list[Hypot
         _, _, memory, state = network.encode(*(batch[name] for name in INPUTS))
 
         def step(words: Array, parents: Array) -> list[Array]:
+            nonlocal state
             given = to_device({"words": words, "parents": parents}, device)
-            best, chosen, notes, *state[:] = graph(**given, memory=memory, state=state)
-            return [tensor.cpu().numpy() for tensor in (best, chosen, notes.float())]
+            best, chosen, word_logits, *state = graph(**given, memory=memory, state=state)
+            return [tensor.cpu().numpy() for tensor in (best, chosen, word_logits.float())]
 
-        return [found[:DRAFTS] for found in search.run(step, [EDITOR] * len(batch["pieces"]))]
+        return [
+            found[:DRAFTS] for found in search.run(step, [EDITOR] * len(batch[TOKEN_IDS_INPUT]))
+        ]
 
 
 def _inputs(vocabulary: Vocabulary, questions: Sequence[Question]) -> Arrays:
@@ -46,12 +49,12 @@ def _rendered(
     drafted = []
     for question, found in searched:
         source = source_of(question, vocabulary)
-        drafts = [render(made.words, made.notes, source, vocabulary) for made in found]
+        drafts = [render(made.words, made.word_logits, source, vocabulary) for made in found]
         drafted.append(replace(question, graded=dict.fromkeys(drafts, 0.0)))
     return [question for question in drafted if question.graded]
 
 
-def rehearse(
+def draft_titles(
     network: Network, vocabulary: Vocabulary, questions: Sequence[Question]
 ) -> Iterator[Question]:
     """Each question with the network's drafts, best first, as the keys of `graded`."""

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from model.arrays import Array
 from model.pointer.nets.network import Encoded, Network
-from model.pointer.settings import KEPT, MERIT
+from model.pointer.settings import GRADE, KEPT
 from model.pointer.text.vocabulary import PAD
 from model.pointer.training.examples import Example
 from model.training.feeding import Arrays, Batch
@@ -22,7 +22,7 @@ class Scored(NamedTuple):
     """B questions, K drafts, T words after the style mark."""
 
     logs: Tensor  # [B, K, T]: log probability of each word, and of the end
-    notes: Tensor  # [B, K, T - 1, NOTES]: on each word
+    word_logits: Tensor  # [B, K, T - 1, WORD_LOGITS]: of each word
     real: Tensor  # [B, K, T]
 
 
@@ -52,8 +52,8 @@ def collate_drafts(examples: Sequence[Example]) -> Arrays:
     kept = np.full((len(drafts), drafts.shape[2] - 2), -1, np.float32)  # -1: not known
     for row, example in zip(kept, examples, strict=True):
         if example.corrects:
-            marks = _kept(example.drafts[0][0], example.words)
-            row[: len(marks)] = marks
+            flags = _kept(example.drafts[0][0], example.words)
+            row[: len(flags)] = flags
     return {"drafts": drafts, "grades": grades, "kept": kept}
 
 
@@ -63,32 +63,36 @@ def score(network: Network, encoded: Encoded, drafts: Tensor) -> Scored:
     state = [tensor.repeat_interleave(count, 0) for tensor in encoded.state]
     decoded = network.decode(drafts[..., :-1], encoded.memory, state)
     targets = drafts[..., 1:]
-    chances = decoded.written.probabilities.gather(2, targets.flatten(1)[..., None])
-    notes = decoded.notes.float().unflatten(1, (count, -1))[:, :, 1:]
-    return Scored((chances.view_as(targets) + 1e-9).log(), notes, targets != PAD)
+    chances = decoded.pointed.probabilities.gather(2, targets.flatten(1)[..., None])
+    word_logits = decoded.word_logits.float().unflatten(1, (count, -1))[:, :, 1:]
+    return Scored((chances.view_as(targets) + 1e-9).log(), word_logits, targets != PAD)
 
 
 def mean(values: Tensor, mask: Tensor) -> Tensor:
     return (values * mask).sum(-1) / mask.sum(-1).clamp(min=1)
 
 
-def _surprise(logits: Tensor, targets: Tensor) -> Tensor:
+def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     return F.binary_cross_entropy_with_logits(logits, targets, reduction="none")
 
 
 def grade_losses(
-    merits: Tensor, fluency: Tensor, grades: Tensor, present: Tensor
+    grade_logits: Tensor, mean_logs: Tensor, grades: Tensor, present: Tensor
 ) -> dict[str, Tensor]:
     """All are [B, K]. Predict each draft's grade, and find the better of two the likelier."""
     lead = (grades[:, :, None] - grades[:, None]).relu() * present[:, None]  # [B, K, K]
     return {
-        "merit": mean(_surprise(merits, grades), present).sum(),
-        "ranking": (F.softplus(SHARPNESS * (fluency[:, None] - fluency[:, :, None])) * lead).sum(),
+        "grade": mean(_cross_entropy(grade_logits, grades), present).sum(),
+        "ranking": (
+            F.softplus(SHARPNESS * (mean_logs[:, None] - mean_logs[:, :, None])) * lead
+        ).sum(),
     }
 
 
-def critique_losses(network: Network, encoded: Encoded, batch: Batch) -> dict[str, Tensor]:
-    logs, notes, real = score(network, encoded, batch["drafts"])
-    merits, kept = mean(notes[..., MERIT], real[..., 1:]), batch["kept"]
-    found = grade_losses(merits, mean(logs, real), batch["grades"], real[..., 0])
-    return found | {"kept": mean(_surprise(notes[:, 0, :, KEPT], kept.relu()), kept >= 0).sum()}
+def draft_losses(network: Network, encoded: Encoded, batch: Batch) -> dict[str, Tensor]:
+    logs, word_logits, real = score(network, encoded, batch["drafts"])
+    grade_logits, kept = mean(word_logits[..., GRADE], real[..., 1:]), batch["kept"]
+    found = grade_losses(grade_logits, mean(logs, real), batch["grades"], real[..., 0])
+    return found | {
+        "kept": mean(_cross_entropy(word_logits[:, 0, :, KEPT], kept.relu()), kept >= 0).sum()
+    }

@@ -15,7 +15,7 @@ from model.pointer.text.vocabulary import EDITOR, UNKNOWN
 from model.pointer.training.examples import example, source_of
 from model.pointer.training.teacher import tuning
 from model.pointer.training.teacher.prompts import as_question
-from model.pointer.training.teacher.tuning import Exercise, Teacher
+from model.pointer.training.teacher.tuning import Teacher, TeacherExample
 from model.questions.faults import LABELS
 from model.questions.question import Question
 from model.text.words import split
@@ -23,7 +23,7 @@ from model.training.feeding import Arrays, Batch, chunks, prepared, to_device
 
 BATCH = 1024  # questions
 TEMPERATURES = (0.01, 0.5, 0.6, 0.7)  # of a question's candidate titles
-FLUENCY = 4  # the weight of a candidate's mean log probability, beside its merit
+FLUENCY = 4  # the weight of a candidate's mean log probability, beside its grade logit
 NEAR = 0.5  # a candidate that scores within this of the best is taught too
 
 
@@ -45,11 +45,11 @@ def sample(network: Bart, memory: Memory, temperatures: Sequence[float], limit: 
     going = torch.ones_like(written[0], dtype=torch.bool)
     scores = torch.zeros(size, device=like.device)
     for at in range(1, limit + 1):
-        logits, merits = network.decode(written[-1][..., None], memory, at)
+        logits, grade_logits = network.decode(written[-1][..., None], memory, at)
         best, ids = logits[:, :, 0].topk(32, sorted=False)
         logs = best.float().log_softmax(-1)
         pick = (logs / heat - torch.empty_like(logs).exponential_().log()).argmax(-1, keepdim=True)
-        scores += (FLUENCY * logs.gather(2, pick) + merits)[..., 0] * going
+        scores += (FLUENCY * logs.gather(2, pick) + grade_logits)[..., 0] * going
         written.append(ids.gather(2, pick)[..., 0].where(going, BLANK))
         going &= written[-1] != STOP
     tokens = torch.stack(written[2:], 2)
@@ -57,13 +57,13 @@ def sample(network: Bart, memory: Memory, temperatures: Sequence[float], limit: 
 
 
 def _prompts(teacher: Teacher, wanted: str, questions: Sequence[Question]) -> Arrays:
-    exercises = []
+    examples = []
     for question in questions:
         seed = wanted == tuning.IMAGINE
         source = question.references[0] if seed else source_of(question, teacher.vocabulary)
         drafts = [(teacher.answer(draft), 0.0) for draft in question.graded]
-        exercises.append(Exercise(teacher.prompt(wanted, source), drafts))
-    return teacher.collate(exercises)
+        examples.append(TeacherExample(teacher.prompt(wanted, source), drafts))
+    return teacher.collate(examples)
 
 
 def _read(
@@ -138,6 +138,6 @@ def write(teacher: Teacher, questions: Sequence[Question]) -> Iterator[Question]
 def grade(teacher: Teacher, questions: Sequence[Question]) -> Iterator[Question]:
     """Give each draft in `graded` the grade that the teacher expects of a judge."""
     for asked, batch, _, memory in _read(teacher, tuning.BEST, questions, BATCH // 4):
-        merits = teacher.appraise(batch["texts"], memory)[1].sigmoid()
-        for question, grades in zip(asked, merits.tolist(), strict=True):
+        expected = teacher.score(batch["texts"], memory)[1].sigmoid()
+        for question, grades in zip(asked, expected.tolist(), strict=True):
             yield replace(question, graded=dict(zip(question.graded, grades, strict=False)))
