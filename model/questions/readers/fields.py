@@ -44,12 +44,13 @@ NAMES = {
     "teams_state": "post_state",
     "api_only": "is_answered owner.user_type",
 }
-TEXT_FIELDS = ("title", "body", "markdown")  # in which "NA" may be what the asker wrote
+TEXT_FIELDS = ("title", "body", "markdown")
 CONTENT_FIELDS = (*TEXT_FIELDS, "code", "post_link")  # a table of questions has one of these
 
 # How R, pandas, SQL and spreadsheets write that there is no value
 NO_VALUE = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None"}
 NO_VALUE |= {"\\N", "(null)", "[NULL]", "undefined"}
+_AS_TYPED = ("title", "body")  # in which "NA" may be what the asker wrote
 _LONGEST_OWNER = 2000  # characters
 
 Fields = dict[str, Any]  # a row's values by the keys of NAMES; those that it lacks are left out
@@ -91,7 +92,7 @@ def fields_of(row: Mapping[str, Any]) -> Fields:
     for name, field in _columns(tuple(row)):
         value = row[name]
         if isinstance(value, str):
-            if value if field in TEXT_FIELDS else value.strip() not in NO_VALUE:
+            if value if field in _AS_TYPED else value.strip() not in NO_VALUE:
                 fields[field] = value
         elif value is not None and value == value:  # NaN equals nothing
             fields[field] = value

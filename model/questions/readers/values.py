@@ -12,6 +12,7 @@ _MOST_DIGITS = 18  # what SQLite's integers hold
 _LONGEST_DATE = 80  # characters
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([,.' ’])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,]0+)?")
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,19}(?:[.,][0-9]{1,20})?(?:[eE][+-]?[0-9]{1,2})?")
+_ACCOUNTING = re.compile(r"\((.+)\)|(.+)-")  # (2) and 2- for -2
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TAG = re.compile(r"""[^<>|,;\s\[\](){}"']+""")
 
@@ -57,6 +58,8 @@ def is_set(value: Any) -> bool:
 
 def _number(value: Any) -> Decimal:
     written = unicodedata.normalize("NFKC", str(value)).strip().replace("−", "-")
+    if negative := _ACCOUNTING.fullmatch(written):
+        written = f"-{negative[1] or negative[2]}"
     if isinstance(value, str) and (grouped := _GROUPED.fullmatch(written)):
         if re.fullmatch(r"[^.]*\.000", written):
             raise Unreadable("may have a thousands point or a decimal point")
