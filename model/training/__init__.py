@@ -1,1 +1,1 @@
-"""What every model's training shares: the loop, schedules and data. Needs the `train` extra."""
+"""What every model's training shares: the loop, schedules and data. Most of it needs torch."""
