@@ -24,12 +24,14 @@ def short_name(site: str) -> str:
     return name + ".net" if name.endswith("mathoverflow") else name
 
 
+@lru_cache(maxsize=1024)
 def domain(site: str) -> str:
     if site.endswith(".net"):
         return site
     return f"{site}.com" if site.rpartition(".")[2] in _OWN_DOMAINS else f"{site}.stackexchange.com"
 
 
+@lru_cache(maxsize=1024)
 def is_public(site: str) -> bool:
     """Whether a stored site is one of the network's, which can be linked to and asked about."""
     return bool(site) and site.partition(" ")[0] not in (PRIVATE, DUMP)

@@ -42,18 +42,22 @@ def csv_rows(lines: Iterator[str], name: object, fit: Fit, wanted: str) -> Rows:
     header, above, mark = max(candidates, key=lambda c: fit(c[0]), default=([], 0, ""))
     if not fit(header):
         raise FileError(f"{name} has no header with a column named {wanted}")
-    below = chain(head[above:], lines)
+    columns = {column: header.index(column) for column in header}  # in a join, the question's
+    below = chain(head[above - 1 :], lines)
     reader = csv.reader(below, delimiter=mark, strict=True, skipinitialspace=True)
-    start = above + 1
+    start = above
     try:
+        header_cells = next(reader)
+        start += reader.line_num
         for cells in reader:
-            where, start = f"line {start}", above + reader.line_num + 1
-            pairs = list(zip(header, cells, strict=False))
-            if not any(map(str.strip, cells)) or all(plain_name(c[:80]) == n for n, c in pairs):
-                continue  # an empty row, or the header again where exports were joined
+            where, start = f"line {start}", above + reader.line_num
+            if not any(map(str.strip, cells)):
+                continue
+            if cells[-1] == header_cells[-1] and list(map(plain_name, cells)) == header:
+                continue  # the header again, where exports were joined
             if any(map(str.strip, cells[len(header) :])):
                 yield where, Skip("more cells than the header has columns")
             else:
-                yield where, dict(reversed(pairs))  # in a join, the question's columns come first
+                yield where, {column: cells[n] for column, n in columns.items() if n < len(cells)}
     except csv.Error as error:
         raise FileError(f"{name}, line {start}: broken quoting ({error})") from None

@@ -1,14 +1,16 @@
 """Data dumps: Posts.xml, and the title edits in PostHistory.xml."""
 
+import io
 import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
+from itertools import chain
 
 from lxml import etree
 
 from model.errors import FileError
-from model.questions.readers.files import MAX_ROW, Rows, Stream, as_text
+from model.questions.readers.files import MAX_ROW, Rows, Stream, is_utf16
 from model.questions.readers.origin import DumpRow
 from model.questions.readers.rows import NOT_A_QUESTION, Skip
 
@@ -19,47 +21,59 @@ _ILLEGAL = re.compile(
     r"|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]",
     re.IGNORECASE,
 )
-_OTHER_POST = re.compile(r"""\sPostTypeId=["'](?!1["'])""")
-_OTHER_EVENT = re.compile(r"""\sPostHistoryTypeId=["'](?!1["'])""")
-_END = re.compile(r"</(?:posts|posthistory)>|<(?:posts|posthistory) ?/>", re.IGNORECASE)
+_OTHER_POST = re.compile(rb"""PostTypeId=["'](?!1["'])""")
+_OTHER_EVENT = re.compile(rb"""PostHistoryTypeId=["'](?!1["'])""")
+_TYPE_WITHIN = 80  # bytes from the start of a row
+_END = re.compile(rb"/(?:posts|posthistory)>|(?:posts|posthistory) ?/>", re.IGNORECASE)
+_CHUNK = 1 << 18
 
 
-def _elements(file: Stream, name: str) -> Iterator[str]:
-    """Each row's text. XML allows no `<` in a value, so one bad row cannot spoil the next."""
-    text = as_text(file, "replace")
-    rest, started = "", False
-    while chunk := text.read(1 << 18):
-        *rows, rest = (rest + chunk).split("<row")
-        yield from rows[0 if started else 1 :]
-        started = started or bool(rows)
+def _chunks(stream: Stream) -> Iterator[bytes]:
+    """In UTF-8. It is left to the parser to decode, since most rows are passed over unread."""
+    if is_utf16(stream):  # as in spring 2024
+        text = io.TextIOWrapper(stream, "utf-16", "replace")
+        return iter(lambda: text.read(_CHUNK).encode(), b"")
+    return iter(lambda: stream.read(_CHUNK), b"")
+
+
+def _elements(stream: Stream, name: str) -> Iterator[bytes]:
+    """Each row, less its `<`. XML allows none in a value, so a bad row cannot spoil the next."""
+    rest, ended = b"", False
+    for chunk in chain(_chunks(stream), [b"<"]):
+        *tags, last = chunk.split(b"<")
+        if tags:
+            tags[0], rest = rest + tags[0], b""
+        rest += last
+        for tag in tags:
+            if tag.startswith(b"row"):
+                ended = False
+                yield tag
+            elif _END.match(tag):
+                ended = True
         if len(rest) > MAX_ROW:
-            raise FileError(f"{name} has a row of over {MAX_ROW:,} characters")
-    if started:
-        yield rest
-    if not _END.search(rest):
+            raise FileError(f"{name} has a row of over {MAX_ROW:,} bytes")
+    if not ended:
         raise FileError(f"{name} is cut short, or is not a dump's Posts.xml or PostHistory.xml")
 
 
-def _rows(opener: Opener, name: str, unwanted: re.Pattern[str]) -> Rows:
-    other = Skip(NOT_A_QUESTION)
-    with opener() as file:
-        for number, row in enumerate(_elements(file, name), 1):
-            if unwanted.search(row, 0, 80):
-                yield "", other
-                continue
-            element = (
-                "<row" + row.partition("<")[0].rstrip().removesuffix(">").removesuffix("/") + "/>"
+def _parsed(row: bytes) -> DumpRow | Skip:
+    try:
+        return DumpRow(etree.fromstring(b"<" + row).items())
+    except etree.XMLSyntaxError:
+        text = _ILLEGAL.sub("", row.decode(errors="replace")).rstrip()
+    try:
+        return DumpRow(etree.fromstring(f"<{text.removesuffix('>').removesuffix('/')}/>").items())
+    except etree.XMLSyntaxError:
+        return Skip("not well-formed XML")
+
+
+def _rows(opener: Opener, name: str, unwanted: re.Pattern[bytes]) -> Rows:
+    other = "", Skip(NOT_A_QUESTION)
+    with opener() as stream:
+        for number, row in enumerate(_elements(stream, name), 1):
+            yield (
+                other if unwanted.search(row, 0, _TYPE_WITHIN) else (f"row {number}", _parsed(row))
             )
-            try:
-                yield f"row {number}", DumpRow(etree.fromstring(element).items())
-            except etree.XMLSyntaxError:
-                try:
-                    yield (
-                        f"row {number}",
-                        DumpRow(etree.fromstring(_ILLEGAL.sub("", element)).items()),
-                    )
-                except etree.XMLSyntaxError:
-                    yield f"row {number}", Skip("not well-formed XML")
 
 
 def dump_rows(name: str, posts: Opener, history: Opener | None, edited_only: bool = False) -> Rows:

@@ -64,6 +64,7 @@ def plain_name(name: str) -> str:
 _FIELD_OF = {plain_name(name): field for field, names in NAMES.items() for name in names.split()}
 
 
+@lru_cache(maxsize=1024)
 def field_of(name: str) -> str | None:
     return _FIELD_OF.get(plain_name(name))
 

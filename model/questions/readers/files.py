@@ -9,6 +9,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -65,11 +66,8 @@ def open_bytes(path: Path) -> Iterator[Stream]:
         yield unpacked(file)
 
 
-def as_text(stream: Stream, errors: str) -> IO[str]:
-    wide = stream.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if wide:
-        return io.TextIOWrapper(stream, "utf-16", "replace")
-    return io.TextIOWrapper(stream, "utf-8-sig", errors)
+def is_utf16(stream: Stream) -> bool:
+    return stream.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def _code_page(sample: str) -> str:
@@ -83,9 +81,9 @@ def _code_page(sample: str) -> str:
 def lines(stream: Stream, name: object, skipped: Skipped | None = None) -> Iterator[str]:
     """Only lines that are not Unicode are read in a code page: a stray byte garbles no others."""
     head = stream.peek().decode(errors="surrogateescape")
-    text, code_page, number = as_text(stream, "surrogateescape"), "", 0
-    while line := text.readline(MAX_ROW + 1):
-        number += 1
+    codec = ("utf-16", "replace") if is_utf16(stream) else ("utf-8-sig", "surrogateescape")
+    read_line, code_page = partial(io.TextIOWrapper(stream, *codec).readline, MAX_ROW + 1), ""
+    for number, line in enumerate(iter(read_line, ""), 1):
         if len(line) > MAX_ROW:
             raise FileError(f"{name} has a line of over {MAX_ROW:,} characters")
         if number == 1 and "\0" in line[:80]:

@@ -3,7 +3,7 @@
 import html
 import json
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from model.questions.question import MAX_BODY, MAX_TITLE, Question
 from model.questions.readers import origin, values
@@ -12,12 +12,21 @@ from model.questions.readers.skipped import Skip as Skip
 from model.questions.readers.skipped import Skipped
 from model.questions.sites import domain, filed_under, is_public, site_in
 
-T = TypeVar("T")
-
 FABRICATED = (1000000001, 1000000010)  # posts planted in newer dumps
 NOT_A_QUESTION = "not a question"
 _OVER_LIMIT = f"over the limit of {MAX_BODY:,} characters of body or {MAX_TITLE:,} of title"
-_TAG_FIELDS = ("tags", "tag1", "tag2", "tag3", "tag4", "tag5")
+_TAG_COLUMNS = ("tag1", "tag2", "tag3", "tag4", "tag5")
+_OPTIONAL: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("id", "author_id"), values.identifier),
+    **dict.fromkeys(("score", "view_count", "answer_count"), values.whole),
+    **dict.fromkeys(("tags", *_TAG_COLUMNS), values.tags),
+    **dict.fromkeys(("closed", "locked", "deleted"), values.is_set),
+    **dict.fromkeys(("markdown", "link", "site", "license", "peer"), values.text),
+    **dict.fromkeys(("author", "author_link"), values.text),
+    "creation_date": values.timestamp,
+    "references": values.texts,
+    "peers": values.titles_by_name,
+}
 
 
 def as_code(code: str) -> str:
@@ -48,91 +57,89 @@ def _rendered(markdown: str) -> str:
     return to_html(markdown)
 
 
+def _read_optional(fields: Fields, skipped: Skipped | None, where: str) -> Fields:
+    """Each optional value in its own type. One that cannot be read is noted and left out."""
+    found = {}
+    for name, value in fields.items():
+        if read := _OPTIONAL.get(name):
+            try:
+                found[name] = read(value)
+            except values.Unreadable as fault:
+                if skipped:
+                    message = f"kept {{}} without the {name.replace('_', ' ')}, which {fault}"
+                    skipped.note(message, f"{where}: {str(value)[:30]!r}")
+    return found
+
+
+def _unescaped(text: str, surely: bool) -> str:
+    """The API sends every < as an entity, so a bare one shows that this was done already."""
+    return values.text(html.unescape(text)) if surely or "<" not in text else text
+
+
 def to_question(
     row: Any, site: str = "", encoded: bool = False, skipped: Skipped | None = None, where: str = ""
 ) -> Question:
-    """Raises Skip for a row that is no question. A bad optional value is noted and left out.
+    """Raises Skip for a row that is no question.
 
     `encoded` says that the row is the API's own reply about `site`.
     """
-    if not isinstance(row, Mapping):
+    if not isinstance(row, dict):
         raise Skip("not an object with fields")
     fields = fields_of(row)
     if "post_link" in fields:
         fields = _post_link(fields["post_link"]) | fields
     from_api = encoded or origin.is_from_api(row, fields)
-
-    def optional(name: str, read: Callable[[Any], T]) -> T | None:
-        try:
-            return read(fields[name]) if name in fields else None
-        except values.Unreadable as fault:
-            if skipped:
-                message = f"kept {{}} without the {name.replace('_', ' ')}, which {fault}"
-                skipped.note(message, f"{where}: {str(fields[name])[:30]!r}")
-            return None
-
-    def unescaped(text: str) -> str:
-        if encoded or from_api and "<" not in text:  # a bare < shows that it was done already
-            return values.text(html.unescape(text))
-        return text
-
     if not origin.is_question(row, fields, from_api):
         raise Skip(NOT_A_QUESTION)
-    title, body = unescaped(_required(fields, "title")).strip(), _required(fields, "body")
-    markdown, code = unescaped(optional("markdown", values.text) or ""), _required(fields, "code")
-    if not body.strip():
-        body = _rendered(markdown) if markdown.strip() else ""
+    title, body = _required(fields, "title"), _required(fields, "body")
+    get = _read_optional(fields, skipped, where).get
+    question_id, link = get("id"), get("link", "").strip()
+    if get("deleted") or question_id in FABRICATED or fields.get("teams_state") == "Deleted":
+        raise Skip("a deleted or fabricated post")
+
+    markdown, author = get("markdown", ""), get("author", "")
+    if from_api:
+        title, markdown, author = (_unescaped(text, encoded) for text in (title, markdown, author))
+    if not body or body.isspace():
+        body = _rendered(markdown) if markdown else ""
     elif not (from_api or origin.is_html(row, body)):
         markdown, body = markdown or body, _rendered(body)
-    if code:
-        body += as_code(code)
-    if not title and not body:
+    if "code" in fields:
+        body += as_code(_required(fields, "code"))
+    if not body and not title.strip():
         raise Skip("no title, body or code")
 
-    link = (optional("link", values.text) or "").strip()
-    linked_site = site_in(link) if link else ""
-    question_id = optional("id", values.identifier)
-    deleted = values.is_set(fields.get("deleted")) or fields.get("teams_state") == "Deleted"
-    if deleted or question_id in FABRICATED:
-        raise Skip("a deleted or fabricated post")
     if not (encoded and site):
-        named_site = filed_under(optional("site", values.text) or "")
-        site = origin.site_of(fields, site, named_site, linked_site)
-
-    author = unescaped(optional("author", values.text) or "").strip()
-    author_link = optional("author_link", values.text) or ""
+        site = origin.site_of(fields, site, filed_under(get("site", "")), site_in(link))
+    author, author_link = author.strip(), get("author_link", "")
     if is_public(site):
         address = f"https://{domain(site)}"
         if question_id and not link:
             link = f"{address}/q/{question_id}"
-        if user := optional("author_id", values.identifier):
+        if user := get("author_id"):
             author, author_link = author or f"user{user}", author_link or f"{address}/users/{user}"
 
-    tags = [
-        tag for name in _TAG_FIELDS if name in fields for tag in optional(name, values.tags) or ()
-    ]
-    peer = optional("peer", values.text)
-    peers = optional("peers", values.titles_by_name) or {}
+    tags, peers = get("tags", ()), get("peers", {})
+    if "tag1" in fields:
+        tags += tuple(tag for name in _TAG_COLUMNS for tag in get(name, ()))
     return Question(
-        title=title,
+        title=title.strip(),
         body=body,
-        tags=tuple(tags),
+        tags=tags,
         question_id=question_id,
         site=site,
         link=link,
-        score=optional("score", values.whole),
-        creation_date=optional("creation_date", values.timestamp),
-        answer_count=optional("answer_count", values.whole) or 0,
-        closed=values.is_set(fields.get("closed"))
-        or values.is_set(fields.get("locked"))
-        or fields.get("open_status", "open") != "open",
+        score=get("score"),
+        creation_date=get("creation_date"),
+        answer_count=get("answer_count", 0),
+        closed=get("closed") or get("locked") or fields.get("open_status", "open") != "open",
         author=author,
         author_link=author_link,
-        license=optional("license", values.text) or "",
-        view_count=optional("view_count", values.whole),
+        license=get("license", ""),
+        view_count=get("view_count"),
         markdown=markdown,
-        references=optional("references", values.texts) or (),
-        peers=peers if peer is None else {"peer": peer} | peers,
+        references=get("references", ()),
+        peers=peers if get("peer") is None else {"peer": get("peer")} | peers,
     )
 
 

@@ -31,7 +31,11 @@ def text(value: Any) -> str:
         value = value.decode(errors="replace")
     if not isinstance(value, str):
         raise Unreadable("is not text")
-    return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    try:
+        value.encode()  # far quicker than a search for the lone surrogates that JSON can hold
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", value)
+    return value
 
 
 def texts(value: Any) -> tuple[str, ...]:
@@ -145,7 +149,7 @@ def timestamp(value: Any) -> int:
     """Unix seconds. A date without a zone is in UTC."""
     if type(value) is int and 0 <= value < _SERIAL_DAYS[0]:
         return value
-    if isinstance(value, str | date):
+    if isinstance(value, (str, date)):
         moment = _moment(str(value))
     else:
         moment = _counted_date(value if type(value) is int else _number(value))
