@@ -47,6 +47,9 @@ def rewritten(title, vocabulary):
         "Why is a == b false for -1?",
         "Why does cache:clear break the route to /login?",
         "How to chain first().last() calls?",
+        "What does Class<?> mean in Java?",
+        "What does x <- f(y) do with [^a]+ in it?",
+        r"Why is $\int_0^1 \frac{x}{1+x^{2}} dx$ finite for $A$?",
     ],
 )
 def test_casing_and_spacing_survive(vocabulary, title):
@@ -79,6 +82,21 @@ def test_names_get_their_usual_casing_and_that_of_their_phrase(vocabulary):
         vocabulary,
     )
     assert title == "Send JSON from Spring Boot to C#"
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "code"),
+    [
+        ("{{ form }} empty", "Why is <code>{{ form }}</code> empty in my template?", "{{ form }}"),
+        ("Class<?> meaning", "What does <code>Class&lt;?&gt;</code> mean in Java?", "Class<?>"),
+        ("Euler", r"Why is $e^{i\pi} = -1$ true? I know the series.", r"$e^{i\pi} = -1$"),
+        ("Sigma", r"How do I estimate \(\sigma^{2}\) from a small sample?", r"\(\sigma^{2}\)"),
+    ],
+)
+def test_code_and_formulas_are_copied_exactly(drafter, title, body, code):
+    titles = drafter.suggest_one(Question(title, f"<p>{body}</p>")).titles
+    assert code in titles[0]
+    assert not any(set("{}<>$\\") & set(title.replace(code, "")) for title in titles)
 
 
 def test_a_quoted_message_is_spelled_as_the_question_spells_it(vocabulary):

@@ -8,8 +8,9 @@ from model.pointer.text.passages import Part
 from model.pointer.text.source import MAX_TOKENS, read
 from model.questions.question import MAX_BODY
 from model.text.extract import extract
+from model.text.parsing import MAX_OPEN, parse_html
 from model.text.privacy import scrub
-from model.text.words import parts, split
+from model.text.words import FORMULA, parts, split
 from tests.strategies import hostile_text
 
 
@@ -81,6 +82,47 @@ def test_the_asking_sentence_and_error_survive_a_long_body(vocabulary):
 )
 def test_names_are_single_words(word):
     assert split(f"use {word}, then") == ["use", word, ",", "then"]
+
+
+@pytest.mark.parametrize("formula", ["$x$", "$a_{n} + 1$", r"$ \alpha $", "$$x^T A x$$"])
+def test_a_formula_is_one_word_with_no_parts(formula):
+    assert split(f"let {formula}, then") == ["let", formula, ",", "then"]
+    assert parts(formula) == []
+
+
+@pytest.mark.parametrize("text", ["$HOME/$USER", "$5 or $10", "$(a); $.get", "$(function($) {"])
+def test_other_dollars_are_no_formula(text):
+    assert not FORMULA.search(text)
+
+
+@pytest.mark.parametrize("junk", ["<b></i>", "<div></p>", "<b></body>", "<table></td>"])
+def test_unclosed_tags_never_pile_up(junk):
+    """The parser searches the open elements at each end tag, so their number bounds its work."""
+
+    class Depth:
+        now = most = 0
+
+        def start(self, tag, attributes):
+            self.now += 1
+            self.most = max(self.most, self.now)
+
+        def end(self, tag):
+            self.now -= 1
+
+        def data(self, text):
+            pass
+
+        def close(self):
+            return self.most
+
+    assert parse_html(junk * 5000, Depth()) <= 2 * MAX_OPEN + 2
+
+
+def test_text_and_code_survive_a_pile_of_tags():
+    pile = "<b>x</i>" * 2000
+    content = extract(f"<p>café {pile}</p><pre>{pile}</pre><p>end</p>")
+    assert "".join(content.code) == "x" * 2000
+    assert "".join(content.prose) == f"café {'x' * 2000}end"
 
 
 def test_a_compound_offers_its_whole_names_only():

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lxml import etree
-
 from model.errors import ModelError
 from model.questions.question import MAX_BODY
+from model.text.parsing import parse_html
 from model.text.visible import visible
 
 _BREAKS = {"p", "div", "li", "br", "hr", "tr", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -76,7 +75,7 @@ class Content:
 
 
 class _Collector:
-    """Parser target. It keeps no tree, so unclosed and deeply nested tags cost nothing."""
+    """Gathers the blocks as the parser meets them."""
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
@@ -121,6 +120,4 @@ class _Collector:
 def extract(body: str) -> Content:
     if len(body) > MAX_BODY:
         raise ModelError(f"the body has {len(body):,} characters; the limit is {MAX_BODY:,}")
-    parser = etree.HTMLParser(target=_Collector(), huge_tree=True)
-    parser.feed("<body>" + visible(body))
-    return Content(parser.close())
+    return Content(parse_html(visible(body), _Collector()))

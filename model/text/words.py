@@ -1,11 +1,21 @@
-"""Words as the model writes them: `C++`, `Vue.js` and `std::vector<int>` are one word each."""
+"""Words as the model writes them: `C++`, `std::vector<int>` and `$e^{x}$` are one word each."""
 
 import re
 
 _TYPE = r"[\w:.]{1,40}(?:<[\w:., ]{1,40}>)?"
+# MathJax. A formula has no space just inside its dollars unless it has a command or an exponent,
+# and no name follows it, which leaves `$HOME/$USER`, `$(a); $.get` and prices alone.
+_FORMULA = r"""
+    (?<![\w$\\]) \$\$?
+      (?: (?=[^$`\n]{0,200}(?:\\[A-Za-z]{2}|\^)) [^$`\n]{1,200} | (?!\s) [^$`\n"]{1,200} (?<!\s) )
+      (?<![=;(]) \$\$? (?![\w$({]|\.\w)
+    | \\\((?=[^`\n]{0,40}\\[A-Za-z]{2})[^`\n]{1,200}?\\\)
+"""
+FORMULA = re.compile(_FORMULA, re.VERBOSE)
 _WORD = re.compile(
     rf"""
-    [A-Za-z]{{2,6}}n't\b | [Ii]'(?:m|ve|d|ll)\b | (?<=\w)'(?:s|re)\b(?!')
+    {_FORMULA}
+    | [A-Za-z]{{2,6}}n't\b | [Ii]'(?:m|ve|d|ll)\b | (?<=\w)'(?:s|re)\b(?!')
     | (?<!\w)</?[A-Za-z][\w:-]{{0,30}}/?>
     | (?:(?<![^\s("'`])(?:[.$@\#]|--?)(?=[^\W\d])|(?<![^\s(])-(?=\d)|\$)?
       \w+(?:(?:\.|::|->|[-$])\w+)*
@@ -39,7 +49,7 @@ def split(text: str) -> list[str]:
 
 def parts(word: str) -> list[tuple[int, int]]:
     """Where the whole names inside a compound lie: `df.groupby` holds `df` and `groupby`."""
-    if word.isalnum() or not _JOINED.search(word):
+    if word.isalnum() or not _JOINED.search(word) or FORMULA.fullmatch(word):
         return []
     spans = [match.span() for match in _PART.finditer(word)]
     tail = [(spans[-2][0], len(word))] if len(spans) > 2 and word[-1].isalnum() else []

@@ -7,9 +7,8 @@ the small model's extraction, which differs in small ways, is not used.
 import re
 from collections.abc import Sequence
 
-from lxml import etree
-
 from model.text.extract import Block
+from model.text.parsing import parse_html
 
 # Room is counted in characters.
 TOTAL_ROOM = 1900
@@ -87,10 +86,7 @@ class _Collector:
 
 def _blocks(body: str) -> list[Block]:
     """Code blocks, and the prose between them with one paragraph a line."""
-    parser = etree.HTMLParser(target=_Collector(), huge_tree=True, encoding="utf-8")
-    parser.feed(b"<body>" + body.encode(errors="replace"))
-    blocks: list[Block] = parser.close()
-    return blocks
+    return parse_html(body, _Collector())
 
 
 def _share(room: int, sizes: Sequence[int]) -> list[int]:

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from lxml import etree
-
 from bot.review.editing.protected import HIDDEN, hide_protected
+from model.text.parsing import parse_html
 
 # Stands for a link or an image, whose Markdown cannot be told from what is displayed.
 LINK = "\ufffc"
@@ -85,7 +84,4 @@ class _Collector:
 
 
 def paragraphs(body_html: str) -> list[Paragraph]:
-    parser = etree.HTMLParser(target=_Collector(), huge_tree=True)
-    parser.feed("<body>" + body_html.encode(errors="replace").decode())
-    found: list[Paragraph] = parser.close()
-    return found
+    return parse_html(body_html, _Collector())

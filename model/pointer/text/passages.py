@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from model.text.extract import Content
 from model.text.privacy import scrub
-from model.text.words import FUNCTION_WORDS, content_words, is_word, split
+from model.text.words import FORMULA, FUNCTION_WORDS, content_words, is_word, split
 
 MAX_SENTENCES = 400  # candidates, half from each end of the prose
 MAX_CODE_LINES = 150
@@ -104,7 +104,7 @@ def _names(content: Content, read: list[Passage], room: int, cost: Cost) -> Pass
     seen = {word.lower() for passage in read for word in passage.words}
     topic = {name for word in seen - FUNCTION_WORDS for name in re.findall(r"\w{4,}", word)}
     seen |= _BOILERPLATE | FUNCTION_WORDS
-    mentioned = _NAME.findall(scrub(" ".join(content.prose)[:4000]))
+    mentioned = _NAME.findall(scrub(FORMULA.sub(" ", " ".join(content.prose)[:4000])))
     names, used = _fit(Part.CODE, "", _unread(mentioned, seen), room // 2, cost)
     lines = [line[:400] for block in content.code for line in block.split("\n") if line.strip()]
     lines = lines[:MAX_CODE_LINES]

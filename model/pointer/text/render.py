@@ -13,6 +13,8 @@ from model.text.words import FUNCTION_WORDS, LOWER, MIXED, is_word, shape, split
 _CLOSERS = frozenset(["?", ",", ".", ":", ";", ")", "]", "'s", "'re", "()", "[]", "..."])
 _OPENERS = frozenset("([")
 _QUOTES = frozenset("\"'")
+_CODE_SYMBOLS = frozenset("<>{}$\\^*+=|&%")
+_DOUBLED = frozenset("{}/\\*")
 _LITERAL = (Part.INLINE, Part.ERROR, Part.CODE)
 # `a` before a word such as `and` or `is` is a variable.
 _ARTICLE = re.compile(rf"(^An?|(?<= )an?)(?= (?!(?:{'|'.join(FUNCTION_WORDS)})\b)(\w+))")
@@ -70,10 +72,17 @@ def _cased(
     return form
 
 
+def _is_code(before: str, word: str) -> bool:
+    """Whether two words are both symbols, and at least one is not used in prose."""
+    return not is_word(before + word) and bool(_CODE_SYMBOLS.intersection(before + word))
+
+
 def _joined(earlier: str, before: str, word: str, after: str, text: str) -> bool:
     """Whether no space comes between two words, neither of them a quote mark."""
     if before in (".", ":") and is_word(word):  # as in cache:clear
         return earlier + before + word in text and f"{earlier}{before} {word}" not in text
+    if _is_code(before, word) and (before + word in text) != (f"{before} {word}" in text):
+        return before + word in text  # as in Class<?>
     if word in _CLOSERS or before in _OPENERS:
         return True
     if before in _CLOSERS or (is_word(before) and is_word(word)):
@@ -108,11 +117,25 @@ def _article(match: re.Match[str]) -> str:
     return article[0] if _CONSONANT_SOUND.match(word) else article
 
 
-def _verbatim(written: str, quote: re.Match[str]) -> str:
-    """A quoted message takes the question's own case and spacing."""
-    pattern = " ?".join(map(re.escape, split(quote[1])))
-    found = re.findall(rf"(?<!\w){pattern}(?!\w)", written, re.IGNORECASE)
-    return f'"{found[-1]}"' if found and quote[1] not in found else quote[0]
+def _spellings(copied: str, written: str, around: str) -> list[str]:
+    """Each place where the question has these words, whatever its case and spacing.
+
+    The search never writes a word twice running, so `{ form }` may stand for `{{ form }}`.
+    """
+    words = (re.escape(word) + ("{1,3}" if word in _DOUBLED else "") for word in split(copied))
+    return re.findall(around.format(" ?".join(words)), written, re.IGNORECASE)
+
+
+def _quotation(written: str, match: re.Match[str]) -> str:
+    """A quoted message takes the question's own spelling."""
+    found = _spellings(match[1], written, r"(?<!\w){}(?!\w)")
+    return f'"{found[-1]}"' if found and match[1] not in found else match[0]
+
+
+def _braces(written: str, match: re.Match[str]) -> str:
+    """Code in braces takes the question's own spelling."""
+    found = [f for f in _spellings(match[0], written, "{}") if f.count("{") == f.count("}")]
+    return found[-1] if found and match[0] not in found else match[0]
 
 
 def render(
@@ -139,4 +162,5 @@ def render(
         ]
         just_opened = word in opened
     joined = _ARTICLE.sub(_article, "".join(title).removesuffix("."))
-    return re.sub(r'"([^"]+)"', partial(_verbatim, written), joined)
+    joined = re.sub(r"(?<!\{)\{[^{}]+\}(?!\})", partial(_braces, written), joined)
+    return re.sub(r'"([^"]+)"', partial(_quotation, written), joined)
