@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from bot.cli import drafts, evaluation, operating, polling, reviewing, studies, training
+from bot.cli import drafts, evaluation, models, operating, polling, reviewing, studies, training
 
 
 class _Commands(click.Group):
@@ -42,6 +42,6 @@ def main() -> None:
     logging.getLogger("bot").setLevel(logging.INFO)
 
 
-for module in (drafts, evaluation, operating, polling, reviewing, studies, training):
+for module in (drafts, evaluation, models, operating, polling, reviewing, studies, training):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -11,6 +11,7 @@ from model.drafting.manifest import reading_manifest, too_new
 GENERATORS = {
     "default": "model.pointer.generator:SmallGenerator",
     "paper": "model.pointer.generator:PaperGenerator",
+    "writer": "model.writer.generator:Writer",
 }
 
 

@@ -48,6 +48,8 @@ class Layout:
         # In the order of LABELS and of GRADES.
         self.labels = {name: self.encode(" " + _LABEL_WORDS.get(name, name))[0] for name in LABELS}
         self.grades = {name: self.encode(" " + word)[0] for name, word in _GRADE_WORDS.items()}
+        commas = (i for piece, i in self.tokenizer.get_vocab().items() if piece.endswith(","))
+        self.tag_endings = {self.newline, *commas}
 
     def encode(self, text: str) -> list[int]:
         """Any text, in which the likes of "<|im_end|>" are only text."""
@@ -55,7 +57,7 @@ class Layout:
         return self.tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids
 
     def decode(self, tokens: Sequence[int]) -> str:
-        return self.tokenizer.decode(tokens).strip()
+        return " ".join(self.tokenizer.decode(tokens).split())
 
     def line(self, text: str) -> list[int]:
         """What follows a cue: a space, the text on one line, and a newline."""

@@ -1,0 +1,33 @@
+"""The model commands."""
+
+from pathlib import Path
+
+import click
+
+from bot.cli.common import FOLDER, say
+
+
+@click.group()
+def model() -> None:
+    """Install the writer, the larger and better model."""
+
+
+@model.command()
+@click.argument("folder", required=False, type=FOLDER)
+@click.option(
+    "--cuda/--no-cuda",
+    default=None,
+    help="Also build the 16-bit weights (3.6 GB) for a GPU. Default: if there is an NVIDIA driver.",
+)
+def get(folder: Path | None, cuda: bool | None) -> None:
+    """Download the base model (3.4 GB) and build the writer (2 GB) in BOT_MODELS.
+
+    With no internet, give a FOLDER with the base model's config.json, tokenizer.json and
+    model.safetensors. The same command resumes a download, and mends a damaged writer.
+    """
+    from model.writer import store
+
+    click.echo(f"The writer is ready in {store.get(folder, cuda, say)}")
+
+
+COMMANDS = [model]

@@ -1,0 +1,67 @@
+"""The writer as one of drafting's generators."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from model.drafting.generator import Generated, Generator
+from model.drafting.manifest import verify
+from model.drafting.prepare import Prepared
+from model.drafting.sessions import CUDA, Device, on_device
+from model.drafting.suggestion import STYLES
+from model.errors import ModelError
+from model.writer.calibration import calibrated, load_calibration
+from model.writer.folder import FLOAT16, INT8, TOKENIZER, graph_file, read_manifest, weights_file
+from model.writer.network import Network
+from model.writer.outputs import RawOutput
+from model.writer.prompt import body_text
+from model.writer.search import Prompt, make_prompt, write
+from model.writer.tokens import Layout
+
+CPU_BATCH, CUDA_BATCH = 24, 256  # questions; each batch is sorted by length, to fill the cache
+
+
+class Writer(Generator[Prompt, RawOutput]):
+    styles = STYLES
+
+    def __init__(self, folder: Path, device: str = "auto", threads: int = 1) -> None:
+        self.folder, self.manifest = folder, read_manifest(folder)
+        self.version, self.calibration = self.manifest.version, load_calibration()
+        self._verify(TOKENIZER)
+        self.layout = Layout(folder / TOKENIZER)
+        self.network = on_device(device, lambda chosen: self._open(chosen, threads))
+        self.device = self.network.device
+        self.batch_size = CUDA_BATCH if self.device.provider == CUDA else CPU_BATCH
+        self.lock = threading.Lock()  # there is one cache
+
+    def _verify(self, name: str) -> None:
+        verify(self.folder, {name: self.manifest.checksums[name]})
+
+    def _open(self, device: Device, threads: int) -> Network:
+        precision = FLOAT16 if device.floats else INT8
+        if not self.manifest.has(precision):
+            raise ModelError("this writer has no 16-bit weights; run `bot model get --cuda`")
+        self._verify(graph_file(precision))
+        classes = [*self.layout.labels.values(), *self.layout.grades.values()]
+        with ThreadPoolExecutor(1) as pool:  # the weights are checked while they load
+            checked = pool.submit(self._verify, weights_file(precision))
+            try:
+                network = Network(self.folder, self.manifest.config, classes, device, threads)
+            finally:
+                checked.result()  # damage is the clearer account of any failure to load
+        if device.provider == CUDA:  # only a run proves that it works
+            write(network, self.layout, [make_prompt(self.layout, "Why?", [], "Help", "")])
+        return network
+
+    def to_input(self, prepared: Prepared, style: str) -> Prompt:
+        question = prepared.question  # as it came, since the writer was tuned on uncleaned text
+        title = question.title if prepared.title else ""
+        return make_prompt(self.layout, body_text(question.body), question.tags, title, style)
+
+    def generate(self, inputs: Sequence[Prompt], skip_good: bool) -> list[RawOutput]:
+        with self.lock:
+            return write(self.network, self.layout, inputs, skip_good)
+
+    def to_text(self, prepared: Prepared, given: Prompt, output: RawOutput) -> Generated:
+        return calibrated(prepared, output)

@@ -1,0 +1,19 @@
+"""What the network says of one question, before any calibration or rule."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class RawDraft:
+    title: str
+    style: str
+    log_probs: list[float]  # of each token in its own style, the closing newline included
+    grades: list[float]  # a chance for each of GRADES; empty if the asker gave no title
+
+
+@dataclass(frozen=True)
+class RawOutput:
+    labels: list[float]  # a chance for each of LABELS; empty if the asker gave no title
+    drafts: list[RawDraft]  # the chosen style's, likeliest first, and then the alternatives
+    tag: str = ""  # the likeliest main tag, if the question lacks it
+    tag_chance: float = 0.0

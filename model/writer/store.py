@@ -1,0 +1,113 @@
+"""Where the writer is kept, and how it gets there. Importing this loads no model."""
+
+import errno
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from model.drafting.manifest import verify
+from model.errors import ModelError
+from model.writer.folder import ADAPTER, FLOAT16, read_manifest, version_of
+
+LOCK, DOWNLOAD, STAGING = "lock", "download", "building"  # in the models folder
+Say = Callable[[str], None]
+
+
+def models_folder() -> Path:
+    chosen = os.environ.get("BOT_MODELS")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("retitle", False)
+
+
+def installed() -> Path | None:
+    """The folder of this release's writer, if it is all there. The weights are not read."""
+    folder = models_folder() / version_of(ADAPTER)
+    try:
+        sizes = read_manifest(folder).sizes
+        whole = all((folder / name).stat().st_size == size for name, size in sizes.items())
+    except (ModelError, OSError):
+        return None
+    return folder if whole else None
+
+
+def _is_sound(folder: Path, cuda: bool) -> bool:
+    try:
+        manifest = read_manifest(folder)
+        verify(folder, manifest.checksums)
+    except (ModelError, OSError):
+        return False
+    return manifest.has(FLOAT16) or not cuda
+
+
+@contextmanager
+def _locked(say: Say) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    models_folder().mkdir(parents=True, exist_ok=True)
+    lock = FileLock(models_folder() / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        say("Another process is getting the writer; waiting for it.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def base_model(say: Say = lambda _: None) -> Path:
+    """The base model's files, for tuning. They are downloaded once, and then kept."""
+    from model.writer import base
+
+    with _locked(say):
+        return base.fetch(models_folder() / f"base-{base.REVISION[:8]}")
+
+
+def _install(source: Path, folder: Path, cuda: bool) -> None:
+    """Build beside the folder and rename, so that it is either whole or absent."""
+    from model.writer.build import build
+
+    staging = folder.with_name(STAGING)
+    try:
+        shutil.rmtree(staging, ignore_errors=True)  # left by a kill
+        build(source, ADAPTER, staging / "new", cuda)
+        if folder.exists():
+            folder.rename(staging / "old")
+        (staging / "new").rename(folder)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise ModelError(
+            f"the disk of {folder.parent} is full; the writer needs {5.6 if cuda else 2} GB. "
+            "Make room, or set BOT_MODELS to another folder"
+        ) from None
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def get(source: Path | None = None, cuda: bool | None = None, say: Say = lambda _: None) -> Path:
+    """Install the writer unless it is there, from a folder of the base's files or from the hub.
+    `cuda` adds the 16-bit weights; by default, if there is a GPU. Returns the writer's folder."""
+    from model.drafting.sessions import on_device
+
+    if cuda is None:
+        cuda = on_device("auto", lambda device: device.floats)
+    folder = models_folder() / version_of(ADAPTER)
+    if _is_sound(folder, cuda):  # before the lock, since the folder may be read-only
+        return folder
+    from model.writer import base
+
+    with _locked(say):
+        if not _is_sound(folder, cuda):
+            say(f"Checking {source}." if source else f"Getting and checking {base.REPOSITORY}.")
+            download = folder.with_name(DOWNLOAD)
+            files = base.check(source) if source else base.fetch(download)
+            say("Building the writer; this takes a minute or two.")
+            _install(files, folder, cuda)
+            if not source:
+                shutil.rmtree(download, ignore_errors=True)
+    return folder
