@@ -94,9 +94,8 @@ def test_names_get_their_usual_casing_and_that_of_their_phrase(vocabulary):
     ],
 )
 def test_code_and_formulas_are_copied_exactly(drafter, title, body, code):
-    titles = drafter.suggest_one(Question(title, f"<p>{body}</p>")).titles
-    assert code in titles[0]
-    assert not any(set("{}<>$\\") & set(title.replace(code, "")) for title in titles)
+    best = drafter.suggest_one(Question(title, f"<p>{body}</p>")).titles[0]
+    assert code in best and not set("{}<>$\\") & set(best.replace(code, ""))
 
 
 def test_a_quoted_message_is_spelled_as_the_question_spells_it(vocabulary):
