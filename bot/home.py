@@ -14,12 +14,18 @@ from sqlite_utils import Database
 
 from bot.config import Config, load
 from bot.errors import BotError
+from model.drafting.manifest import SHIPPED, reading_manifest
+from model.writer import store
 from storage.database import connect
 
 if TYPE_CHECKING:
     from model.drafting.drafter import Drafter
 
 API_URL = "https://api.stackexchange.com"
+
+
+class Busy(BotError):
+    pass
 
 
 class Clock:
@@ -66,26 +72,52 @@ class Home:
     def connect(self) -> AbstractContextManager[Database]:
         return connect(self.database)
 
+    def _configured_model(self, writer: bool) -> Path | None:
+        """The folder in `model.path`, if it holds a model of that size."""
+        if not self.config.model.path:
+            return None
+        folder = self.folder / Path(self.config.model.path).expanduser()
+        with reading_manifest(folder) as saved:
+            return folder if (saved.get("kind") == "writer") == writer else None
+
+    def small_folder(self) -> Path:
+        return self._configured_model(writer=False) or SHIPPED
+
+    def writer_folder(self) -> Path | None:
+        """None if the small model serves."""
+        if not self.config.model.writer:
+            return None
+        return self._configured_model(writer=True) or store.installed()
+
+    def best_folder(self) -> Path:
+        return self.writer_folder() or self.small_folder()
+
     def drafter(self, folder: Path | None = None) -> "Drafter":
-        from model.drafting.drafter import Drafter  # most commands never load the model
-        from model.drafting.manifest import SHIPPED
+        """The model in a folder; by default, the small one."""
+        from model.drafting.drafter import Drafter  # most commands never load a model
 
         model = self.config.model
-        configured = self.folder / Path(model.path).expanduser() if model.path else SHIPPED
-        return Drafter(folder or configured, model.device, model.refused_words)
+        return Drafter(folder or self.small_folder(), model.device, model.refused_words)
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Held by the one process that polls. The system drops it when that process dies."""
+    def lock(self, name: str = "poller", patience: float = 1) -> Iterator[None]:
+        """Held by the one process in that role. The system drops it when that process dies."""
         from filelock import FileLock, Timeout
 
         self.folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.folder / "poller.lock", blocking=False)
+        lock = FileLock(self.folder / f"{name}.lock", timeout=patience)
         try:
             lock.acquire()
         except Timeout:
-            raise BotError(f"another poller is running in {self.folder}; stop it first") from None
+            raise Busy(f"another {name} is running in {self.folder}; stop it first") from None
         try:
             yield
         finally:
             lock.release()
+
+    def poller_is_running(self) -> bool:
+        try:
+            with self.lock(patience=0):
+                return False
+        except Busy:
+            return True

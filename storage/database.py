@@ -1,8 +1,10 @@
 """Opening the database safely, and transactions."""
 
+import os
 import sqlite3
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -11,6 +13,7 @@ from storage.schema import migrations
 
 WAL_SAFE_FROM = (3, 51, 3)  # earlier builds can corrupt a WAL database that has several writers
 BUSY_SECONDS = 30
+SMALLEST_DATABASE = 512  # bytes: one page
 
 
 class StorageError(Exception):
@@ -40,23 +43,63 @@ def refuse_newer(db: Database, path: Path) -> None:
 
 
 @contextmanager
+def folder_lock(folder: Path, exclusive: bool = False) -> Iterator[None]:
+    """Every connection shares this lock, and a restore needs it alone."""
+    if sys.platform == "win32":  # where an open file cannot be replaced anyway
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if exclusive else fcntl.LOCK_SH)
+        except BlockingIOError:
+            raise StorageError(
+                "the database is in use; close every review screen and `bot serve` first"
+            ) from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _create(path: Path) -> None:
+    """The file appears with its header written, so an empty one always means damage."""
+    new = path.with_name(f".{path.name}.{os.urandom(8).hex()}")
+    new.touch()  # SQLite would make it 0644 whatever the umask, locking the group out
+    try:
+        with closing(sqlite3.connect(new)) as connection:
+            connection.execute("PRAGMA user_version = 0")
+        with suppress(FileExistsError):  # another process came first
+            os.link(new, path)
+    finally:
+        new.unlink()
+
+
+@contextmanager
 def connect(path: Path) -> Iterator[Database]:
     """A connection belongs to the thread that opened it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    if not path.exists():
-        path.touch()  # SQLite would make it 0644 whatever the umask, locking the group out
-    with Database(sqlite3.connect(path, timeout=BUSY_SECONDS), execute_plugins=False) as db:
-        refuse_newer(db, path)
-        db.execute(f"PRAGMA journal_mode = {journal_mode(sqlite3.sqlite_version_info)}")
-        db.execute("PRAGMA foreign_keys = on")
-        if migrations.pending(db):
-            with writing(db):
-                migrations.apply(db)
-        yield db
+    with folder_lock(path.parent):
+        if not path.exists():
+            _create(path)
+        if path.stat().st_size < SMALLEST_DATABASE:
+            raise StorageError(
+                f"{path} has been emptied; run `bot restore` with a backup, "
+                "or delete the file to start afresh"
+            )
+        with Database(sqlite3.connect(path, timeout=BUSY_SECONDS), execute_plugins=False) as db:
+            refuse_newer(db, path)
+            db.execute(f"PRAGMA journal_mode = {journal_mode(sqlite3.sqlite_version_info)}")
+            db.execute("PRAGMA foreign_keys = on")
+            if migrations.pending(db):
+                with writing(db):
+                    migrations.apply(db)
+            yield db
 
 
 def explain(error: sqlite3.Error) -> str:
-    name = getattr(error, "sqlite_errorname", "").split("_")[1:2]
+    name = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").partition("_")[0]
     advice = {
         "FULL": "the disk is full; free some space and run again, nothing stored was lost",
         "IOERR": "the disk refused a read or write and may be full; nothing stored was lost",
@@ -66,4 +109,4 @@ def explain(error: sqlite3.Error) -> str:
         "CORRUPT": "the database is damaged; run `bot restore` with a backup",
         "NOTADB": "the database file is damaged; run `bot restore` with a backup",
     }
-    return advice.get("".join(name), f"database error: {error}")
+    return advice.get(name, f"database error: {error}")

@@ -1,15 +1,114 @@
-"""Small named values that every process must agree on: cursors, quota, back-off times."""
+"""Small values that every process must agree on, each with its type."""
 
-import json
-from typing import Any
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
+import msgspec
 from sqlite_utils import Database
 
-
-def get(db: Database, name: str, default: Any = None) -> Any:
-    row = db.execute("SELECT value FROM facts WHERE name = ?", [name]).fetchone()
-    return json.loads(row[0]) if row else default
+T = TypeVar("T")
 
 
-def put(db: Database, name: str, value: Any) -> None:
-    db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
+@dataclass(frozen=True)
+class Fact(Generic[T]):
+    """`of` tells apart the values for different sites, channels or reviewers."""
+
+    name: str
+    kind: type[T]
+    default: T
+
+    def get(self, db: Database, of: str = "") -> T:
+        row = db.execute("SELECT value FROM facts WHERE name = ?", [f"{self.name}:{of}"]).fetchone()
+        return msgspec.json.decode(row[0], type=self.kind) if row else self.default
+
+    def put(self, db: Database, value: T, of: str = "") -> None:
+        text = msgspec.json.encode(value).decode()
+        db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", [f"{self.name}:{of}", text])
+
+
+@dataclass(frozen=True)
+class Pause:
+    since: float = 0
+    seconds: float = 0
+
+    def left(self, now: float) -> float:
+        """A pause that has yet to begin was set by a wrong clock, and binds nobody."""
+        return max(self.since + self.seconds - now, 0) if now >= self.since - 1 else 0
+
+
+@dataclass(frozen=True)
+class Quota:
+    left: int = 0
+    of: int | None = None
+    at: float = 0  # 0 until the API has told it
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """How far a walk along a site's questions has come."""
+
+    start: int = 0  # the creation date from which to read; 0 before the first poll
+    confirmed: bool = False  # whether the API's clock has borne `start` out
+    pages: tuple[int, ...] = ()  # the first id of each full page read within the second `start`
+    failures: int = 0  # polls in a row that met unreadable questions here
+
+
+@dataclass(frozen=True)
+class SweepCursor:
+    page: int = 1
+    max_score: int | None = None
+
+
+@dataclass(frozen=True)
+class Tag:
+    """What a site makes of a tag in the config."""
+
+    name: str = ""  # the site's own name for it; empty if no question has it
+    checked_at: float = 0
+
+
+@dataclass(frozen=True)
+class Poller:
+    """The polling process's circumstances, so that health does not depend on who asks."""
+
+    keyed: bool = False
+    interval: float = 0
+
+
+@dataclass(frozen=True)
+class Serving:
+    """The models of the process that drafts, by version."""
+
+    small: str = ""
+    encoder: int = 0  # whose vectors are the index
+    writer: str = ""
+    writer_since: float = 0
+    provider: str = ""
+    note: str = ""  # why CUDA is not in use
+
+
+@dataclass(frozen=True)
+class ChannelState:
+    off: bool = False
+    pause: Pause = Pause()
+
+
+CURSOR = Fact("cursor", Cursor, Cursor())  # of a site
+SECOND_LOOK = Fact("second look", Cursor, Cursor())  # of a site
+SWEEP = Fact("sweep", SweepCursor, SweepCursor())  # of a site and a search
+UNREAD = Fact[list[int]]("unread", list[int], [])  # of a site: ids that a poll had to pass over
+TAG = Fact("tag", Tag, Tag())  # of a site and a tag
+QUOTA = Fact("quota", Quota, Quota())  # of a quota's name
+API_PAUSE = Fact("api pause", Pause, Pause())  # of a quota's name, or of every caller
+API_TIME = Fact("api time", float, 0.0)  # the API's clock at the last poll
+POLLER = Fact("poller", Poller, Poller())
+SERVING = Fact("serving", Serving, Serving())
+MODEL_FAILURE = Fact("model failure", str, "")  # of a Stage
+FOLLOWED_UP = Fact("followed up", float, 0.0)
+CHANNEL = Fact("channel", ChannelState, ChannelState())  # of a channel
+REVIEWER_TAGS = Fact[list[str]]("reviewer tags", list[str], [])  # of a reviewer
+
+
+def quota_name(keyed: bool) -> str:
+    """Callers without a key share one quota, and those with a key another."""
+    return "key" if keyed else "no key"

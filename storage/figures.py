@@ -12,7 +12,7 @@ _STANDING = "undone_at IS NULL AND at >= ?"
 def funnel(db: Database, since: float) -> dict[str, int]:
     """The questions first seen since then, and what became of those reviewed since then."""
     seen = """SELECT count(*) AS seen, total(report) AS reported
-        FROM questions WHERE seen_at >= ? AND state != 'imported'"""
+        FROM questions WHERE seen_at >= ? AND state != 'imported' AND origin != 'import'"""
     reviewed = f"""SELECT count(*) AS reviewed, total(action != 'reject') AS accepted,
             total(action != 'reject' AND retitled IN ('draft', 'close') AND NOT deleted) AS live,
             total(rolled_back) AS rolled_back

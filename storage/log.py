@@ -1,22 +1,34 @@
-"""The log: each question as first seen, with what the model and the site made of it."""
+"""The log: each question, with its current draft and what became of it on its site."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
+import msgspec
 from sqlite_utils import Database
+
+from storage.states import Event, Origin, Stage, State, move
 
 PAGE = 500
 _SEEN = (
     "site", "question_id", "title", "tags", "link", "score", "creation_date", "answer_count",
-    "author", "author_link", "license", "current_title",
+    "author", "author_link", "license", "current_title", "closed", "view_count",
 )  # fmt: skip
-_LISTS = ("tags", "titles", "faults", "related")
+_FIRST_IN_QUEUE = 10**12  # a priority above any count of views
+
+
+@dataclass(frozen=True)
+class Related:
+    title: str
+    link: str
+    similarity: float
 
 
 @dataclass(frozen=True)
 class Entry:
+    """A queued digest holds entries as JSON, so a new field needs a default."""
+
     id: int
     site: str
     question_id: int
@@ -30,69 +42,113 @@ class Entry:
     author_link: str
     license: str
     seen_at: float
-    # pending, failed, quiet, unsure, open, accepted, rejected, dropped or imported
-    state: str
-    titles: list[str]
-    faults: list[str]
-    confidence: float
-    report: bool
-    passage: str
-    related: list[dict[str, Any]]
-    note: str
-    model: str
-    milliseconds: float | None
-    current_title: str  # if it is no longer the title first seen
-    retitled: str  # draft, close or other
-    rolled_back: bool
-    closed: bool
-    deleted: bool
-    answered: bool
-    checked_at: float
+    state: State
+    titles: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    confidence: float = 0
+    report: bool = False
+    passage: str = ""
+    related: list[Related] = field(default_factory=list)
+    note: str = ""
+    model: str = ""  # whose draft is the current one
+    milliseconds: float | None = None
+    current_title: str = ""  # if it is no longer the title first seen
+    retitled: str = ""  # draft, close or other
+    rolled_back: bool = False
+    closed: bool = False
+    deleted: bool = False
+    answered: bool = False
+    checked_at: float = 0
+    origin: Origin = Origin.POLL
+    view_count: int | None = None
+    missing_tag: str = ""
+    missing_since: float | None = None  # when a lookup first lacked it
+    awaits: Stage = Stage.NONE
 
 
-COLUMNS = [field.name for field in fields(Entry)]
-_FLAGS = [field.name for field in fields(Entry) if field.type is bool]
+COLUMNS = [item.name for item in fields(Entry)]
+_LISTS = ("tags", "titles", "faults", "related")
+_OF_DRAFT = {"titles": "'[]'", "faults": "'[]'", "passage": "''", "missing_tag": "''"}
+_SELECTED = (f"coalesce(d.{n}, {_OF_DRAFT[n]})" if n in _OF_DRAFT else n for n in COLUMNS)
+_SELECT = f"""SELECT {", ".join(_SELECTED)} FROM questions LEFT JOIN (
+        SELECT question AS of_question, model AS of_model, milliseconds, needs_work,
+            {", ".join(_OF_DRAFT)} FROM drafts
+    ) d ON of_question = id AND of_model = model"""
 
 
 def select(db: Database, where: str, values: Sequence[Any] | dict[str, Any] = ()) -> list[Entry]:
-    entries = []
-    for row in db.execute(f"SELECT {', '.join(COLUMNS)} FROM questions WHERE {where}", values):
+    rows = []
+    for row in db.execute(f"{_SELECT} WHERE {where}", values):
         found = dict(zip(COLUMNS, row, strict=True))
-        found.update({name: json.loads(found[name]) for name in _LISTS})
-        found.update({name: bool(found[name]) for name in _FLAGS})
-        entries.append(Entry(**found))
-    return entries
+        rows.append(found | {name: msgspec.json.decode(found[name]) for name in _LISTS})
+    return msgspec.convert(rows, list[Entry], strict=False)  # SQLite's booleans are numbers
 
 
-def add(db: Database, rows: Iterable[Mapping[str, Any]], state: str, now: float) -> int:
+def add(db: Database, rows: Iterable[Mapping[str, Any]], origin: Origin, now: float) -> int:
     """Store the rows that are new, and count them.
 
-    A poll takes over a row that was imported, and so does an import that adds its title edit.
+    An imported row gives way to an import that adds its title edit, and to any other origin.
+    A sweep leaves alone one that has been retitled already.
     """
-    names = [*_SEEN, "seen_at", "state"]
+    imported = origin is Origin.IMPORT
+    state, awaits = (State.IMPORTED, Stage.NONE) if imported else (State.PENDING, Stage.SMALL)
+    names = [*_SEEN, "priority", "seen_at", "state", "origin", "awaits"]
+    gives_way = {
+        Origin.IMPORT: "current_title = '' AND excluded.current_title != ''",
+        Origin.SWEEP: "current_title = ''",
+    }.get(origin, "TRUE")
     sql = f"""
         INSERT INTO questions ({", ".join(names)}) VALUES ({", ".join("?" * len(names))})
         ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in names[2:])}
-        WHERE state = 'imported' AND (excluded.state != 'imported'
-            OR (current_title = '' AND excluded.current_title != ''))
-        RETURNING id"""
+        WHERE state = 'imported' AND {gives_way} RETURNING id"""
     added = 0
     with db.atomic():
         for row in rows:
             values = [json.dumps(row[n]) if n == "tags" else row[n] for n in _SEEN]
-            for (id_,) in db.conn.execute(sql, [*values, now, state]).fetchall():
+            priority = row["view_count"] or 0 if origin is Origin.SWEEP else 0
+            values += [priority, now, state.value, origin.value, awaits.value]
+            for (id_,) in db.conn.execute(sql, values).fetchall():
                 db.conn.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", [id_, row["body"]])
                 added += 1
     return added
 
 
-def update(db: Database, id_: int, **values: Any) -> None:
-    values = {k: json.dumps(v) if k in _LISTS else v for k, v in values.items()}
-    db.table("questions").update(id_, values)
+def request(db: Database, id_: int, title: str, now: float) -> bool:
+    """Put a question first in the queue, under today's title. False if it has a verdict."""
+    sql = """UPDATE questions SET priority = ?, title = ?, current_title = '', retitled = '',
+        report = 1, note = '', next_check = ? WHERE id = ? AND state = 'open'"""
+    with db.atomic():
+        move(db, id_, Event.REQUEST, State.OPEN)
+        return db.execute(sql, [_FIRST_IN_QUEUE, title, now, id_]).rowcount == 1
+
+
+def sweep_imported(db: Database, site: str, tags: Sequence[str], limit: int, now: float) -> int:
+    """Hand the most viewed of a site's imported questions to the models, and count them."""
+    chosen = """SELECT id FROM questions WHERE state = 'imported' AND site = ?
+        AND question_id > 0 AND NOT closed AND title != '' AND current_title = ''
+        AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(tags, json_quote(value)))
+        ORDER BY view_count DESC, score DESC LIMIT ?"""
+    sql = """UPDATE questions SET origin = 'sweep', awaits = 'small', seen_at = ?,
+        priority = coalesce(view_count, 0) WHERE id = ?"""
+    ids = [id_ for (id_,) in db.execute(chosen, [site, json.dumps(list(tags)), limit])]
+    with db.atomic():
+        for id_ in ids:
+            if move(db, id_, Event.SWEEP, State.PENDING):
+                db.execute(sql, [now, id_])
+    return len(ids)
 
 
 def get(db: Database, id_: int) -> Entry:
     return select(db, "id = ?", [id_])[0]
+
+
+def get_many(db: Database, ids: Sequence[int]) -> Iterator[Entry]:
+    """In the order given, and a page at a time."""
+    for start in range(0, len(ids), PAGE):
+        page = list(ids[start : start + PAGE])
+        found = select(db, "id IN (SELECT value FROM json_each(?))", [json.dumps(page)])
+        by_id = {entry.id: entry for entry in found}
+        yield from (by_id[id_] for id_ in page)
 
 
 def find(db: Database, question_id: int, sites: Sequence[str]) -> list[Entry]:
@@ -100,18 +156,17 @@ def find(db: Database, question_id: int, sites: Sequence[str]) -> list[Entry]:
     return select(db, where, [json.dumps(sites), question_id])
 
 
-def body(db: Database, id_: int) -> str:
-    """Empty once the retention setting has removed it."""
-    row = db.execute("SELECT body FROM bodies WHERE id = ?", [id_]).fetchone()
-    return str(row[0]) if row else ""
-
-
-def pending(db: Database, limit: int) -> list[Entry]:
-    return select(db, "state = 'pending' ORDER BY confidence DESC, id LIMIT ?", [limit])
+def sites(db: Database) -> list[str]:
+    return [site for (site,) in db.execute("SELECT DISTINCT site FROM questions")]
 
 
 def after(db: Database, id_: int, limit: int) -> list[Entry]:
     return select(db, "id > ? ORDER BY id LIMIT ?", [id_, limit])
+
+
+def ids_after(db: Database, id_: int, limit: int) -> list[int]:
+    sql = "SELECT id FROM questions WHERE id > ? ORDER BY id LIMIT ?"
+    return [found for (found,) in db.execute(sql, [id_, limit])]
 
 
 def everything(db: Database, imported: bool = False) -> Iterator[Entry]:
@@ -123,29 +178,5 @@ def everything(db: Database, imported: bool = False) -> Iterator[Entry]:
         last = page[-1].id
 
 
-def count(db: Database, state: str) -> int:
+def count(db: Database, state: State) -> int:
     return int(db.execute("SELECT count(*) FROM questions WHERE state = ?", [state]).fetchone()[0])
-
-
-def due_for_check(db: Database, site: str, now: float, limit: int) -> list[Entry]:
-    return select(
-        db, "site = ? AND next_check <= ? ORDER BY next_check LIMIT ?", [site, now, limit]
-    )
-
-
-def retry_failed(db: Database) -> int:
-    sql = """UPDATE questions SET state = 'pending'
-        WHERE state = 'failed' AND id IN (SELECT id FROM bodies)"""
-    return db.execute(sql).rowcount
-
-
-def forget_bodies(db: Database, before: float) -> int:
-    """Remove old bodies, except those still awaiting the model or a reviewer, and imported ones."""
-    sql = """DELETE FROM bodies WHERE id IN (SELECT id FROM questions WHERE seen_at < ?
-        AND state != 'imported' AND state NOT IN ('pending', 'open'))"""
-    return db.execute(sql, [before]).rowcount
-
-
-def ids_after(db: Database, id_: int, limit: int) -> list[int]:
-    sql = "SELECT id FROM questions WHERE id > ? ORDER BY id LIMIT ?"
-    return [found for (found,) in db.execute(sql, [id_, limit])]

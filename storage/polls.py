@@ -1,31 +1,32 @@
-"""When each site was polled, and how it went."""
+"""When each site was polled, and how it went. Their order is that of the rows, not the clock's."""
 
 from sqlite_utils import Database
 
-KEEP_SECONDS = 35 * 86400
+KEPT = 30_000  # polls: over a month of them at the usual rate
 
 
 def record(db: Database, site: str, now: float, error: str = "") -> None:
     with db.atomic():
-        db.execute("INSERT INTO polls VALUES (?, ?, ?)", [site, now, error])
+        newest = db.execute("INSERT INTO polls VALUES (?, ?, ?)", [site, now, error]).lastrowid or 0
         if not error:
-            db.execute("DELETE FROM polls WHERE site = ? AND at < ?", [site, now - KEEP_SECONDS])
+            db.execute("DELETE FROM polls WHERE +site = ? AND rowid <= ?", [site, newest - KEPT])
 
 
 def last_good(db: Database, site: str, before: float = float("inf")) -> float | None:
-    sql = "SELECT at FROM polls WHERE site = ? AND at < ? AND error = '' ORDER BY at DESC LIMIT 1"
+    sql = """SELECT at FROM polls WHERE +site = ? AND +at < ? AND error = ''
+        ORDER BY rowid DESC LIMIT 1"""
     row = db.execute(sql, [site, before]).fetchone()
     return float(row[0]) if row else None
 
 
 def last_error(db: Database, site: str) -> str:
     """The newest poll's error, if it had one."""
-    sql = "SELECT error FROM polls WHERE site = ? ORDER BY at DESC, rowid DESC LIMIT 1"
+    sql = "SELECT error FROM polls WHERE +site = ? ORDER BY rowid DESC LIMIT 1"
     row = db.execute(sql, [site]).fetchone()
     return str(row[0]) if row else ""
 
 
-def good_times(db: Database, site: str, since: float) -> list[float]:
-    """Times of the good polls since then, after the last one before it."""
-    sql = "SELECT at FROM polls WHERE site = ? AND at >= ? AND error = '' ORDER BY at"
-    return [at for (at,) in db.execute(sql, [site, last_good(db, site, since) or since])]
+def good_times(db: Database, site: str, since: float, until: float) -> list[float]:
+    """Times of the good polls in that span, after the last one before it."""
+    sql = "SELECT at FROM polls WHERE site = ? AND at BETWEEN ? AND ? AND error = '' ORDER BY at"
+    return [at for (at,) in db.execute(sql, [site, last_good(db, site, since) or since, until])]

@@ -1,5 +1,9 @@
 """Migrations. They are recorded by name: add to the end, and never change a released one."""
 
+import json
+import math
+import time
+
 from sqlite_utils import Database, Migrations
 
 migrations = Migrations("retitle")
@@ -147,4 +151,133 @@ def m005_studies(db: Database) -> None:
             PRIMARY KEY (study, item, rater)
         )
         """,
+    )
+
+
+@migrations()
+def m006_drafts_by_model(db: Database) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE drafts (
+            question INTEGER NOT NULL REFERENCES questions,
+            model TEXT NOT NULL,
+            outcome TEXT NOT NULL,  -- the state that this draft earns its question
+            titles TEXT NOT NULL,
+            faults TEXT NOT NULL,
+            confidence REAL NOT NULL,
+            needs_work REAL NOT NULL,
+            surest INTEGER NOT NULL,
+            passage TEXT NOT NULL,
+            missing_tag TEXT NOT NULL,
+            note TEXT NOT NULL,
+            milliseconds REAL,
+            PRIMARY KEY (question, model)
+        );
+        INSERT INTO drafts SELECT id, model,
+            CASE WHEN report THEN 'open' WHEN state IN ('failed', 'quiet') THEN state
+                ELSE 'unsure' END,
+            titles, faults, confidence, confidence, report, passage, '', note, milliseconds
+            FROM questions WHERE model != '';
+
+        ALTER TABLE verdicts ADD draft TEXT NOT NULL DEFAULT '';
+        ALTER TABLE verdicts ADD changes TEXT NOT NULL DEFAULT '{}';
+        UPDATE verdicts SET draft = CASE WHEN action = 'accept' THEN title ELSE coalesce(
+            (SELECT json_extract(titles, '$[0]') FROM questions WHERE id = question), '') END;
+
+        ALTER TABLE questions DROP titles;
+        ALTER TABLE questions DROP faults;
+        ALTER TABLE questions DROP passage;
+        ALTER TABLE questions DROP milliseconds;
+        ALTER TABLE questions ADD awaits TEXT NOT NULL DEFAULT '';
+        UPDATE questions SET awaits = 'small' WHERE state = 'pending';
+        CREATE INDEX backlog ON questions (awaits) WHERE awaits != '';
+
+        CREATE TABLE model_vectors (
+            model INTEGER NOT NULL,
+            id INTEGER NOT NULL REFERENCES questions,
+            vector BLOB NOT NULL,
+            PRIMARY KEY (model, id)
+        );
+        INSERT INTO model_vectors
+            SELECT value, id, vector FROM vectors, facts WHERE name = 'indexed by';
+        DROP TABLE vectors;
+        ALTER TABLE model_vectors RENAME TO vectors;
+        ALTER TABLE vector_blocks ADD model INTEGER NOT NULL DEFAULT 0;
+        UPDATE vector_blocks
+            SET model = coalesce((SELECT value FROM facts WHERE name = 'indexed by'), 0);
+        CREATE INDEX blocks_of_model ON vector_blocks (model)
+        """,
+    )
+
+
+@migrations()
+def m007_queue(db: Database) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE questions ADD origin TEXT NOT NULL DEFAULT 'import';
+        UPDATE questions SET origin = 'poll' WHERE state != 'imported';
+        ALTER TABLE questions ADD view_count INTEGER;
+        ALTER TABLE questions ADD priority INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE questions ADD missing_since REAL;
+        DROP INDEX queue;
+        CREATE INDEX queue ON questions
+            (state, priority DESC, confidence DESC, id, tags, missing_since);
+        CREATE INDEX held ON questions (holder) WHERE holder IS NOT NULL;
+        CREATE INDEX missing ON questions (missing_since) WHERE missing_since IS NOT NULL;
+
+        -- One empty reply used to count as a deletion, and the second tier was never checked.
+        UPDATE questions SET next_check = 0 WHERE deleted OR state = 'unsure';
+
+        -- A question as first seen, once its asker has changed it
+        CREATE TABLE originals (
+            id INTEGER PRIMARY KEY REFERENCES questions, body TEXT NOT NULL, tags TEXT NOT NULL
+        );
+        -- What each review screen can undo
+        CREATE TABLE steps (
+            id INTEGER PRIMARY KEY,
+            holder TEXT NOT NULL,
+            question INTEGER NOT NULL REFERENCES questions,
+            action TEXT NOT NULL
+        );
+        CREATE INDEX steps_of_holder ON steps (holder)
+        """,
+    )
+
+
+@migrations()
+def m008_typed_facts(db: Database) -> None:
+    old = {name: json.loads(value) for name, value in db.execute("SELECT name, value FROM facts")}
+    now, bucket = time.time(), "key" if old.get("keyed") else "no key"
+
+    def pause(until: float) -> dict[str, float]:
+        # A wrong clock may have set it, and a service that still wants one will say so again.
+        return {"since": now, "seconds": min(max(until - now, 0), 3600)}
+
+    new: dict[str, object] = {"poller:": {"keyed": bool(old.get("keyed"))}}
+    for name, value in old.items():
+        match name.split(" ", 1):
+            case ["cursor", site]:
+                new[f"cursor:{site}"] = {"start": value[0], "confirmed": True}
+            case ["tags", rest]:
+                new[f"reviewer tags:{rest.removeprefix('of ')}"] = value
+            case ["channel", channel]:
+                until = value.get("not_before", 0)
+                off = until == math.inf
+                new[f"channel:{channel}"] = {"off": off, "pause": pause(0 if off else until)}
+            case ["quota", *apart]:
+                new[f"quota:{'no key' if apart else bucket}"] = value
+            case ["not_before", *apart]:
+                new[f"api pause:{'no key' if apart else bucket}"] = pause(value)
+            case ["model"]:
+                new["serving:"] = {
+                    "small": value["version"],
+                    "encoder": old.get("indexed by", 0),
+                    "provider": value["provider"],
+                    "note": value["note"],
+                }
+    db.execute("DELETE FROM facts")
+    db.conn.executemany(
+        "INSERT INTO facts VALUES (?, ?)", [(name, json.dumps(v)) for name, v in new.items()]
     )

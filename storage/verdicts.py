@@ -1,21 +1,47 @@
 """What reviewers decided. An undone verdict stays on record."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from enum import StrEnum
 from typing import Any
 
+import msgspec
 from sqlite_utils import Database
 
-from storage import log, queue
+from storage import drafts, log, queue
 from storage.database import writing
+from storage.log import Entry
+from storage.states import Event, State, move
+
+
+class Action(StrEnum):
+    ACCEPT = "accept"  # the draft, unchanged
+    EDIT = "edit"  # any other title
+    REJECT = "reject"
+
+
+class Reason(StrEnum):
+    """Why a card was rejected."""
+
+    FINE = "fine"
+    MEANING = "meaning"
+    VAGUE = "vague"
+    HOPELESS = "hopeless"
+
+    @property
+    def blames_draft(self) -> bool:
+        """Otherwise the question should not have been reported at all."""
+        return self in (Reason.MEANING, Reason.VAGUE)
 
 
 @dataclass(frozen=True)
 class Verdict:
     reviewer: str
-    action: str  # accept, edit or reject
+    action: Action
     title: str = ""
-    reason: str = ""
+    reason: Reason | None = None
+    draft: str = ""  # the generated title that was judged, if there was one
+    changes: str = "{}"  # JSON: what the edit changes besides the title
 
 
 def give(db: Database, id_: int, verdict: Verdict, holder: str, now: float) -> bool:
@@ -24,12 +50,23 @@ def give(db: Database, id_: int, verdict: Verdict, holder: str, now: float) -> b
         if not queue.hold(db, id_, holder, now):
             return False
         entry = log.get(db, id_)
-        about = {"question": id_, "fault": "".join(entry.faults[:1]), "model": entry.model}
-        db.table("verdicts").insert(
-            vars(verdict) | about | {"earlier_state": entry.state, "at": now}
-        )
-        state = "rejected" if verdict.action == "reject" else "accepted"
-        log.update(db, id_, state=state, holder=None, held_until=0, next_check=now + 3600)
+        # Another model's draft may have become the current one while the card was on screen.
+        judged = (d for d in drafts.of_question(db, id_).values() if verdict.draft in d.titles)
+        source = entry if verdict.draft in entry.titles else next(judged, entry)
+        about = {
+            "question": id_,
+            "reason": verdict.reason or "",
+            "fault": source.faults[0] if source.faults else "",
+            "model": source.model,
+            "earlier_state": entry.state,
+            "at": now,
+        }
+        db.table("verdicts").insert(vars(verdict) | about)
+        rejected = verdict.action is Action.REJECT
+        move(db, id_, Event.VERDICT, State.REJECTED if rejected else State.ACCEPTED)
+        queue.release(db, holder)
+        sql = "UPDATE questions SET next_check = ? WHERE id = ?"
+        db.execute(sql, [now + drafts.FIRST_CHECK, id_])
     return True
 
 
@@ -39,16 +76,27 @@ def undo(db: Database, id_: int, reviewer: str, now: float) -> bool:
         AND undone_at IS NULL RETURNING earlier_state"""
     with writing(db):
         for (state,) in db.execute(sql, [now, id_, reviewer]).fetchall():
-            log.update(db, id_, state=state)
+            move(db, id_, Event.UNDO, State(state))
+            if state == State.PENDING:  # a draft made meanwhile could not decide on it
+                drafts.discard(db, id_)
             return True
     return False
 
 
 def standing(db: Database, id_: int) -> Verdict | None:
-    sql = """SELECT reviewer, action, title, reason FROM verdicts
-        WHERE question = ? AND undone_at IS NULL"""
-    row = db.execute(sql, [id_]).fetchone()
-    return Verdict(*row) if row else None
+    columns = ", ".join(item.name for item in fields(Verdict))
+    sql = f"SELECT {columns} FROM verdicts WHERE question = ? AND undone_at IS NULL"
+    for row in db.query(sql, [id_]):
+        return msgspec.convert(row | {"reason": row["reason"] or None}, Verdict)
+    return None
+
+
+def not_yet_live(db: Database, reviewer: str) -> list[Entry]:
+    """The reviewer's accepted questions that still have their old title, newest first."""
+    sql = """SELECT question FROM verdicts v JOIN questions q ON q.id = question
+        WHERE reviewer = ? AND undone_at IS NULL AND action != 'reject'
+        AND retitled = '' AND NOT (rolled_back OR closed OR deleted) ORDER BY v.id DESC"""
+    return list(log.get_many(db, [id_ for (id_,) in db.execute(sql, [reviewer])]))
 
 
 def record_of(db: Database, fault: str) -> tuple[int, int]:
@@ -69,6 +117,7 @@ HISTORY = {
         name: f"v.{name}"
         for name in ("reviewer", "action", "title", "reason", "fault", "model", "at", "undone_at")
     },
+    "draft": "draft",
 }
 
 

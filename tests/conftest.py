@@ -9,6 +9,7 @@ from bot.config import parse
 from bot.home import Home
 from bot.stackexchange.standin import StandIn
 from model.drafting.drafter import Drafter
+from model.drafting.manifest import SHIPPED
 from tests.fakes import FakeClock, Receiver
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -19,6 +20,7 @@ settings.load_profile("seeded")
 def scratch_environment(tmp_path, monkeypatch):
     """No test may reach a real home or the real API."""
     monkeypatch.setenv("BOT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("BOT_MODELS", str(tmp_path / "models"))
     monkeypatch.setenv("BOT_API_URL", "http://127.0.0.1:9")
     monkeypatch.setenv("BOT_REVIEWER", "ada")
     monkeypatch.setenv("SSH_CONNECTION", "test")  # keeps the browser and clipboard out of it
@@ -77,7 +79,7 @@ def bot(drafter, monkeypatch):
     load = Home.drafter
 
     def shared(home, folder=None):
-        return load(home, folder) if folder or home.config.model.path else drafter
+        return drafter if (folder or home.small_folder()) == SHIPPED else load(home, folder)
 
     monkeypatch.setattr(Home, "drafter", shared)
 

@@ -15,11 +15,14 @@ from bot.entries import as_row
 from bot.home import Clock
 from model.questions.question import Question
 from model.questions.readers import read_questions
-from storage import log
+from storage import drafts, log
+from storage.drafts import Draft
+from storage.states import Origin, Stage, State
 
 ROOT = Path(__file__).parent.parent
 BOT = [sys.executable, "-m", "bot"]
 DRAFT = "How to remove duplicates from a list in Python?"
+WITH_DRAFTS = "[sites.stackoverflow]\ndrafts = true\n"
 
 
 class FakeClock(Clock):
@@ -51,17 +54,16 @@ def question(number, created=0, **changes):
     return Question(question_id=number, creation_date=int(created), **fields | changes)
 
 
-def seed(home, db, asked, state="open", titles=(DRAFT,), confidence=0.9):
+def seed(home, db, asked, state="open", titles=(DRAFT,), confidence=0.9, surest=True, tag=""):
     """Log a question as the model would have, and queue its reports."""
     now = home.clock.now()
-    log.add(db, [as_row(asked)], "pending", now)
+    log.add(db, [as_row(asked)], Origin.POLL, now)
     (entry,) = log.find(db, asked.question_id, [asked.site])
-    drafted = {"titles": list(titles), "faults": ["vague"], "confidence": confidence, "model": "m1"}
-    log.update(db, entry.id, state=state, report=state == "open", next_check=now + 3600, **drafted)
-    entry = log.get(db, entry.id)
-    if entry.report:
-        enqueue_report(db, home.config, entry, now)
-    return entry
+    draft = Draft("m1", State(state), list(titles), ["vague"], confidence, missing_tag=tag)
+    drafts.store(db, entry.id, draft, Stage.NONE)
+    if drafts.publish(db, entry.id, draft, [], now):
+        enqueue_report(db, home.config, log.get(db, entry.id), surest, now)
+    return log.get(db, entry.id)
 
 
 def write_jsonl(path, rows):

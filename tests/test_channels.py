@@ -9,7 +9,7 @@ from aiosmtpd.controller import Controller
 from hypothesis import given
 from markdown_it import MarkdownIt
 
-from bot.channels.delivery import MAX_ATTEMPTS, Courier
+from bot.channels.delivery import MAX_ATTEMPTS, DeliveryWorker
 from bot.channels.markup import CHAT, DISCORD, MARKDOWN, SLACK, TEXT
 from bot.reports.digest import gather
 from bot.reports.digest_message import digest_message
@@ -28,13 +28,13 @@ def hook(receiver, kind="webhook", extra=""):
 
 
 def backlog(db, name):
-    found = [row for row in outbox.undelivered(db) if row["channel"] == name]
-    return (found[0]["waiting"], found[0]["dead"]) if found else (0, 0)
+    found = [row for row in outbox.undelivered(db) if row.channel == name]
+    return (found[0].waiting, found[0].dead) if found else (0, 0)
 
 
 def test_a_report_has_everything_an_editor_needs(home, db):
     seed(home, db, question(1, 1_700_000_000))
-    Courier(home, "files").deliver()
+    DeliveryWorker(home, "files").deliver()
     text = (home.folder / "reports" / "stackoverflow-1.md").read_text()
     for part in ("List problem 1", f"Generated draft: {DRAFT}", "too vague", "/posts/1/edit", LINK):
         assert part in text
@@ -98,7 +98,7 @@ def test_each_webhook_gets_its_own_format(make_home, db, receiver):
     home = make_home("".join(hook(receiver, kind) for kind in ("slack", "discord", "webhook")))
     seed(home, db, question(1, title="<!channel> @everyone"))
     for name in ("slack", "discord", "webhook"):
-        Courier(home, name).deliver()
+        DeliveryWorker(home, name).deliver()
     slack, discord, plain = (json.loads(request.body) for request in receiver.taken)
     assert "&lt;!channel&gt;" in slack["text"] and f"<{LINK}|Question 1>" in slack["text"]
     assert discord["allowed_mentions"] == {"parse": []} and receiver.taken[1].path.endswith(
@@ -123,7 +123,7 @@ def test_routing_by_site_tag_confidence_and_cap(make_home, db, receiver, clock):
         seed(home, db, question(number, **go))
     clock.sleep(86400)
     seed(home, db, question(8, **go))
-    Courier(home, "webhook").deliver()
+    DeliveryWorker(home, "webhook").deliver()
     assert [json.loads(request.body)["question_id"] for request in receiver.taken] == [5, 6, 8]
 
 
@@ -133,7 +133,7 @@ def test_retry_after_holds_the_whole_channel(make_home, db, receiver, clock):
     receiver.script.append((429, {"Retry-After": "120"}, "<html>T456"))
     for wait, asked in ((0, 1), (119, 1), (2, 3)):
         clock.sleep(wait)
-        Courier(home, "webhook").deliver()
+        DeliveryWorker(home, "webhook").deliver()
         assert len(receiver.requests) == asked
     assert backlog(db, "webhook") == (0, 0)
 
@@ -143,13 +143,13 @@ def test_a_dead_letter_is_shown_and_can_be_revived(make_home, db, receiver, cloc
     seed(home, db, question(1))
     receiver.script.extend(["hang"] + [500] * (MAX_ATTEMPTS - 1))
     for _ in range(MAX_ATTEMPTS + 2):
-        Courier(home, "webhook").deliver()
+        DeliveryWorker(home, "webhook").deliver()
         clock.sleep(3600)
     shown = bot("status", status=1).output
     assert "webhook: 0 waiting, 1 dead (HTTP 500)" in shown
     assert "T456" not in shown + caplog.text and b"T456" not in home.database.read_bytes()
     bot("channels", "retry", "webhook")
-    Courier(home, "webhook").deliver()
+    DeliveryWorker(home, "webhook").deliver()
     assert len(receiver.taken) == 1
 
 
@@ -158,7 +158,7 @@ def test_a_revoked_webhook_is_never_called_again(make_home, db, receiver, clock)
     seed(home, db, question(1)), seed(home, db, question(2))
     receiver.script.append(404)
     for _ in range(2):
-        Courier(home, "discord").deliver()
+        DeliveryWorker(home, "discord").deliver()
         clock.sleep(86400)
     assert len(receiver.requests) == 1 and backlog(db, "discord") == (2, 0)
 
@@ -188,7 +188,7 @@ def test_chat_logs_in_once(make_home, db, receiver, clock, captcha):
     home = make_home(f'[channels.chat]\nroom = 9\nuser = "a@b.test"\npassword = "p"\n{urls}')
     seed(home, db, question(1))
     for _ in range(3):
-        Courier(home, "chat").deliver()
+        DeliveryWorker(home, "chat").deliver()
         clock.sleep(10)
     posts = [request for request in receiver.taken if request.method == "POST"]
     assert [request.path for request in posts] == ["/users/login"] + ["/chats/9/messages/new"] * (
@@ -219,7 +219,7 @@ def test_the_digest_goes_by_mail_after_a_refusal(make_home, db, bot, clock):
         seed(home, db, question(1, title="<script>\u2028Bcc: x@y.test"))
         assert "email are undelivered" in bot("digest", "--send", status=1).stderr
         clock.sleep(600)
-        Courier(home, "email").deliver()
+        DeliveryWorker(home, "email").deliver()
     finally:
         server.stop()
     first, second = Inbox.mails
@@ -227,7 +227,8 @@ def test_the_digest_goes_by_mail_after_a_refusal(make_home, db, bot, clock):
     assert "&lt;script&gt;" in second.get_body(("html",)).get_content()
 
 
-def test_turning_drafts_off_holds_for_what_was_drafted_before(make_home, db, receiver, bot):
+def test_turning_drafts_off_holds_for_what_was_drafted_before(make_home, db, api, receiver, bot):
+    api.add([question(1)])
     seed(make_home(hook(receiver)), db, question(1))
     home = make_home("[sites.stackoverflow]\ndrafts = false\n" + hook(receiver))
     shown = [

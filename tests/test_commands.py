@@ -1,13 +1,14 @@
 """suggest, import, demo and the related questions, as scripts use them."""
 
 import json
+from copy import copy
 
 import numpy as np
 
 from bot.demo import SAMPLES
 from bot.pipeline import nearest
 from bot.pipeline.related import Index
-from storage import facts, vectors
+from storage import vectors
 from tests.fakes import question, samples, write_jsonl
 
 CODE = "with open(path) as file:\n    rows = list(csv.reader(file))\n"
@@ -57,19 +58,20 @@ def test_a_poll_takes_over_an_imported_question(bot, home, api, clock, tmp_path)
     assert [row["title"] for row in bot("list", "--all", "--json").rows] == ["List problem 1"]
 
 
-def test_the_index_grows_in_blocks_and_is_rebuilt_for_another_model(bot, db, drafter, monkeypatch):
+def test_the_index_grows_in_blocks_and_each_model_keeps_its_own(bot, db, drafter, monkeypatch):
     monkeypatch.setattr(vectors, "BLOCK", 4)
     monkeypatch.setattr("bot.pipeline.related.BATCH", 3)
     bot("import", SAMPLES, "--no-index")
     index, asked = Index(drafter), samples()
     for step, _ in enumerate(index.catch_up(db)):
         newest = asked[3 * step + 2]
-        assert (
-            index.related(db, drafter.embed([newest])[0], question(1))[0]["title"] == newest.title
-        )
-    facts.put(db, "indexed by", "another model")
-    assert index.related(db, drafter.embed(asked[:1])[0], question(1)) == []
-    assert sum(Index(drafter).catch_up(db)) == 24
+        assert index.related(db, drafter.embed([newest])[0], question(1))[0].title == newest.title
+    other = copy(drafter)
+    other.encoder_version += 1
+    vector = drafter.embed(asked[:1])[0]
+    assert Index(other).related(db, vector, question(1)) == []
+    assert sum(Index(other).catch_up(db)) == 24
+    assert sum(index.catch_up(db)) == 0 and Index(drafter).related(db, vector, question(1))
 
 
 def test_the_shortlist_holds_the_true_neighbour():

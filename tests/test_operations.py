@@ -10,12 +10,12 @@ from hypothesis import given
 
 from bot import config
 from bot.errors import BotError, describe
-from bot.pipeline.daemon import Jobs
+from bot.pipeline.jobs import Jobs
 from bot.pipeline.polling import poll_site
 from bot.reports.sheets import cell
 from bot.stackexchange.client import Client
 from bot.stackexchange.standin import Reply, made_recent
-from storage import log
+from storage import bodies, facts, log
 from storage.database import connect, journal_mode
 from tests.fakes import BOT, ROOT, question, samples, seed, wait_until
 from tests.strategies import hostile_text
@@ -71,7 +71,8 @@ def test_sigterm_does_not_wait_for_a_hung_request(home, api):
     assert daemon.wait(120) == 0
 
 
-def test_backup_and_restore_over_a_ruined_database(home, bot):
+def test_backup_and_restore_over_a_ruined_database(home, api, bot):
+    api.add([question(1)])
     with home.connect() as db:
         seed(home, db, question(1))
     bot("verdict", 1, "accept")
@@ -121,11 +122,16 @@ def test_a_shared_umask_makes_the_database_group_writable(tmp_path):
 
 def test_retention_removes_only_the_bodies_that_are_done_with(make_home, db, api, clock, bot):
     home = make_home("[storage]\nkeep_bodies_days = 7")
-    api.add([question(1), question(2)])
-    seed(home, db, question(1)), seed(home, db, question(2), state="quiet")
+    api.add(map(question, (1, 2, 3)))
+    for number, state in enumerate(("open", "unsure", "quiet"), 1):
+        seed(home, db, question(number), state=state)
+    facts.API_TIME.put(db, clock.now())
     clock.sleep(8 * 86400)
-    Jobs(home).follow_up()
-    assert [bool(log.body(db, entry.id)) for entry in log.everything(db)] == [True, False]
+    Jobs(home).follow_up()  # our clock alone may be wrong
+    assert all(bodies.get(db, entry.id) for entry in log.everything(db))
+    clock.sleep(3 * 3600)
+    Jobs(home).cycle()
+    assert [bool(bodies.get(db, entry.id)) for entry in log.everything(db)] == [True, True, False]
 
 
 def test_exports_are_safe_in_a_spreadsheet(home, db, bot):

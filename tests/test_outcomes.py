@@ -2,16 +2,18 @@ from dataclasses import replace
 
 import pytest
 
-from bot.entries import with_references
+from bot.evaluation.references import with_references
 from bot.pipeline import outcomes
 from bot.stackexchange.client import Client
 from storage import facts, log
+from storage.facts import Quota
+from storage.outcomes import due
 from tests.fakes import DRAFT, question, seed
 
 
 def follow(home, db, hours):
     home.clock.sleep(hours * 3600)
-    outcomes.follow(home, db, Client(home, db))
+    outcomes.follow(home, db, Client(home, db), due(db, home.clock.now(), 100))
     return log.get(db, 1)
 
 
@@ -23,7 +25,6 @@ def follow(home, db, hours):
         ({"title": "Keeping the first of equal items"}, "retitled", "other", "dropped"),
         ({"closed": True, "title": "List problem 1 [closed]"}, "retitled", "", "dropped"),
         ({"answer_count": 1}, "answered", True, "open"),
-        ({"question_id": 2}, "deleted", True, "dropped"),
     ],
 )
 def test_outcomes_are_recorded(home, db, api, change, field, value, state):
@@ -34,7 +35,7 @@ def test_outcomes_are_recorded(home, db, api, change, field, value, state):
 
 
 def test_a_chosen_title_is_a_reference_until_it_is_rolled_back(home, db, api, bot):
-    seed(home, db, question(1))
+    seed(home, db, question(1)), api.add([question(1)])
     bot("verdict", 1, "accept")
     api.add([question(1, title="Keeping the first of equal items")])
     follow(home, db, 2)
@@ -46,5 +47,5 @@ def test_a_chosen_title_is_a_reference_until_it_is_rolled_back(home, db, api, bo
 
 def test_checks_leave_the_last_of_the_quota_for_polling(home, db, api, clock):
     seed(home, db, question(1))
-    facts.put(db, "quota", {"left": 20, "of": 300, "at": clock.now() + 7200})
+    facts.QUOTA.put(db, Quota(20, 300, clock.now() + 7200), "no key")
     assert follow(home, db, 2).checked_at == 0 and not api.calls

@@ -6,10 +6,10 @@ from unittest.mock import patch
 
 import pytest
 
-from bot.pipeline.daemon import Jobs
+from bot.pipeline.jobs import Jobs
 from bot.pipeline.polling import poll_site
-from bot.reports.health import poll_interval
 from bot.stackexchange.client import ApiError, Client
+from bot.stackexchange.quota import Allowance
 from bot.stackexchange.standin import Reply, as_item, error
 from storage import facts, log
 from tests.fakes import BOT, ROOT, FakeClock, question
@@ -90,7 +90,7 @@ def test_since_looks_further_back_and_never_skips(home, db, api, clock):
     assert poll(home, db, since=60).logged == 1
 
 
-def test_ids_are_checked_100_at_a_time(home, db, api, clock):
+def test_ids_are_checked_at_most_100_at_a_time(home, db, api, clock):
     api.add(recent(clock, 101))
     found = Client(home, db).by_ids("stackoverflow", list(range(1, 103)))
     assert [number for number, live in found.items() if live is None] == [102]
@@ -133,9 +133,9 @@ def test_a_throttle_error_keeps_the_pages_before_it(home, db, api, clock):
 
 
 def test_a_reply_without_quota_leaves_it_unknown(home, db, api):
-    api.script.append(Reply({"items": []}))
+    api.script.append(Reply({"items": [], "has_more": False}))
     assert poll(home, db).caught_up
-    assert facts.get(db, "quota") is None and Client(home, db).can_spare()
+    assert not facts.QUOTA.get(db, "no key").at and Allowance(home, db).can_spare()
 
 
 @pytest.mark.parametrize(
@@ -192,10 +192,10 @@ def test_a_question_that_breaks_the_model_is_logged_as_failed(home, db, api, clo
     assert sound.titles and sound.model and sound.milliseconds > 0
 
 
-def test_the_polling_rate_fits_the_quota(make_home):
+def test_the_polling_rate_fits_the_quota(make_home, db):
     sites = "[sites.a]\n[sites.b]\n[sites.c]"
     for key, quota in (("", 300), ("key", 10_000)):
-        assert 3 * 86400 / poll_interval(make_home(sites, key)) <= quota / 2
+        assert 3 * 86400 / Allowance(make_home(sites, key), db).poll_interval() <= quota / 2
 
 
 def test_a_broken_model_fails_the_poll_and_loses_nothing(home, api, clock, bot, drafter):
@@ -207,7 +207,6 @@ def test_a_broken_model_fails_the_poll_and_loses_nothing(home, api, clock, bot, 
 
 
 def test_a_reviewers_spent_keyless_quota_does_not_stop_the_daemon(home, db, api, clock):
-    facts.put(db, "keyed", True)
     api.script.append(error(502, "throttle_violation", "more requests available in 50000 seconds"))
     with pytest.raises(ApiError):
         Client(home, db).by_ids("stackoverflow", [1])

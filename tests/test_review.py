@@ -1,6 +1,9 @@
+import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from urllib.parse import unquote
 
 import pytest
 from hypothesis import given
@@ -10,21 +13,27 @@ from prompt_toolkit.output import DummyOutput
 from prompt_toolkit.utils import get_cwidth
 
 from bot.errors import BotError
+from bot.pipeline import outcomes
 from bot.reports.wording import one_line
+from bot.review.diff import word_diff
 from bot.review.freshness import refresh
-from bot.review.session import Sitting
+from bot.review.handover import Edit
+from bot.review.session import Elsewhere, ReviewSession
 from bot.review.terminal import card
 from bot.review.terminal.screen import Screen
-from storage import log, queue, verdicts
+from bot.stackexchange.client import Client
+from storage import drafts, log, queue, verdicts
+from storage.drafts import Draft
+from storage.outcomes import drop
 from storage.queue import View
-from tests.fakes import DRAFT, ROOT, question, seed
+from storage.states import Stage, State
+from storage.verdicts import Reason
+from tests.fakes import DRAFT, ROOT, WITH_DRAFTS, question, seed
 from tests.strategies import hostile_text
 
 
-def sit(home, db, name, **view):
-    sitting = Sitting(home, db, View(reviewer=name, **view))
-    sitting.advance()
-    return sitting
+def session(home, db, name, **view):
+    return ReviewSession(home, db, View(reviewer=name, **view))
 
 
 def test_two_reviewers_never_hold_the_same_card(home, db):
@@ -33,35 +42,132 @@ def test_two_reviewers_never_hold_the_same_card(home, db):
 
     def work(name):
         with home.connect() as own:
-            sitting = sit(home, own, name)
-            while sitting.entry:
-                sitting.reject("fine")
-            return [card for card, _ in sitting.done]
+            mine = session(home, own, name)
+            while card := mine.next_card():
+                mine.reject(card.entry.id, Reason.FINE)
+            return [id_ for id_, _ in mine.steps()]
 
     with ThreadPoolExecutor(4) as pool:
         assert sorted(sum(pool.map(work, "abcd"), [])) == list(range(1, 41))
 
 
-def test_a_lapsed_lease_passes_the_card_on(home, db, clock):
+@pytest.mark.parametrize("step", [queue.LEASE_SECONDS, -30 * 86400])
+def test_a_lease_lapses_also_if_a_fast_clock_made_it(home, db, clock, step):
     seed(home, db, question(1))
-    away = sit(home, db, "ada")
-    assert sit(home, db, "bo").entry is None
-    clock.sleep(queue.LEASE_SECONDS)
-    assert sit(home, db, "bo").entry.question_id == 1
+    away = session(home, db, "ada")
+    assert away.next_card() and session(home, db, "bo").next_card() is None
+    clock.sleep(step)
+    assert session(home, db, "bo").next_card().entry.question_id == 1
     with pytest.raises(BotError, match="another reviewer has it"):
-        away.approve(DRAFT)
+        away.approve(1, Edit(DRAFT))
 
 
 def test_skips_and_tags_are_each_reviewers_own(home, db):
     seed(home, db, question(1, tags=("c#",))), seed(home, db, question(2, tags=("c",)))
-    ada = sit(home, db, "ada", tags=["c"])
-    assert ada.entry.question_id == 2
-    ada.skip()
-    assert ada.entry is None and sit(home, db, "bo", tags=["c"]).entry.question_id == 2
+    ada = session(home, db, "ada", tags=["c"])
+    assert ada.next_card().entry.question_id == 2
+    ada.skip(2)
+    assert ada.next_card() is None and ada.elsewhere() == Elsewhere(0, 1, 1, 0)
+    assert session(home, db, "bo", tags=["c"]).next_card().entry.question_id == 2
 
 
-def test_scripted_verdicts_and_undo(home, db, bot):
+def test_a_session_made_anew_for_each_request_keeps_its_card_and_its_undo(home, db):
+    def request():
+        return ReviewSession(home, db, View(reviewer="ada"), holder="a cookie")
+
+    seed(home, db, question(1)), seed(home, db, question(2))
+    assert request().next_card().entry.id == request().next_card().entry.id == 1
+    request().approve(1, Edit(DRAFT)), request().skip(2)
+    undone = [request().undo() for _ in range(2)]
+    assert [(card.entry.id, action) for card, action in undone] == [(2, "skip"), (1, "accept")]
+    assert session(home, db, "bo").next_card().entry.id == 2
+    with pytest.raises(BotError, match="nothing to undo"):
+        request().undo()
+
+
+def test_a_verdict_keeps_the_draft_that_it_judged(home, db, clock):
     seed(home, db, question(1))
+    newer = Draft("m2", State.OPEN, ["Why does my list hold repeated items?"], ["story"])
+    drafts.store(db, 1, newer, Stage.NONE), drafts.publish(db, 1, newer, [], clock.now())
+    session(home, db, "ada").reject(1, Reason.MEANING, DRAFT)
+    (row,) = verdicts.history(db)
+    assert (row["draft"], row["model"], row["fault"]) == (DRAFT, "m1", "vague")
+
+
+@pytest.mark.parametrize(
+    ("config", "site", "handed_over"),
+    [
+        ("", "stackoverflow", False),
+        ("", "superuser", False),
+        ("", "datascience", True),
+        (WITH_DRAFTS, "stackoverflow", True),
+    ],
+)
+def test_generated_text_is_handed_over_only_where_the_site_allows(
+    make_home, db, config, site, handed_over
+):
+    home = make_home(config)
+    seed(home, db, question(1, site=site))
+    ada = session(home, db, "ada")
+    assert ada.next_card().entry.titles == [DRAFT]
+    for title in (DRAFT, DRAFT.lower().rstrip("?")):
+        handover = ada.approve(1, Edit(title, DRAFT))
+        assert handover == ada.handover(1) and ada.undo()
+        assert ("duplicates" in handover.title + handover.prefilled_link) == handed_over
+        assert ("machine-drafted" in handover.summary) == handed_over
+    own = ada.approve(1, Edit("Keeping one of each item in a list"))
+    assert (own.title, own.summary) == ("Keeping one of each item in a list", "Clearer title")
+
+
+def test_the_link_carries_only_the_fixes_that_are_on(home, db):
+    body = "<p>Hello everyone!</p><p>How can i keep one of each item?</p>"
+    seed(home, db, question(1, body=body), tag="list")
+    ada = session(home, db, "ada")
+    card = ada.next_card()
+    _, capital = card.fixes
+    with pytest.raises(BotError, match="asker has changed"):
+        ada.approve(1, Edit("Keeping one of each item", version=card.version + 1))
+    handover = ada.approve(
+        1, Edit("Keeping one of each item", "", [capital.id], True, card.version)
+    )
+    edit = json.loads(unquote(handover.prefilled_link.partition("/edit#retitle=")[2]))
+    assert ([fix["new"] for fix in edit["fixes"]], edit["tag"]) == (["I"], "list")
+    assert edit["old_title"] == "List problem 1"
+    assert edit["summary"] == "Clearer title; fixed capitalization; added the list tag"
+
+
+def test_any_logged_question_takes_a_verdict_and_is_listed_until_it_is_live(home, db, api, bot):
+    api.add([question(1)])
+    seed(home, db, question(1), state="quiet")
+    bot("verdict", 1, "edit", "--title", "Keeping one of each item")
+    assert [row["question_id"] for row in bot("list", "--accepted", "--json").rows] == [1]
+    assert bot("list", "--accepted", "--reviewer", "bo", "--json").rows == []
+    api.add([question(1, title="Keeping one of each item")])
+    outcomes.check(home, db, Client(home, db), [log.get(db, 1)])
+    assert bot("list", "--accepted", "--json").rows == []
+    bot("verdict", 1, "undo")
+    assert log.get(db, 1).state is State.QUIET
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"question_id": 3}, "deleted"),
+        ({"closed": True}, "closed"),
+        ({"title": "A fine title by now"}, "retitled"),
+        ({"body": "<p>Now it asks about something else.</p>"}, "its asker changed it"),
+    ],
+)
+def test_a_script_is_handed_no_stale_edit(home, db, api, bot, change, cause):
+    seed(home, db, question(1)), seed(home, db, question(2))
+    api.add([replace(question(1), **change), question(2)])
+    assert cause in bot("verdict", 1, "accept", status=1).stderr
+    assert verdicts.standing(db, 1) is None
+
+
+def test_scripted_verdicts_and_undo(make_home, db, api, bot):
+    api.add([question(1)])
+    seed(make_home(WITH_DRAFTS), db, question(1))
     assert "shorter than 15" in bot("verdict", 1, "edit", "--title", "Lists", status=1).stderr
     (handed,) = bot("verdict", "https://stackoverflow.com/q/1", "accept", "--json").rows
     assert handed["title"] == DRAFT and "machine-drafted" in handed["summary"]
@@ -74,7 +180,8 @@ def test_scripted_verdicts_and_undo(home, db, bot):
     ]
 
 
-def test_the_log_shows_the_title_that_was_accepted(home, db, bot):
+def test_the_log_shows_the_title_that_was_accepted(home, db, api, bot):
+    api.add([question(1)])
     seed(home, db, question(1, tags=("python",)))
     assert len(bot("list", "--tags", "[python]", "--json").rows) == 1
     bot("verdict", 1, "edit", "--title", "A title of my own making")
@@ -88,15 +195,18 @@ def test_fixed_cards_are_dropped_and_polling_goes_on(home, db, api, bot):
     api.add([question(1), question(2, closed=True), question(3, title="Now a fine title")])
     assert refresh(home, View()) == (3, "")
     assert refresh(home, View()) == (0, "") and len(api.calls) == 1
-    assert [entry.note for entry in log.everything(db)] == ["", "closed", "retitled", "deleted"]
+    assert [entry.note for entry in log.everything(db)] == ["", "closed", "retitled", ""]
+    assert (
+        queue.waiting(db, View(), home.clock.now()) == 1 and "may be deleted" in bot("list").stdout
+    )
     bot("poll")
 
 
-def test_the_word_diff_reads_without_colour():
-    lines = card.word_diff("sort list problem in java", "Sort a list in Java")
-    assert ["".join(text for _, text in line) for line in lines] == [
-        "sort list [-problem-] in [-java-]",
-        "Sort {+a+} list in {+Java+}",
+def test_the_word_diff_marks_what_leaves_and_what_joins():
+    runs = word_diff("sort list problem in java", "Sort a list in Java")
+    assert [[run.text for run in side if run.changed] for side in runs] == [
+        ["problem", "java"],
+        ["a", "Java"],
     ]
 
 
@@ -117,8 +227,8 @@ def test_review_never_loads_the_model():
 def test_a_card_that_goes_while_it_is_edited_keeps_the_editor_open(home, db):
     first, _ = seed(home, db, question(1)), seed(home, db, question(2))
     with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
-        screen = Screen(Sitting(home, db, queue.View()))
-        screen.sitting.advance(), screen._edit()
-        queue.drop(db, first.id, "deleted")
+        screen = Screen(ReviewSession(home, db, queue.View()))
+        screen._advance(""), screen._edit()
+        drop(db, first.id, "deleted")
         screen._renew()
-        assert (screen.mode, screen.sitting.entry.id) == ("edit", first.id)
+        assert (screen.mode, screen.entry.id) == ("edit", first.id)

@@ -2,14 +2,15 @@ import base64
 import re
 
 from storage import polls, verdicts
-from tests.fakes import DRAFT, question, seed
+from tests.fakes import DRAFT, WITH_DRAFTS, question, seed
 from tests.terminal import Terminal
 
 OTHER = "Why does my list still hold repeated items?"
 READY = "q quit"
 
 
-def test_a_whole_sitting_at_80_by_24_without_colour(home, db, api, clock):
+def test_a_whole_sitting_at_80_by_24_without_colour(make_home, db, api, clock):
+    home = make_home(WITH_DRAFTS)
     polls.record(db, "stackoverflow", clock.now())
     long = "<p>Start \x1b]0;owned\x07.</p>" + "<p>More.</p>" * 30 + "<p>The end.</p>"
     asked = [question(1, body=long), *map(question, (2, 3, 4, 5))]
@@ -34,8 +35,8 @@ def test_a_whole_sitting_at_80_by_24_without_colour(home, db, api, clock):
     assert "Lists with repeated items" in terminal.quit()
     standing = [verdicts.standing(db, card) for card in (1, 2, 3)]
     assert [(v.reviewer, v.action, v.reason) for v in standing] == [
-        ("ada", "accept", ""),
-        ("ada", "edit", ""),
+        ("ada", "accept", None),
+        ("ada", "edit", None),
         ("ada", "reject", "fine"),
     ]
     assert "\x1b]0;" not in terminal.raw and not re.search(

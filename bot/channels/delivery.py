@@ -1,4 +1,4 @@
-"""Empty the outbox: at least once, with back-off, and never dropping a letter unseen."""
+"""Empty the outbox: at least once, with back-off, and never dropping a message unseen."""
 
 import json
 import logging
@@ -7,15 +7,17 @@ from importlib import import_module
 from sqlite_utils import Database
 
 from bot.channels.sender import Broken, Refused, Sender, Throttled
-from bot.entries import permitted
-from bot.errors import BotError, describe
+from bot.errors import EXPECTED, BotError, describe
 from bot.home import Home
 from bot.reports.digest_message import digest_message
 from bot.reports.message import Message
-from bot.reports.report import report
+from bot.reports.report import report, trial
+from bot.stackexchange.policy import permitted
 from storage import facts, log, outbox
 from storage.database import writing
-from storage.outbox import Letter
+from storage.facts import ChannelState, Pause
+from storage.outbox import OutboxMessage
+from storage.states import State
 
 MAX_ATTEMPTS = 20  # with the waits below, about half a day
 FIRST_WAIT, LONGEST_WAIT = 5, 3600
@@ -39,40 +41,40 @@ def sender_for(home: Home, name: str) -> Sender:
 def resume(db: Database, name: str) -> int:
     """Switch a channel back on, and queue its dead letters again."""
     with writing(db):
-        facts.put(db, f"channel {name}", {})
+        facts.CHANNEL.put(db, ChannelState(), name)
         return outbox.revive(db, name)
 
 
-class Courier:
-    """Delivers one channel's letters, so that a slow channel holds up no other."""
+class DeliveryWorker:
+    """Delivers one channel's messages, so that a slow channel holds up no other."""
 
     def __init__(self, home: Home, name: str) -> None:
         self.home, self.name, self.sender = home, name, sender_for(home, name)
 
-    def _message(self, db: Database, letter: Letter) -> Message | None:
-        if letter.question is None:
-            return digest_message(json.loads(letter.payload), self.home.config)
-        entry = log.get(db, letter.question)
-        moot = entry.state in ("dropped", "rejected")
-        return None if moot else report(permitted(entry, self.home.config))
+    def _message(self, db: Database, queued: OutboxMessage) -> Message | None:
+        """None if there is no longer anything to report."""
+        config = self.home.config
+        if queued.question is None:
+            return digest_message(json.loads(queued.payload), config)
+        entry = log.get(db, queued.question)
+        moot = entry.state in (State.DROPPED, State.REJECTED)
+        return None if moot else report(permitted(entry, config), config.web.url)
 
-    def _failed(self, db: Database, letter: Letter, error: Exception) -> None:
-        now, attempts, text = self.home.clock.now(), letter.attempts, describe(error)
-        state, channel = "waiting", {}
+    def _failed(self, db: Database, queued: OutboxMessage, error: Exception) -> None:
+        now, attempts, text = self.home.clock.now(), queued.attempts, describe(error)
+        channel = ChannelState()
         if isinstance(error, Broken):
             text += f"; switched off until `bot channels retry {self.name}`"
-            channel = {"not_before": float("inf")}
+            channel = ChannelState(off=True)
         elif isinstance(error, Throttled):
-            channel = {"not_before": now + error.seconds}
-        elif isinstance(error, Refused):
-            state = "dead"
-        elif not self.home.clock.stopping.is_set():
-            channel = {"not_before": now + min(FIRST_WAIT * 2**attempts, LONGEST_WAIT)}
+            channel = ChannelState(pause=Pause(now, error.seconds))
+        elif not isinstance(error, Refused) and not self.home.clock.stopping.is_set():
+            channel = ChannelState(pause=Pause(now, min(FIRST_WAIT * 2**attempts, LONGEST_WAIT)))
             attempts += 1
-            state = "dead" if attempts >= MAX_ATTEMPTS else "waiting"
+        dead = isinstance(error, Refused) or attempts >= MAX_ATTEMPTS
         with writing(db):
-            outbox.settle(db, letter.id, state=state, attempts=attempts, not_before=0, error=text)
-            facts.put(db, f"channel {self.name}", channel)
+            outbox.mark_failed(db, queued.id, text, attempts, dead)
+            facts.CHANNEL.put(db, channel, self.name)
         logger.warning("channel %s: %s", self.name, text)
 
     def deliver(self) -> None:
@@ -80,29 +82,39 @@ class Courier:
         lease = 5 * self.sender.channel.timeout_seconds  # a chat login takes four requests
         with self.home.connect() as db:
             while not clock.stopping.is_set():
-                if facts.get(db, f"channel {self.name}", {}).get("not_before", 0) > clock.now():
+                channel = facts.CHANNEL.get(db, self.name)
+                if channel.off or channel.pause.left(clock.now()):
                     return
-                if not (letter := outbox.claim(db, self.name, clock.now(), lease)):
+                if not (queued := outbox.claim(db, self.name, clock.now(), lease)):
                     return
                 try:
-                    if message := self._message(db, letter):
+                    if message := self._message(db, queued):
                         self.sender.send(message)
                 except (BotError, OSError) as error:
-                    self._failed(db, letter, error)
+                    self._failed(db, queued, error)
                 except Exception as error:  # its text might hold a secret
-                    self._failed(db, letter, BotError(f"unexpected {type(error).__name__}"))
+                    self._failed(db, queued, BotError(f"unexpected {type(error).__name__}"))
                 else:
-                    outbox.settle(db, letter.id, state="sent" if message else "withdrawn", error="")
+                    (outbox.mark_sent if message else outbox.withdraw)(db, queued.id)
                     clock.sleep(self.sender.pause if message else 0)
 
 
-def deliver_now(home: Home, names: list[str]) -> None:
-    """Deliver these channels' letters, and fail if any is left."""
+def deliver_digest(home: Home) -> None:
+    """Deliver to the channels that take the digest, and fail if one of them still lacks it."""
+    names = [name for name, channel in home.config.channels.items() if channel.digest]
     for name in names:
-        Courier(home, name).deliver()
+        DeliveryWorker(home, name).deliver()
     with home.connect() as db:
-        left = [
-            c["channel"] for c in outbox.undelivered(db) if c["channel"] in names and c["error"]
-        ]
+        troubled = {backlog.channel for backlog in outbox.undelivered(db) if backlog.error}
+        left = [name for name in names if name in troubled and outbox.lacks_newest_digest(db, name)]
     if left:
         raise BotError(f"messages for {', '.join(left)} are undelivered; see `bot status`")
+
+
+def send_trial(home: Home, name: str) -> str:
+    """Send a test message. Returns why it failed, or nothing."""
+    try:
+        sender_for(home, name).send(trial(home.clock.now()))
+    except EXPECTED as error:
+        return describe(error)
+    return ""

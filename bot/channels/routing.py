@@ -3,23 +3,33 @@
 from sqlite_utils import Database
 
 from bot.config import Channel, Config
+from bot.config.channels import FilesChannel
+from bot.stackexchange.tags import with_site_names
 from storage import outbox
 from storage.log import Entry
 
+DAY = 86400
 
-def takes(channel: Channel, entry: Entry) -> bool:
+
+def _takes(db: Database, channel: Channel, entry: Entry, surest: bool) -> bool:
+    if channel.min_confidence is None:
+        sure_enough = surest or isinstance(channel, FilesChannel)
+    else:
+        sure_enough = entry.confidence >= channel.min_confidence
+    tags = with_site_names(db, entry.site, channel.tags)
     return (
         channel.reports
-        and entry.confidence >= (channel.min_confidence or 0)
+        and sure_enough
         and (not channel.sites or entry.site in channel.sites)
-        and (not channel.tags or not set(channel.tags).isdisjoint(entry.tags))
+        and (not tags or not tags.isdisjoint(entry.tags))
     )
 
 
-def enqueue_report(db: Database, config: Config, entry: Entry, now: float) -> None:
+def enqueue_report(db: Database, config: Config, entry: Entry, surest: bool, now: float) -> None:
+    """`surest` says that the report is in the surer half of its model's."""
+    today = now - now % DAY
     for name, channel in config.channels.items():
         cap = channel.daily_cap
-        if takes(channel, entry) and not (
-            cap and outbox.reports_since(db, name, now - now % 86400) >= cap
-        ):
+        capped = cap and outbox.reports_between(db, name, today, today + DAY) >= cap
+        if _takes(db, channel, entry, surest) and not capped:
             outbox.enqueue(db, name, f"{entry.site}-{entry.question_id}", now, question=entry.id)

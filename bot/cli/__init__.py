@@ -1,17 +1,57 @@
-"""The `bot` command. Each command imports what it needs when it runs, to keep the rest quick."""
+"""The `bot` command. A command's module is imported only when it runs, to keep the others quick."""
 
 import io
 import logging
 import os
 import sys
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
-from bot.cli import drafts, evaluation, models, operating, polling, reviewing, studies, training
+# name -> (where it is in this package, its line in `bot --help`)
+COMMANDS = {
+    "add": ("sweeping:add", "Put questions in the queue by their links."),
+    "backup": ("data:backup", "Copy the database, safely while the bot runs."),
+    "channels": ("channels:channels", "Test the report channels, and retry what they refused."),
+    "demo": ("demo:demo", "Try the whole loop offline, on sample questions."),
+    "digest": ("digest:digest", "Print the daily digest."),
+    "export": ("data:export", "Export the log or the verdicts."),
+    "import": ("importing:import_", "Store past questions from dumps and other files."),
+    "init": ("data:init", "Write a commented config.toml, and print where it is."),
+    "list": ("listing:list_", "Print the open queue, best first."),
+    "model": ("models:model", "Get the writer, the larger and better model."),
+    "poll": ("polling:poll", "Poll once, draft titles and deliver the reports."),
+    "replay": ("evaluation:replay", "Score models and baselines on a file, or on the log."),
+    "restore": ("data:restore", "Replace the database with a backup."),
+    "review": ("review:review", "Review the queue, one card at a time."),
+    "run": ("polling:run", "Run the daemon: poll, report and send the digest."),
+    "serve": ("serve:serve", "Serve the queue, the web tool and the digest."),
+    "stand-in": ("demo:stand_in", "Serve a file of questions on loopback as the API would."),
+    "status": ("status:status", "Show the bot's health."),
+    "study": ("studies:study", "Run blind studies of the drafts, with several raters."),
+    "suggest": ("suggest:suggest", "Draft titles for questions, code or a link."),
+    "sweep": ("sweeping:sweep", "Bring old questions of any score into the queue."),
+    "train": ("training:train", "Train a model and export it."),
+    "verdict": ("verdict:verdict", "Give or undo a verdict without the screen."),
+}
 
 
 class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin against ours
+        command: click.Command = resolve_name(f"{__name__}.{COMMANDS[name][0]}")
+        return command
+
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, line) for name, (_, line) in sorted(COMMANDS.items())])
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
@@ -33,15 +73,9 @@ def main() -> None:
 
     Start with `bot demo`. BOT_HOME holds the settings, the database and the reports.
     """
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only spin against ours
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode every title
         sys.stdout.reconfigure(errors="replace")
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(logging.Formatter("%(message)s"))
     logging.getLogger("bot").handlers = [handler]
     logging.getLogger("bot").setLevel(logging.INFO)
-
-
-for module in (drafts, evaluation, models, operating, polling, reviewing, studies, training):
-    for command in module.COMMANDS:
-        main.add_command(command)

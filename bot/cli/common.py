@@ -1,29 +1,43 @@
 """Options and output that several commands share."""
 
+import getpass
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
-if TYPE_CHECKING:
-    from bot.home import Home
-    from model.questions.question import Question
+from model.text.visible import visible
 
 T = TypeVar("T")
 EXISTING = click.Path(exists=True, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
+reviewer_option = click.option(
+    "--reviewer",
+    envvar="BOT_REVIEWER",
+    default=lambda: _login_name(),
+    metavar="NAME",
+    help="Default: BOT_REVIEWER, or your login name.",
+)
+unsure_option = click.option(
+    "--unsure", is_flag=True, help="The second tier: surely unclear titles with no trusted draft."
+)
 
 
-def current_home() -> "Home":
-    from bot.home import Home
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run as a user who has no name
+        return "reviewer"
 
-    return Home.from_environment()
+
+def on_a_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def seconds(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
@@ -40,6 +54,10 @@ def tags_in(text: str) -> list[str]:
     return re.findall(r"[^][,\s]+", text.lower())
 
 
+def queue_tags(text: str) -> list[str]:
+    return [] if text == "all" else tags_in(text)
+
+
 def say(text: str) -> None:
     """To stderr, which carries everything that is not a command's result."""
     click.echo(text, err=True)
@@ -50,8 +68,6 @@ def print_json(value: Any) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    from model.text.visible import visible
-
     rows = [[visible(cell).replace("\n", " ") for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
@@ -64,18 +80,3 @@ def progress(items: Iterable[T], doing: str, total: int | None = None) -> Iterab
     from tqdm import tqdm
 
     return tqdm(items, doing, total, leave=False, unit=" questions", delay=0.5)
-
-
-def read_files(paths: Iterable[Path], site: str = "", code: bool = False) -> Iterator["Question"]:
-    """Every file's questions; `-` is standard input. Skipped rows are named after each file."""
-    from bot.reports.wording import one_line
-    from model.questions.readers import Skipped, read_questions, read_stream
-
-    for path in paths:
-        skipped = Skipped()
-        if str(path) == "-":
-            yield from read_stream(sys.stdin.buffer, skipped)
-        else:
-            yield from progress(read_questions(path, skipped, site, code), path.name)
-        for line in skipped.lines():
-            say(one_line(f"{path}: {line}"))

@@ -9,17 +9,16 @@ import click
 from bot.cli.common import (
     EXISTING,
     NEW_FILE,
-    current_home,
     json_option,
     print_json,
     print_table,
     progress,
-    read_files,
     say,
 )
+from bot.cli.files import read_files
+from bot.home import Home
 
 if TYPE_CHECKING:
-    from bot.home import Home
     from model.drafting.drafter import Drafter
     from model.questions.question import Question
 
@@ -33,7 +32,7 @@ models_option = click.option(
 
 
 def file_or_log(home: "Home", file: Path | None) -> list["Question"]:
-    from bot.entries import with_references
+    from bot.evaluation.references import with_references
 
     if file:
         return list(read_files([file]))
@@ -44,13 +43,13 @@ def file_or_log(home: "Home", file: Path | None) -> list["Question"]:
 def drafters(home: "Home", models: tuple[str, ...]) -> dict[str, "Drafter"]:
     from model.drafting.manifest import SHIPPED
 
-    folders = {"current": None, "shipped": SHIPPED}
+    folders = {"current": home.best_folder(), "shipped": SHIPPED}
     names = [Path(model).name for model in models]
     shown = names if len(set(names)) == len(names) else models
     loaded = {
         name: home.drafter(folders.get(m, Path(m))) for name, m in zip(shown, models, strict=True)
     }
-    return loaded or {"model": home.drafter()}
+    return loaded or {"model": home.drafter(home.best_folder())}
 
 
 @click.command()
@@ -95,7 +94,7 @@ def replay(
     from bot.evaluation.replay_report import tables
     from model.evaluation import replay, selection
 
-    home = current_home()
+    home = Home.from_environment()
     loaded = drafters(home, models)
     since = start.replace(tzinfo=UTC).timestamp() if start else None
     rows = selection.select(file_or_log(home, file), labels, only, since)
@@ -126,6 +125,3 @@ def replay(
         html.write_text(
             page("replay.html", source=source, results=results, **shown), encoding="utf-8"
         )
-
-
-COMMANDS = [replay]

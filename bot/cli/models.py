@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from bot.cli.common import FOLDER, say
+from model.writer import store
 
 
 @click.group()
@@ -25,8 +26,6 @@ def get(folder: Path | None, cuda: bool | None) -> None:
     With no internet, give a FOLDER with the base model's config.json, tokenizer.json and
     model.safetensors. The same command resumes a download, and mends a damaged writer.
     """
-    from model.writer import store
-
     click.echo(f"The writer is ready in {store.get(folder, cuda, say)}")
 
 

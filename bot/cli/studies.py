@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from bot.cli.common import EXISTING, current_home, json_option, print_json, print_table, say
+from bot.cli.common import EXISTING, json_option, print_json, print_table, say
 from bot.cli.evaluation import drafters, file_or_log, models_option
+from bot.home import Home
 
 rater_option = click.option("--rater", required=True, metavar="NAME")
 
@@ -43,7 +44,7 @@ def create(
     from model.evaluation.study import draw, items
     from storage import studies
 
-    home = current_home()
+    home = Home.from_environment()
     questions = file_or_log(home, file)
     Random(seed).shuffle(questions)
     rows = draw(protocol, questions, drafters(home, models), size, reported)
@@ -61,7 +62,7 @@ def rate(name: str, rater: str) -> None:
     from model.evaluation.study import PROTOCOLS
     from storage import studies
 
-    with current_home().connect() as db:
+    with Home.from_environment().connect() as db:
         protocol, items = studies.load(db, name)
         done = {rating["item"] for rating in studies.ratings(db, name) if rating["rater"] == rater}
         left = [i for i in Random(rater).sample(range(len(items)), len(items)) if i not in done]
@@ -91,7 +92,7 @@ def export(name: str, sheet: Any) -> None:
     from model.evaluation.study import PROTOCOLS
     from storage import studies
 
-    with current_home().connect() as db:
+    with Home.from_environment().connect() as db:
         protocol, items = studies.load(db, name)
     write_sheet(sheet, protocol, items)
     for criterion, (ask, choices) in PROTOCOLS[protocol].items():
@@ -111,7 +112,7 @@ def import_(name: str, sheet: Path, rater: str, kind: str) -> None:
     from storage import studies
     from storage.database import writing
 
-    with current_home().connect() as db, writing(db):
+    with Home.from_environment().connect() as db, writing(db):
         protocol, items = studies.load(db, name)
         answered = read_sheet(sheet, protocol, len(items))
         for item, answers in answered.items():
@@ -128,7 +129,7 @@ def report(name: str, as_json: bool) -> None:
     from model.evaluation.study import tables
     from storage import studies
 
-    with current_home().connect() as db:
+    with Home.from_environment().connect() as db:
         rows = tables(*studies.load(db, name), studies.ratings(db, name))
     if not rows:
         raise click.ClickException(f"nobody has rated {name} yet")
@@ -153,6 +154,3 @@ def report(name: str, as_json: bool) -> None:
                 for key, v in figures.items()
             ]
         )
-
-
-COMMANDS = [study]

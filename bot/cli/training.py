@@ -5,7 +5,9 @@ from pathlib import Path
 
 import click
 
-from bot.cli.common import EXISTING, FOLDER, current_home, read_files, say
+from bot.cli.common import EXISTING, FOLDER, say
+from bot.cli.files import read_files
+from bot.home import Home
 
 
 @click.command()
@@ -68,7 +70,7 @@ def train(
         )
     if not all(map(find_spec, ("torch", "onnxscript", "safetensors"))):
         raise click.ClickException('training needs the train extra: pip install ".[train]"')
-    from bot.entries import with_references
+    from bot.evaluation.references import with_references
     from model.drafting.manifest import SHIPPED
     from model.pointer.training import run, shipped
 
@@ -85,10 +87,7 @@ def train(
     else:
         questions = list(read_files(files))
         if accepted:
-            with current_home().connect() as db:
+            with Home.from_environment().connect() as db:
                 questions += [question for question in with_references(db) if question.references]
         run.continue_from(job, start or SHIPPED, questions)
     say(f"Done. Compare it: bot replay --model current --model {out}")
-
-
-COMMANDS = [train]

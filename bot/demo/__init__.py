@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from bot.config import parse
 from bot.home import Home
-from bot.pipeline.daemon import Jobs
+from bot.pipeline.jobs import Jobs
 from bot.stackexchange.standin import StandIn, made_recent
 from model.questions.readers import read_questions
 
@@ -18,8 +18,6 @@ SAMPLES = Path(__file__).parent / "questions.jsonl"
 def demo_home() -> Iterator[Home]:
     with TemporaryDirectory(prefix="retitle-demo-") as folder, StandIn() as api:
         api.add(made_recent(read_questions(SAMPLES), api.now()))
-        home = Home(Path(folder), parse(""), api.url)
-        jobs = Jobs(home)
-        jobs.cycle()
-        jobs.deliver()
+        home = Home(Path(folder), parse("[model]\nwriter = false"), api.url)
+        Jobs(home).once()
         yield home

@@ -1,141 +1,96 @@
-"""The bot's recurring jobs, and the scheduler that runs them."""
+"""The scheduler that runs the jobs."""
 
 import logging
 import signal
+import time
 from collections.abc import Callable
 from datetime import UTC, datetime
-from itertools import islice
 
-from bot.channels.delivery import Courier
-from bot.errors import EXPECTED, BotError, describe
+from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from bot.errors import EXPECTED, describe
 from bot.home import Home
-from bot.pipeline import outcomes
-from bot.pipeline.drafting import draft_pending
-from bot.pipeline.polling import poll_site
-from bot.pipeline.related import Index
-from bot.reports.digest import enqueue_when_due
-from bot.reports.health import poll_interval
-from bot.reports.wording import duration, one_line
-from bot.stackexchange.client import ApiError, Client
-from storage import facts, log, polls
+from bot.pipeline.jobs import Jobs
+from bot.reports.wording import GET_THE_WRITER, duration, one_line
 
-OUTCOMES_EVERY = 2 * 3600  # rarely enough that each call has many ids to ask about
-DELIVER_EVERY = 2
-INDEX_BATCHES = 8  # of missing vectors, in each cycle
+DELIVER_EVERY, DRAFT_EVERY, DIGEST_EVERY = 2.0, 5.0, 30.0  # seconds
+CLOCK_STEP = 5  # seconds; a smaller drift is not taken for a change of the clock
 logger = logging.getLogger("bot")
 
 
-class Jobs:
-    """Each job opens its own connection, since the scheduler runs them on pool threads."""
-
-    def __init__(self, home: Home) -> None:
-        self.home, self.drafter = home, home.drafter()
-        self.index = Index(self.drafter)
-        self.couriers = [Courier(home, name) for name in home.config.channels]
-        drafter = self.drafter
-        used = {"version": drafter.version, "provider": drafter.provider, "note": drafter.note}
-        with home.connect() as db:
-            if facts.get(db, "model", {}).get("version") != self.drafter.version:
-                log.retry_failed(db)
-            facts.put(db, "model", used)
-            facts.put(db, "keyed", bool(home.api_key))
-
-    def poll(self, since: float | None = None) -> None:
-        """Poll every site and draft what came. Raises if a site failed, after doing the rest."""
-        home, failures = self.home, []
-        with home.connect() as db:
-            client = Client(home, db)
-            for site in home.config.sites:
-                try:
-                    polled = poll_site(home, db, client, site, since)
-                except ApiError as error:
-                    polled = None
-                    failures.append(f"{site}: {error}")
-                    polls.record(db, site, home.clock.now(), str(error))
-                try:
-                    reported = draft_pending(home, db, self.drafter, self.index)
-                except BotError as error:
-                    polls.record(db, site, home.clock.now(), str(error))
-                    raise
-                if polled:
-                    polls.record(db, site, home.clock.now())
-                    more = "" if polled.caught_up else "; more to fetch in the next poll"
-                    counts = (
-                        f"{polled.fetched} fetched, {polled.logged} logged, {reported} reported"
-                    )
-                    logger.info("%s: %s%s", site, counts, more)
-            for _ in islice(self.index.catch_up(db), INDEX_BATCHES):
-                if home.clock.stopping.is_set():
-                    break
-        if failures:
-            raise BotError("; ".join(failures))
-
-    def follow_up(self) -> None:
-        """Outcomes and retention, when they are due."""
-        home, now = self.home, self.home.clock.now()
-        with home.connect() as db:
-            if 0 <= now - facts.get(db, "followed up", 0) < OUTCOMES_EVERY:
-                return
-            if days := home.config.storage.keep_bodies_days:
-                log.forget_bodies(db, now - days * 86400)
-            outcomes.follow(home, db, Client(home, db))
-            facts.put(db, "followed up", now)
-
-    def cycle(self, since: float | None = None) -> None:
-        try:
-            self.poll(since)
-        finally:
-            self.follow_up()
-
-    def digest(self) -> None:
-        with self.home.connect() as db:
-            enqueue_when_due(self.home, db)
-
-    def deliver(self) -> None:
-        for courier in self.couriers:
-            courier.deliver()
-
-
 def _guarded(job: Callable[[], object]) -> Callable[[], None]:
+    """Log a job's failure, but not over and over."""
+    last_failure = ""
+
     def run() -> None:
+        nonlocal last_failure
         try:
             job()
         except EXPECTED as error:
-            logger.error("%s", one_line(describe(error)))
+            if (failure := one_line(describe(error))) != last_failure:
+                logger.error("%s", failure)
+            last_failure = failure
+        else:
+            last_failure = ""
 
     return run
 
 
+def _clock_offset() -> float:
+    return time.time() - time.monotonic()
+
+
+def _introduce(home: Home, jobs: Jobs) -> None:
+    small = jobs.drafting.small
+    why = f" ({small.note})" if small.note else ""
+    logger.info("small model %s on %s%s", small.version, small.provider, why)
+    if home.config.model.writer and not home.writer_folder():
+        logger.info("the small model serves; %s", GET_THE_WRITER)
+    logger.info("polling %s every %s", ", ".join(home.config.sites), duration(jobs.interval))
+
+
 def run(home: Home, since: float | None = None) -> None:
     """Until SIGTERM or Ctrl-C."""
-    from apscheduler.schedulers.background import BackgroundScheduler
-
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: home.clock.stopping.set())
-    jobs, interval = Jobs(home), poll_interval(home)
-    drafter = jobs.drafter
-    why = f" ({drafter.note})" if drafter.note else ""
-    logger.info("model %s on %s%s", jobs.drafter.version, drafter.provider, why)
-    logger.info("polling %s every %s", ", ".join(home.config.sites), duration(interval))
-    windows = iter([since])
+    jobs, windows = Jobs(home), iter([since])
+    _introduce(home, jobs)
 
     def cycle() -> None:
-        _guarded(lambda: jobs.cycle(next(windows, None)))()
-        jobs.digest()  # after the first poll, so that a start does not report a dead poller
+        try:
+            jobs.cycle(next(windows, None))
+        finally:
+            jobs.digest()
 
     every: list[tuple[Callable[[], object], float]] = [
-        (cycle, interval),
-        *((courier.deliver, DELIVER_EVERY) for courier in jobs.couriers),
+        (cycle, interval := jobs.interval),
+        (jobs.draft, DRAFT_EVERY),
+        (jobs.writer.run, DRAFT_EVERY),
+        (jobs.digest, DIGEST_EVERY),
+        *((worker.deliver, DELIVER_EVERY) for worker in jobs.workers),
     ]
     logging.getLogger("apscheduler").setLevel(logging.ERROR)  # a slow job may skip a turn
-    scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-    for job, seconds in every:
+    scheduler = BackgroundScheduler(
+        timezone=UTC,
+        executors={"default": ThreadPoolExecutor(len(every))},
+        job_defaults={"misfire_grace_time": None},
+    )
+    polling, *_ = scheduled = [
         scheduler.add_job(
             _guarded(job), "interval", seconds=seconds, next_run_time=datetime.now(UTC)
         )
-    scheduler.add_job(_guarded(jobs.digest), "interval", seconds=30)
+        for job, seconds in every
+    ]
     scheduler.start()
-    while not home.clock.stopping.wait(1):
-        pass
+    offset = _clock_offset()
+    while not home.clock.stopping.is_set():
+        time.sleep(0.2)
+        if jobs.interval != interval:
+            polling.reschedule("interval", seconds=(interval := jobs.interval))
+        # The scheduler goes by the wall clock, and would sit out the hour that it was set back.
+        if abs(offset - (offset := _clock_offset())) > CLOCK_STEP:
+            for job in scheduled:
+                job.modify(next_run_time=datetime.now(UTC))
     scheduler.shutdown()
     logger.info("stopped")

@@ -12,6 +12,7 @@ from model.questions.question import Question
 from model.questions.readers.labels import key
 from model.questions.sites import domain
 from storage import log
+from storage.states import Origin
 
 BATCH = 5000  # rows in one transaction: short enough for the daemon and reviewers to get their turn
 
@@ -33,5 +34,5 @@ def store(home: Home, db: Database, questions: Iterable[Question], dump: str) ->
     read = added = 0
     while batch := list(islice(rows, BATCH)):
         read += len(batch)
-        added += log.add(db, batch, "imported", home.clock.now())
+        added += log.add(db, batch, Origin.IMPORT, home.clock.now())
     return read, added

@@ -1,82 +1,106 @@
-"""Find out what became of reported questions on their site."""
+"""Find out what became of questions on their site. Whatever a check does, a later one can undo."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
 
 from sqlite_utils import Database
 
 from bot.errors import BotError
 from bot.home import Home
+from bot.stackexchange.client import PAGE_SIZE, WITNESSES, Client
 from model.drafting.rules import is_cosmetic, without_status
 from model.questions.question import Question
 from model.text.overlap import jaccard
-from storage import log, queue, verdicts
+from storage import bodies, log, outbox, outcomes, verdicts
 from storage.database import writing
 from storage.log import Entry
+from storage.outcomes import Sighting
+from storage.states import WAITING, State
 
-if TYPE_CHECKING:
-    from bot.stackexchange.client import Client
+HOUR, DAY = 3600, 86400
+CHECK_AFTER = (HOUR, DAY, 3 * DAY, 7 * DAY, 30 * DAY)  # since the question was first seen
+CONFIRM_AFTER = 600  # seconds for which a question must stay missing to count as deleted
+CLOSE = 0.6  # the least overlap of words in titles that count as alike
+PER_ROUND = 2000  # questions
 
-CHECK_AFTER = (3600, 86400, 3 * 86400, 7 * 86400, 30 * 86400)  # seconds after it was first seen
-PER_ROUND = 1000  # questions of one site
 
-
-def _likeness(title: str, ours: Sequence[str]) -> str:
-    if any(is_cosmetic(title, draft) for draft in ours):
+def _likeness(title: str, drafts: Sequence[str], chosen: str) -> str:
+    """How near a title on the site is to our drafts, or to the one that a reviewer chose."""
+    if any(is_cosmetic(title, draft) for draft in drafts):
         return "draft"
-    return "close" if any(jaccard(title, draft) >= 0.6 for draft in ours) else "other"
+    ours = [*drafts, chosen] if chosen else drafts
+    near = any(is_cosmetic(title, other) or jaccard(title, other) >= CLOSE for other in ours)
+    return "close" if near else "other"
 
 
-def _changes(entry: Entry, live: Question | None, chosen: str) -> dict[str, Any]:
-    if live is None:
-        return {"deleted": True}
-    title = without_status(live.title)
-    changes: dict[str, Any] = {"deleted": False, "closed": live.closed}
-    changes["answered"] = live.answer_count > 0
-    if title != without_status(entry.title):
-        likeness = _likeness(title, entry.titles)
-        if likeness == "other" and chosen and _likeness(title, [chosen]) != "other":
-            likeness = "close"  # a reviewer's edit of our draft
-        changes |= {"current_title": title, "retitled": likeness, "rolled_back": False}
-    elif entry.retitled:
-        changes |= {"current_title": "", "retitled": "", "rolled_back": True}
-    return changes
+def _sighting(entry: Entry, live: Question, chosen: str) -> Sighting:
+    title, answered = without_status(live.title), live.answer_count > 0
+    if title.split() == without_status(entry.title).split():
+        return Sighting(live.closed, answered, "", "", entry.rolled_back or bool(entry.retitled))
+    return Sighting(live.closed, answered, title, _likeness(title, entry.titles, chosen), False)
 
 
-def _record(db: Database, id_: int, live: Question | None, now: float) -> bool:
-    entry, verdict = log.get(db, id_), verdicts.standing(db, id_)
-    changes = _changes(entry, live, verdict.title if verdict else "")
+def _next_check(entry: Entry, now: float, dropping: bool) -> float | None:
+    if dropping:  # however old the card, a drop is looked at again
+        return now + HOUR
     later = (entry.seen_at + age for age in CHECK_AFTER if entry.seen_at + age > now)
-    next_check = next(later, None) if live and (entry.report or verdict) else None
-    log.update(db, id_, checked_at=now, next_check=next_check, **changes)
-    why = next((name for name in ("deleted", "closed", "retitled") if changes.get(name)), "")
-    return bool(why) and queue.drop(db, id_, why)
+    return next(later, now + 30 * DAY if entry.state is State.DROPPED and entry.deleted else None)
 
 
-def check(home: Home, db: Database, client: "Client", entries: Sequence[Entry]) -> int:
-    """Record each entry's outcome. Returns how many left the queue as already dealt with."""
-    by_site = defaultdict(list)
-    for entry in entries:
-        by_site[entry.site].append(entry)
-    dropped = 0
-    for site, group in by_site.items():
-        live = client.by_ids(site, [entry.question_id for entry in group])
-        with writing(db):
-            for entry in group:
-                if entry.question_id in live:
-                    dropped += _record(db, entry.id, live[entry.question_id], home.clock.now())
+def _record_absence(db: Database, entry: Entry, now: float) -> bool:
+    """True if that took the card out of those that reviewers are shown."""
+    since = now if entry.missing_since is None else entry.missing_since
+    if entry.deleted or now - since >= CONFIRM_AFTER:
+        outcomes.drop(db, entry.id, "deleted")
+        outcomes.record_deleted(db, entry.id, now, _next_check(entry, now, not entry.deleted))
+        return False
+    outcomes.record_missing(db, entry.id, now, now + CONFIRM_AFTER)
+    return entry.state in WAITING and entry.missing_since is None
+
+
+def record_sighting(db: Database, entry: Entry, live: Question, now: float) -> bool:
+    """True if the card was dropped."""
+    verdict = verdicts.standing(db, entry.id)
+    seen = _sighting(entry, live, verdict.title if verdict else "")
+    why = "closed" if seen.closed else "retitled" if seen.retitled else ""
+    dropped = bool(why) and outcomes.drop(db, entry.id, why)
+    if not why and outcomes.reopen(db, entry):
+        outbox.reinstate(db, entry.id, now - DAY)
+    entry = log.get(db, entry.id)
+    outcomes.record(db, entry.id, seen, now, _next_check(entry, now, dropped))
+    same = live.body.split() == bodies.get(db, entry.id).split() and set(live.tags) == {*entry.tags}
+    if entry.state in WAITING and live.body and not same:
+        bodies.revise(db, entry.id, live.body, live.tags)
     return dropped
 
 
-def follow(home: Home, db: Database, client: "Client") -> None:
-    """Check what is due, 100 ids a call, for as long as the quota can spare it."""
-    for site in home.config.sites:
-        due = log.due_for_check(db, site, home.clock.now(), PER_ROUND)
+def check(home: Home, db: Database, client: Client, entries: Sequence[Entry]) -> int:
+    """Ask the sites about these entries. Returns how many cards turned out to be dealt with."""
+    by_site = defaultdict(list)
+    for entry in entries:
+        by_site[entry.site].append(entry)
+    gone = 0
+    for site, group in by_site.items():
+        found = client.by_ids(site, [entry.question_id for entry in group])
+        now = home.clock.now()
+        with writing(db):
+            for entry in log.get_many(db, [e.id for e in group if e.question_id in found]):
+                if live := found[entry.question_id]:
+                    gone += record_sighting(db, entry, live, now)
+                else:
+                    gone += _record_absence(db, entry, now)
+    return gone
+
+
+def follow(home: Home, db: Database, client: Client, entries: Sequence[Entry]) -> None:
+    """Check the entries a call at a time, for as long as the quota can spare it."""
+    size = PAGE_SIZE - WITNESSES
+    for site in sorted({entry.site for entry in entries}):
+        due = [entry for entry in entries if entry.site == site]
         try:
-            for start in range(0, len(due), 100):
-                if client.can_spare() and not home.clock.stopping.is_set():
-                    check(home, db, client, due[start : start + 100])
+            for start in range(0, len(due), size):
+                if client.allowance.can_spare() and not home.clock.stopping.is_set():
+                    check(home, db, client, due[start : start + size])
         except BotError as error:
             logging.getLogger("bot").warning("%s: outcomes were not checked: %s", site, error)

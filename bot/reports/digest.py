@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from itertools import pairwise
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
@@ -27,9 +27,9 @@ def _gaps(home: Home, db: Database) -> str:
     spans = (
         later - earlier
         for site in home.config.sites
-        for earlier, later in pairwise([*polls.good_times(db, site, now - DAY), now])
+        for earlier, later in pairwise([*polls.good_times(db, site, now - DAY, now), now])
     )
-    gaps = [span for span in spans if span > health.stale_after(home)]
+    gaps = [span for span in spans if span > health.stale_after(home, db)]
     return f"{len(gaps)} in 24 h, the longest {duration(max(gaps))}" if gaps else "none in 24 h"
 
 
@@ -45,9 +45,9 @@ def gather(home: Home, db: Database) -> dict[str, Any]:
     daily = figures.daily(db, now - 30 * DAY + 1)
     return {
         "day": local_time(home).date().isoformat(),
-        "healthy": status["healthy"],
+        "healthy": status.healthy,
         "health": [*health.status_lines(status, now), ("Gaps", _gaps(home, db))],
-        "open": status["backlog"]["open"],
+        "open": status.backlog["open"],
         "best": [asdict(entry) for entry in queue.best(db, queue.View(), now, 5)],
         "funnel": {f"{days}": figures.funnel(db, now - days * DAY) for days in (1, 7)},
         "acceptance": {
@@ -78,4 +78,5 @@ def enqueue_when_due(home: Home, db: Database) -> None:
     local = local_time(home)
     due = local.time() >= time.fromisoformat(home.config.digest.time).replace(tzinfo=None)
     if due and not outbox.has_digest(db, local.date().isoformat()):
+        outbox.release_digests_after(db, (local.date() + timedelta(days=1)).isoformat())
         enqueue(home, db)

@@ -3,11 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+import msgspec
+
 from bot.config import Config
-from bot.entries import as_json, permitted
+from bot.entries import as_json
 from bot.reports.message import Line, Message, Span
 from bot.reports.pages import page
 from bot.reports.wording import POLICY, author, fault_text, license_of, question_link, shown_title
+from bot.stackexchange.policy import permitted
 from storage.log import Entry
 
 _FUNNEL = (
@@ -36,8 +39,10 @@ def digest_message(facts: dict[str, Any], config: Config) -> Message:
 
 
 def _message(facts: dict[str, Any], config: Config) -> Message:
-    best = [permitted(Entry(**row), config) for row in facts["best"]]
-    misses = [(permitted(Entry(**m["entry"]), config), m["why"]) for m in facts["misses"]]
+    best = [permitted(msgspec.convert(row, Entry), config) for row in facts["best"]]
+    misses = [
+        (permitted(msgspec.convert(m["entry"], Entry), config), m["why"]) for m in facts["misses"]
+    ]
     acceptance = [
         (f"{by.capitalize()} {name or 'unnamed'}", _share(spans["7"].get(name)), _share(counts))
         for by, spans in facts["acceptance"].items()

@@ -7,12 +7,12 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from bot.entries import permitted
 from bot.home import Home
-from storage import log, verdicts
+from bot.stackexchange.policy import permitted
+from storage import bodies, log, verdicts
 
 Row = dict[str, Any]
-_TIMES = ("creation_date", "seen_at", "checked_at", "at", "undone_at")
+_TIMES = ("creation_date", "seen_at", "checked_at", "missing_since", "at", "undone_at")
 
 
 def _dated(row: Row) -> Row:
@@ -23,7 +23,9 @@ def _dated(row: Row) -> Row:
     }
 
 
-def exported(home: Home, db: Database, what: str, bodies: bool) -> tuple[list[str], Iterator[Row]]:
+def exported(
+    home: Home, db: Database, what: str, with_bodies: bool
+) -> tuple[list[str], Iterator[Row]]:
     """The columns and the rows."""
     if what == "verdicts":
         return list(verdicts.HISTORY), map(_dated, verdicts.history(db))
@@ -32,6 +34,6 @@ def exported(home: Home, db: Database, what: str, bodies: bool) -> tuple[list[st
         for entry in log.everything(db):
             row = asdict(permitted(entry, home.config))
             del row["id"]
-            yield _dated(row) | ({"body": log.body(db, entry.id)} if bodies else {})
+            yield _dated(row) | ({"body": bodies.get(db, entry.id)} if with_bodies else {})
 
     return log.COLUMNS[1:], rows()

@@ -1,76 +1,185 @@
-"""Is the bot doing its job?"""
+"""Is the bot doing its job? The answer comes from the database, so it is the same for everyone."""
 
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from sqlite_utils import Database
 
 from bot.home import Home
-from bot.reports.wording import ago, duration
-from storage import facts, log, outbox, polls, vectors
+from bot.reports.wording import GET_THE_WRITER, ago, duration
+from bot.stackexchange import tags
+from bot.stackexchange.quota import Allowance, pause_left
+from model.writer import store
+from storage import drafts, facts, log, outbox, polls, vectors
+from storage.facts import Quota, Serving
+from storage.outbox import Backlog
+from storage.states import Stage, State
 
-POLLING_SHARE = 0.4  # of the quota; the rest is for further pages, outcomes and reviewers
-
-
-def poll_interval(home: Home) -> float:
-    quota = 10_000 if home.api_key else 300
-    affordable = 86400 * len(home.config.sites) / (quota * POLLING_SHARE)
-    return max(home.config.api.poll_minutes * 60, affordable)
-
-
-def stale_after(home: Home) -> float:
-    return max(1800, 3 * poll_interval(home))
-
-
-def last_good_poll(home: Home, db: Database) -> tuple[float | None, bool]:
-    """When every site had last been polled, and whether that is recent."""
-    oldest = min(polls.last_good(db, site) or 0 for site in home.config.sites) or None
-    return oldest, oldest is not None and home.clock.now() - oldest <= stale_after(home)
+LEAST_STALE_AFTER = 1800  # seconds without a good poll
+STUCK_AFTER = 1800  # seconds that a report may wait for its channel
+CLOCK_SLACK = 60
+NOT_STARTED = "nothing has been polled yet; start `bot run`"
 
 
-def status(home: Home, db: Database) -> dict[str, Any]:
-    last, healthy = last_good_poll(home, db)
-    backlog = outbox.undelivered(db)
-    model = facts.get(db, "model", {})
-    return {
-        "healthy": healthy,
-        "last_good_poll": last,
-        "sites": {
-            site: {"last_good_poll": polls.last_good(db, site), "error": polls.last_error(db, site)}
-            for site in home.config.sites
-        },
-        "poll_seconds": poll_interval(home),
-        "quota": facts.get(db, "quota"),
-        "paused_until": facts.get(db, "not_before", 0),
-        "backlog": {
-            state: log.count(db, state) for state in ("open", "unsure", "pending", "failed")
-        },
-        "unindexed": vectors.missing(db),
-        "undelivered": sum(channel["waiting"] for channel in backlog),
-        "dead_letters": sum(channel["dead"] for channel in backlog),
-        "channels": backlog,
-        "model": model.get("version"),
-        "provider": model.get("provider"),
-        "provider_note": model.get("note", ""),
-        "home": str(home.folder),
+@dataclass(frozen=True)
+class SiteHealth:
+    last_good_poll: float | None
+    error: str  # of the latest poll
+
+
+@dataclass(frozen=True)
+class Polling:
+    sites: dict[str, SiteHealth]
+    last_good: float | None  # when every site had last been polled
+    problem: str  # empty while all is well
+
+    @property
+    def started(self) -> bool:
+        return self.problem != NOT_STARTED
+
+
+@dataclass(frozen=True)
+class Status:
+    polling: Polling
+    poll_seconds: float
+    quota: Quota
+    paused_until: float
+    backlog: dict[str, int]
+    unindexed: int
+    channels: list[Backlog]
+    serving: Serving
+    model: str  # the version of the one that serves
+    problems: list[str]  # each makes `bot status` fail
+    warnings: list[str]
+    home: str
+
+    @property
+    def healthy(self) -> bool:
+        return not self.problems
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "healthy": self.healthy,
+            "problems": self.problems,
+            "warnings": self.warnings,
+            "last_good_poll": self.polling.last_good,
+            "sites": {name: asdict(site) for name, site in self.polling.sites.items()},
+            "poll_seconds": self.poll_seconds,
+            "quota": asdict(self.quota) if self.quota.at else None,
+            "paused_until": self.paused_until,
+            "backlog": self.backlog,
+            "unindexed": self.unindexed,
+            "undelivered": sum(channel.waiting for channel in self.channels),
+            "dead_letters": sum(channel.dead for channel in self.channels),
+            "channels": list(map(asdict, self.channels)),
+            "model": self.model or None,
+            "writer": self.serving.writer or None,
+            "provider": self.serving.provider or None,
+            "provider_note": self.serving.note,
+            "home": self.home,
+        }
+
+
+def poll_seconds(home: Home, db: Database) -> float:
+    """As the poller last worked it out; before that, as it would without a key."""
+    return facts.POLLER.get(db).interval or Allowance(replace(home, api_key=""), db).poll_interval()
+
+
+def stale_after(home: Home, db: Database) -> float:
+    return max(LEAST_STALE_AFTER, 3 * poll_seconds(home, db))
+
+
+def polling(home: Home, db: Database) -> Polling:
+    now = home.clock.now()
+    sites = {
+        site: SiteHealth(polls.last_good(db, site), polls.last_error(db, site))
+        for site in home.config.sites
     }
+    times = [site.last_good_poll or 0 for site in sites.values()]
+    errors = [f"{name}: {site.error}" for name, site in sites.items() if site.error]
+    if not any(times) and not errors:
+        problem = NOT_STARTED
+    elif max(times) > now + CLOCK_SLACK:
+        problem = "the last poll is dated after now; check the clock, and that `bot run` is running"
+    elif now - min(times) > stale_after(home, db):
+        problem = f"no recent poll succeeded; {errors[0] if errors else 'is `bot run` running?'}"
+    else:
+        problem = ""
+    return Polling(sites, min(times) or None, problem)
 
 
-def status_lines(found: dict[str, Any], now: float) -> list[tuple[str, str]]:
+def _stuck(db: Database, channel: Backlog, now: float) -> str:
+    name = channel.channel
+    if facts.CHANNEL.get(db, name).off:
+        return f"the channel {name} is switched off; mend it, then run `bot channels retry {name}`"
+    if channel.oldest is not None and now - channel.oldest > STUCK_AFTER:
+        return f"messages for {name} have been stuck for {duration(now - channel.oldest)}"
+    return ""
+
+
+def _writer_warning(db: Database, serving: Serving, now: float) -> str:
+    if failure := facts.MODEL_FAILURE.get(db, Stage.WRITER):
+        return f"the writer failed, so the small model's drafts go out: {failure}"
+    oldest = drafts.oldest_for_writer(db, serving.writer_since)
+    if oldest is not None and now - oldest > drafts.WRITER_PATIENCE:
+        return f"the writer is {duration(now - oldest)} behind, so the small model's drafts go out"
+    return ""
+
+
+def status(home: Home, db: Database) -> Status:
+    now, polled = home.clock.now(), polling(home, db)
+    keyed, serving = facts.POLLER.get(db).keyed, facts.SERVING.get(db)
+    channels = outbox.undelivered(db)
+    stuck = [_stuck(db, c, now) for c in channels if c.channel in home.config.channels]
+    problems = [polled.problem, facts.MODEL_FAILURE.get(db, Stage.SMALL), *stuck]
+    warnings = [_writer_warning(db, serving, now)]
+    warnings += [f"no question has the tag {tag}" for tag in tags.unknown(db, home.config)]
+    writer_works = not facts.MODEL_FAILURE.get(db, Stage.WRITER)
+    pause = pause_left(db, keyed, now)
+    counted = (State.OPEN, State.UNSURE, State.PENDING, State.FAILED)
+    return Status(
+        polling=polled,
+        poll_seconds=poll_seconds(home, db),
+        quota=facts.QUOTA.get(db, facts.quota_name(keyed)),
+        paused_until=now + pause if pause else 0,
+        backlog={state.value: log.count(db, state) for state in counted},
+        unindexed=vectors.missing(db, serving.encoder),
+        channels=channels,
+        serving=serving,
+        model=serving.writer if serving.writer and writer_works else serving.small,
+        problems=list(filter(None, problems)),
+        warnings=list(filter(None, warnings)),
+        home=str(home.folder),
+    )
+
+
+def status_lines(found: Status, now: float) -> list[tuple[str, str]]:
     lines = []
-    for site, polled in found["sites"].items():
-        error = f"; the latest failed: {polled['error']}" if polled["error"] else ""
-        lines.append(("Last good poll", f"{site}: {ago(polled['last_good_poll'], now)}{error}"))
-    quota = found["quota"]
-    left = f"{quota['left']:,} of {quota['of'] or '?'} left" if quota else "unknown"
-    pause = found["paused_until"] - now
+    for name, site in found.polling.sites.items():
+        error = f"; the latest failed: {site.error}" if site.error else ""
+        lines.append(("Last good poll", f"{name}: {ago(site.last_good_poll, now)}{error}"))
+    quota, pause = found.quota, found.paused_until - now
+    left = f"{quota.left:,} of {quota.of or '?'} left" if quota.at else "unknown"
     lines.append(("Quota", left + (f"; paused for {duration(pause)}" if pause > 0 else "")))
     waiting = "{open:,} to review, {unsure:,} second tier, {pending:,} to draft, {failed:,} failed"
-    lines.append(("Backlog", waiting.format(**found["backlog"])))
-    for channel in found["channels"]:
-        counts = "{channel}: {waiting} waiting, {dead} dead".format(**channel)
-        lines.append(
-            ("Undelivered", counts + (f" ({channel['error']})" if channel["error"] else ""))
-        )
-    if not found["channels"]:
+    lines.append(("Backlog", waiting.format(**found.backlog)))
+    for channel in found.channels:
+        counts = f"{channel.channel}: {channel.waiting} waiting, {channel.dead} dead"
+        lines.append(("Undelivered", counts + (f" ({channel.error})" if channel.error else "")))
+    if not found.channels:
         lines.append(("Undelivered", "none"))
+    return lines + [("Warning", warning) for warning in found.warnings]
+
+
+def model_lines(home: Home, found: Status) -> list[tuple[str, str]]:
+    serving = found.serving
+    is_writer = bool(serving.writer) and found.model == serving.writer
+    note = f" ({serving.note})" if serving.note else ""
+    which = f"{'the writer' if is_writer else 'the small model'}, {found.model}"
+    lines = [
+        ("Model", f"{which}, on {serving.provider}{note}" if found.model else "not loaded yet")
+    ]
+    if not serving.writer and home.config.model.writer:
+        ready = "installed; `bot run` takes it up by itself"
+        lines.append(("Writer", ready if store.installed() else GET_THE_WRITER))
     return lines

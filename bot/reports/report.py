@@ -7,10 +7,14 @@ from model.questions.sites import domain
 from storage.log import Entry
 
 
-def report(entry: Entry) -> Message:
-    """Links sit on fixed words, so that no title can break or hide one."""
+def report(entry: Entry, server: str = "") -> Message:
+    """Links sit on fixed words, so that no title can break or hide one.
+
+    `server` is the address of `bot serve`, if the operator has given it.
+    """
     old, fault = Span(wording.shown_title(entry.title)), wording.fault_text(entry.faults)
     edit = Span("Edit the question", wording.edit_link(entry))
+    card = Span("Review it", wording.card_link(entry, server)) if server else None
     author = Span(wording.author(entry), entry.author_link)
     asked = Span(f"Question {entry.question_id}", wording.question_link(entry))
     licence = Span(*wording.license_of(entry))
@@ -21,7 +25,7 @@ def report(entry: Entry) -> Message:
         *([Span("Generated alternative: "), Span(title)] for title in entry.titles[1:]),
         [Span(f"Fault: {fault} (confidence {entry.confidence:.0%})")],
         [Span("Tags: " + ", ".join(entry.tags))] if entry.tags else [],
-        [edit],
+        [card, Span(" · "), edit] if card else [edit],
         [asked, Span(" by "), author, Span(f" on {domain(entry.site)}, "), licence],
         [Span(wording.POLICY)] if draft else [],
     ]
@@ -29,13 +33,15 @@ def report(entry: Entry) -> Message:
         "type": "report",
         "generated": bool(draft),
         "edit_link": edit.url,
+        "review_link": card.url if card else None,
         "author": author.text,
         "author_link": wording.safe_url(author.url),
         "license": licence.text,
     }
     gap = Span(" · ")
     brief = [asked, Span(": "), old, gap, *([*draft, gap] if draft else [])]
-    brief += [Span(entry.faults[0] if entry.faults else "unclear"), gap, edit._replace(text="edit")]
+    brief += [Span(entry.faults[0] if entry.faults else "unclear"), gap]
+    brief += [card._replace(text="review") if card else edit._replace(text="edit")]
     brief += [Span(" · by "), author, Span(f", {licence.text}")]
     subject = f"{'Suggested title' if draft else 'Unclear title'} on {domain(entry.site)}"
     name = f"{entry.site}-{entry.question_id}"

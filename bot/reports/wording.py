@@ -7,13 +7,16 @@ from model.questions.faults import FAULTS
 from model.questions.sites import domain, license_at
 from model.text.visible import visible
 from storage.log import Entry
+from storage.states import Origin
+from storage.verdicts import Reason
 
 POLICY = "Drafts are generated text, which Stack Overflow and other sites ban."
+GET_THE_WRITER = "`bot model get` installs the writer, which finds far more"
 REASONS = {
-    "fine": "original is fine",
-    "meaning": "changes the meaning",
-    "vague": "still vague",
-    "hopeless": "beyond saving",
+    Reason.FINE: "original is fine",
+    Reason.MEANING: "changes the meaning",
+    Reason.VAGUE: "still vague",
+    Reason.HOPELESS: "beyond saving",
 }
 
 
@@ -34,6 +37,8 @@ def duration(seconds: float) -> str:
 
 
 def ago(then: float | None, now: float) -> str:
+    if then is not None and then > now + 60:
+        return f"{duration(then - now)} from now"
     return "never" if then is None else f"{duration(now - then)} ago"
 
 
@@ -52,8 +57,19 @@ def edit_link(entry: Entry) -> str:
     return f"https://{domain(entry.site)}/posts/{entry.question_id}/edit"
 
 
+def card_link(entry: Entry, server: str) -> str:
+    """The entry's card in the browser queue at that address."""
+    return f"{server}/review/{entry.site}/{entry.question_id}"
+
+
 def fault_text(faults: list[str]) -> str:
     return FAULTS[faults[0]] if faults else "The title could be clearer"
+
+
+def readers(entry: Entry) -> str:
+    """An old question's views. A new one's say nothing yet."""
+    old = entry.origin is not Origin.POLL and entry.view_count is not None
+    return f"{entry.view_count:,} views" if old else ""
 
 
 def author(entry: Entry) -> str:

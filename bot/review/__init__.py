@@ -1,1 +1,1 @@
-"""Reviewing drafts."""
+"""The queue's operations, which know no screen. `terminal` and `bot.web` show them."""

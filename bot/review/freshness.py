@@ -1,32 +1,53 @@
-"""Drop the cards that were deleted, closed or retitled while they waited."""
+"""Ask the site about cards before they are shown: it may have deleted, closed or changed them."""
+
+from collections.abc import Sequence
+
+from sqlite_utils import Database
 
 from bot.home import Home
 from bot.pipeline import outcomes
-from bot.stackexchange.client import ApiError, Client
+from bot.stackexchange.client import PAGE_SIZE, WITNESSES, ApiError, Client
 from storage import queue
+from storage.log import Entry
+from storage.outcomes import missing
 
 FRESH_SECONDS = 600
+REPEAT_AFTER = 60  # the API counts the same request within a minute as abuse
+NEXT_FEW = 20
 TIMEOUT = 2.0
 
 
+def _check(home: Home, db: Database, entries: Sequence[Entry]) -> tuple[int, str]:
+    client = Client(home, db, patience=0, timeout=TIMEOUT)
+    if not client.allowance.can_spare():
+        return 0, "the API quota is nearly spent"
+    try:
+        return outcomes.check(home, db, client, entries), ""
+    except ApiError as error:
+        return 0, str(error)
+
+
 def refresh(home: Home, view: queue.View) -> tuple[int, str]:
-    """Check the best 100 if one of the next few is stale. Returns the drops, and any error."""
-    dropped = 0
+    """Check a page of the best cards if one of the next few is stale, and any that went missing.
+
+    Returns how many turned out to be dealt with, and why the check failed if it did.
+    """
+    total, trouble = 0, ""
     with home.connect() as db:
-        client = Client(home, db, patience=0, timeout=TIMEOUT)
         for _ in range(5):  # dropping cards brings unchecked ones forward
             now = home.clock.now()
-            best = queue.best(db, view, now, 100)
-            stale = [entry for entry in best if entry.checked_at < now - FRESH_SECONDS]
-            if not stale or stale[0] not in best[:20]:
-                break
-            if not client.can_spare():
-                return dropped, "the API quota is nearly spent"
-            try:
-                gone = outcomes.check(home, db, client, stale)
-            except ApiError as error:
-                return dropped, str(error)
-            dropped += gone
+            best = queue.best(db, view, now, PAGE_SIZE - WITNESSES)
+            stale = [entry for entry in best if abs(now - entry.checked_at) > FRESH_SECONDS]
+            due = stale if stale and stale[0] in best[:NEXT_FEW] else []
+            due += missing(db, now, REPEAT_AFTER)[: PAGE_SIZE - WITNESSES]
+            gone, trouble = _check(home, db, due) if due else (0, "")
+            total += gone
             if not gone:
                 break
-    return dropped, ""
+    return total, trouble
+
+
+def refresh_one(home: Home, db: Database, entry: Entry) -> str:
+    """Check one question, unless that has just been done. Returns why it failed, if it did."""
+    fresh = abs(home.clock.now() - entry.checked_at) < REPEAT_AFTER
+    return "" if fresh else _check(home, db, [entry])[1]

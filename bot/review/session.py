@@ -1,126 +1,141 @@
-"""One reviewer's sitting: the card in hand, and its decisions, each saved at once."""
+"""One reviewer at one screen. Leases and the steps to undo are in the database, so a session can
+last an hour in a terminal, or be made anew for each web request."""
 
-import uuid
-from dataclasses import replace
+import secrets
+from dataclasses import dataclass, replace
 
 from sqlite_utils import Database
 
-from bot.entries import permitted
 from bot.errors import BotError
 from bot.home import Home
 from bot.reports import health
-from bot.reports.wording import ago, one_line
-from bot.review import decisions
-from bot.review.decisions import Handover
+from bot.review.card import Card, card_of
+from bot.review.handover import Edit, Handover, approval, hand_over, judged_draft
 from storage import log, queue, verdicts
 from storage.database import writing
 from storage.log import Entry
-from storage.verdicts import Verdict
+from storage.queue import View
+from storage.states import REVIEWABLE, State
+from storage.verdicts import Action, Reason, Verdict
+
+SKIP = "skip"  # a step that is not a verdict
 
 
-class Sitting:
-    def __init__(self, home: Home, db: Database, view: queue.View) -> None:
+class Unavailable(BotError):
+    """The card is another reviewer's, or can take no verdict."""
+
+    def __init__(self, entry: Entry) -> None:
+        if entry.state in REVIEWABLE:
+            why = "another reviewer has it"
+        else:
+            why = f"it is {entry.note if entry.state is State.DROPPED else entry.state}"
+        super().__init__(f"question {entry.question_id} takes no verdict: {why}")
+
+
+@dataclass(frozen=True)
+class Elsewhere:
+    """What a reviewer with no card could turn to."""
+
+    held_by_others: int
+    skipped: int
+    in_other_tags: int
+    in_second_tier: int
+
+
+class ReviewSession:
+    """Cards are named by `Entry.id`. A session holds at most one at a time."""
+
+    def __init__(self, home: Home, db: Database, view: View, holder: str = "") -> None:
+        """`holder` names the screen, not the person, who may have two open."""
         self.home, self.db, self.view = home, db, view
-        self.holder = uuid.uuid4().hex  # not the name: one person may have two screens open
-        self.entry: Entry | None = None
-        self.body = ""
-        self.record = (0, 0)
-        self.waiting = self.dropped = 0
-        self.done: list[tuple[int, str]] = []  # (card, action), to undo
-        self.handovers: dict[int, Handover] = {}
+        self.holder = holder or secrets.token_hex(16)
 
-    def _show(self, entry: Entry | None) -> None:
-        self.entry = entry and permitted(entry, self.home.config)
-        self.waiting = queue.waiting(self.db, self.view, self.home.clock.now())
-        if entry:
-            self.body = log.body(self.db, entry.id)
-            self.record = verdicts.record_of(self.db, "".join(entry.faults[:1]))
+    def card(self, id_: int) -> Card:
+        """To look at, with no lease."""
+        return card_of(self.db, self.home.config, log.get(self.db, id_))
 
-    def advance(self) -> None:
-        self.release()
-        self._show(queue.claim(self.db, self.view, self.holder, self.home.clock.now()))
+    def next_card(self) -> Card | None:
+        entry = queue.claim(self.db, self.view, self.holder, self.home.clock.now())
+        return card_of(self.db, self.home.config, entry) if entry else None
+
+    def take(self, id_: int) -> Card:
+        """Lease this card, in or out of the view."""
+        with writing(self.db):
+            self.release()
+            if not self.renew(id_):
+                raise Unavailable(log.get(self.db, id_))
+        return self.card(id_)
+
+    def renew(self, id_: int) -> bool:
+        """Keep the lease. False if the card has gone meanwhile."""
+        return queue.hold(self.db, id_, self.holder, self.home.clock.now())
 
     def release(self) -> None:
-        if self.entry:
-            queue.release(self.db, self.entry.id, self.holder)
+        queue.release(self.db, self.holder)
 
-    def renew(self) -> bool:
-        """Keep the lease. False if there is no card, or it has gone meanwhile."""
-        now = self.home.clock.now()
-        return self.entry is not None and queue.hold(self.db, self.entry.id, self.holder, now)
-
-    def _decide(self, verdict: Verdict) -> Handover | None:
-        assert self.entry
-        entry, now = self.entry, self.home.clock.now()
-        try:
-            handover = decisions.record(self.db, entry, verdict, self.holder, now)
-        except BotError:
-            self.advance()
-            raise
-        self.done.append((entry.id, verdict.action))
-        if handover:
-            self.handovers[entry.id] = handover
-        self.entry = None  # the verdict ended its lease
-        self.advance()
-        return handover
-
-    def approve(self, title: str) -> Handover | None:
-        assert self.entry
-        return self._decide(decisions.approval(self.entry, self.view.reviewer, title))
-
-    def reject(self, reason: str) -> None:
-        self._decide(Verdict(self.view.reviewer, "reject", reason=reason))
-
-    def skip(self) -> None:
-        assert self.entry
+    def _give(self, id_: int, verdict: Verdict) -> None:
         with writing(self.db):
-            queue.skip(self.db, self.entry.id, self.view.reviewer, self.home.clock.now())
-            self.done.append((self.entry.id, "skip"))
-            self.advance()
+            if not verdicts.give(self.db, id_, verdict, self.holder, self.home.clock.now()):
+                raise Unavailable(log.get(self.db, id_))
+            queue.push_step(self.db, self.holder, id_, verdict.action)
 
-    def undo(self) -> str:
-        """Bring back the last card. Returns the action that was undone."""
-        if not self.done:
-            raise BotError("nothing to undo; for earlier verdicts use `bot verdict ID undo`")
-        (id_, action), now = self.done[-1], self.home.clock.now()
+    def approve(self, id_: int, edit: Edit) -> Handover:
+        card = self.card(id_)
+        verdict = approval(card, edit, self.view.reviewer)
+        self._give(id_, verdict)
+        return hand_over(card, verdict)
+
+    def reject(self, id_: int, reason: Reason, draft: str = "") -> None:
+        """`draft` is the one that was on screen."""
+        judged = judged_draft(self.card(id_), draft)
+        self._give(id_, Verdict(self.view.reviewer, Action.REJECT, "", reason, judged))
+
+    def skip(self, id_: int) -> None:
         with writing(self.db):
-            queue.unskip(self.db, id_, self.view.reviewer)
-            verdicts.undo(self.db, id_, self.view.reviewer, now)
-            held = queue.hold(self.db, id_, self.holder, now)
-        self.done.pop()
-        self.handovers.pop(id_, None)
-        if not held:
-            raise BotError("that card has gone to another reviewer")
-        if self.entry and self.entry.id != id_:
+            queue.skip(self.db, id_, self.view.reviewer, self.home.clock.now())
+            queue.push_step(self.db, self.holder, id_, SKIP)
             self.release()
-        self._show(log.get(self.db, id_))
-        return action
 
-    def headline(self) -> str:
-        last, healthy = health.last_good_poll(self.home, self.db)
-        polled = f"polled {ago(last, self.home.clock.now())}" if last else "never polled"
-        tier = " in the second tier" if self.view.state == "unsure" else ""
-        parts = [f"{self.waiting} waiting{tier}{' in your tags' if self.view.tags else ''}"]
-        parts.append(polled if healthy else f"POLLER DOWN: {polled}")
-        parts += [f"{self.dropped} dropped as already fixed"] if self.dropped else []
-        return " · ".join(parts)
+    def undo(self) -> tuple[Card, str]:
+        """Take back the last step, and lease its card again. Returns the card and the action."""
+        with writing(self.db):
+            if not (step := queue.pop_step(self.db, self.holder)):
+                raise BotError("nothing to undo; for earlier verdicts use `bot verdict ID undo`")
+            id_, action = step
+            if action == SKIP:
+                queue.unskip(self.db, id_, self.view.reviewer)
+            else:
+                verdicts.undo(self.db, id_, self.view.reviewer, self.home.clock.now())
+        return self.take(id_), action
 
-    def why_empty(self) -> str:
-        now, view = self.home.clock.now(), self.view
-        if not health.last_good_poll(self.home, self.db)[1]:
-            return (
-                "No cards, but the poller is not working, so there may be more. See `bot status`."
-            )
-        if self.waiting:
-            return "Other reviewers hold the remaining cards."
-        others = queue.waiting(self.db, replace(view, tags=()), now)
-        unsure = queue.waiting(self.db, replace(view, state="unsure"), now)
-        skipped = queue.waiting(self.db, replace(view, reviewer=""), now)
-        text = f"All done in {one_line(', '.join(view.tags))}." if view.tags else "All done."
-        if skipped:
-            text += f" The {skipped} that you skipped will come back within 12 hours."
-        if others:
-            text += f" {others} more wait in other tags: `bot review --tags all`."
-        if unsure:
-            text += f" {unsure} unclear titles have no trusted draft: `bot review --unsure`."
-        return text
+    def steps(self) -> list[tuple[int, str]]:
+        """The cards and actions that stand, oldest first."""
+        return queue.steps(self.db, self.holder)
+
+    def handover(self, id_: int) -> Handover | None:
+        """None unless the card stands accepted."""
+        verdict = verdicts.standing(self.db, id_)
+        accepted = verdict and verdict.action is not Action.REJECT
+        return hand_over(self.card(id_), verdict) if verdict and accepted else None
+
+    def not_yet_live(self) -> list[Entry]:
+        return verdicts.not_yet_live(self.db, self.view.reviewer)
+
+    def waiting(self) -> int:
+        return queue.waiting(self.db, self.view, self.home.clock.now())
+
+    def polling(self) -> health.Polling:
+        """A screen must never pass off a dead poller as an empty queue."""
+        return health.polling(self.home, self.db)
+
+    def elsewhere(self) -> Elsewhere:
+        def more_in(view: View) -> int:
+            return queue.waiting(self.db, view, self.home.clock.now()) - here
+
+        here, view = self.waiting(), self.view
+        return Elsewhere(
+            held_by_others=here,
+            skipped=more_in(replace(view, reviewer="")),
+            in_other_tags=more_in(replace(view, tags=())),
+            in_second_tier=more_in(replace(view, state=State.UNSURE)) + here,
+        )

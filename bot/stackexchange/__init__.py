@@ -1,1 +1,1 @@
-"""The Stack Exchange API: its client, and a local stand-in."""
+"""Stack Exchange: the API's client, a local stand-in, and each site's rules."""

@@ -1,10 +1,7 @@
-"""The one adapter around stackapi. Back-off and quota live in the database, for all processes."""
+"""The one adapter around stackapi. It trusts no reply further than the reply can be checked."""
 
-import gzip
 import json
-import math
 import re
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -18,12 +15,18 @@ from bot import http
 from bot.errors import BotError
 from bot.home import Home
 from bot.reports.wording import duration
+from bot.stackexchange.quota import Allowance
 from model.questions.question import Question
 from model.questions.readers.rows import Skip, to_question
-from storage import facts
+from storage import outcomes
 
 PAGE_SIZE = 100
-QUOTA_RETRY = 3600  # when the quota resets is not documented, so ask again each hour
+WITNESSES = 5  # questions known to be alive, added to a lookup to prove that the API can see any
+THROTTLE_ERROR = 502
+DEFAULT_PAUSE = 61  # seconds, for a throttle that names none
+_REQUIRED = {
+    "question_id": int, "creation_date": int, "score": int, "title": str, "body": str, "tags": list,
+}  # fmt: skip
 
 # stackapi has no timeouts, headers or hooks. It does hand `proxy` to `requests.get` untouched,
 # so each client passes its own transport there.
@@ -48,7 +51,24 @@ class _Library(stackapi.StackAPI):  # type: ignore[misc]
 class Page:
     questions: list[Question]
     has_more: bool
-    unreadable: int  # items that are not questions as the API documents them
+    unreadable: list[int | None]  # for each item that is not a whole question, its id if it has one
+    time: float  # by the API's clock
+
+
+def _question(item: Any, site: str) -> Question | None:
+    if not isinstance(item, dict) or any(type(item.get(n)) is not t for n, t in _REQUIRED.items()):
+        return None
+    try:
+        question = to_question(item, site, encoded=True)
+    except Skip:
+        return None
+    whole = question.question_id and question.title and question.creation_date is not None
+    return question if whole else None
+
+
+def _id_of(item: Any) -> int | None:
+    found = item.get("question_id") if isinstance(item, dict) else None
+    return found if type(found) is int else None
 
 
 class Client:
@@ -56,9 +76,8 @@ class Client:
         """A back-off of up to `patience` seconds is waited out; a longer one is an error."""
         self.home, self.db, self.patience = home, db, patience
         self.timeout = timeout or home.config.api.timeout_seconds
-        # A reviewer without the daemon's key has a quota apart, which must not stop the daemon.
-        self.apart = " without key" if not home.api_key and facts.get(db, "keyed") else ""
-        self.server_time = math.inf
+        self.allowance = Allowance(home, db)
+        self.time = home.clock.now()  # of the last reply, by the API's clock
         self.session = http.new_session()
         in_url = home.config.api.key_in_url
         if home.api_key and not in_url:
@@ -71,13 +90,9 @@ class Client:
             proxy=self._get,
         )
 
-    def _pause(self, seconds: float, whose: str = "") -> None:
-        name, until = f"not_before{whose}", self.home.clock.now() + seconds
-        facts.put(self.db, name, max(until, facts.get(self.db, name, 0)))
-
     def _wait(self) -> None:
-        clock, names = self.home.clock, ("not_before", f"not_before{self.apart}")
-        while (left := max(facts.get(self.db, name, 0) for name in names) - clock.now()) > 0:
+        clock = self.home.clock
+        while (left := self.allowance.pause_left()) > 0:
             if left > self.patience or clock.stopping.is_set():
                 raise ApiError(f"the API asked for a pause; it ends in {duration(left)}")
             clock.sleep(left)
@@ -86,12 +101,15 @@ class Client:
         message = " ".join(str(reply.get("error_message", "")).split())
         if self.home.api_key:
             message = message.replace(self.home.api_key, "[key]")
-        told = re.search(r"available in (\d{1,6}) seconds", message)
         asked = http.retry_after(response, self.home.clock.now())
-        if asked or reply.get("error_id") == 502 or response.status_code == 429:
-            self._pause(int(told[1]) + 1 if told else max(asked or 0, 61), self.apart * bool(told))
+        if asked or reply.get("error_id") == THROTTLE_ERROR or response.status_code == 429:
+            if spent := re.search(r"available in (\d{1,6}) seconds", message):
+                self.allowance.pause(int(spent[1]) + 1, everyone=False)
+            else:
+                self.allowance.pause(max(asked or 0, DEFAULT_PAUSE), everyone=True)
         if "error_id" not in reply:
-            return ApiError(f"the API sent HTTP {response.status_code} without a list of questions")
+            status = response.status_code
+            return ApiError(f"the API sent HTTP {status} without a whole page of questions")
         return ApiError(f"the API refused: {message[:200]} (error {reply['error_id']})")
 
     def _get(self, url: str, params: dict[str, Any]) -> SimpleNamespace:
@@ -104,59 +122,65 @@ class Client:
         except http.NetworkError as error:
             raise ApiError(f"the API did not answer: {error}") from None
         try:
-            data = response.content  # some proxies drop the Content-Encoding header
-            reply = dict(json.loads(gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data))
-        except (ValueError, TypeError, OSError, EOFError, zlib.error):
+            reply = dict(json.loads(response.content))
+        except (ValueError, TypeError, RecursionError):
             reply = {}
-        if "backoff" in reply:  # taken out, or stackapi would sleep through a shutdown
-            self._pause(float(reply.pop("backoff")) + 1)
-        if isinstance(left := reply.get("quota_remaining"), int):
-            facts.put(
-                self.db,
-                f"quota{self.apart}",
-                {"left": left, "of": reply.get("quota_max"), "at": clock.now()},
-            )
-            if left <= 0:
-                self._pause(QUOTA_RETRY, self.apart)
-        if not response.ok or "error_id" in reply or not isinstance(reply.get("items"), list):
+        if backoff := re.fullmatch(r"\d+(?:\.\d+)?", str(reply.get("backoff"))):
+            self.allowance.pause(float(backoff[0]) + 1, everyone=True)
+        left, daily = reply.get("quota_remaining"), reply.get("quota_max")
+        if type(left) is int:
+            self.allowance.record(left, daily if type(daily) is int else None)
+        items, has_more = reply.get("items"), reply.get("has_more")
+        whole = isinstance(items, list) and isinstance(has_more, bool)
+        if not response.ok or "error_id" in reply or not whole:
             raise self._refusal(response, reply)
-        self.server_time = http.date(response.headers.get("Date", "")) or math.inf
-        return SimpleNamespace(url="", json=lambda: reply)
+        self.time = http.date(response.headers.get("Date", "")) or clock.now()
+        # Without `backoff`, or stackapi would sleep through a shutdown
+        return SimpleNamespace(url="", json=lambda: {"items": items, "has_more": has_more})
 
     def _page(self, endpoint: str, site: str, **arguments: Any) -> Page:
-        reply = self.library.fetch(endpoint, site=site, **arguments)
-        questions = []
-        for item in reply["items"]:
-            try:
-                question = to_question(item, site, encoded=True)
-            except Skip:
-                continue
-            if question.question_id and question.creation_date is not None:
-                questions.append(question)
-        return Page(questions, bool(reply["has_more"]), len(reply["items"]) - len(questions))
+        reply = self.library.fetch(endpoint, site=site, filter="withbody", **arguments)
+        read = [(item, _question(item, site)) for item in reply["items"]]
+        unreadable = [_id_of(item) for item, question in read if not question]
+        return Page([q for _, q in read if q], reply["has_more"], unreadable, self.time)
 
-    def created(self, site: str, start: int, end: int, page: int, tag: str | None = None) -> Page:
-        """Questions asked from `start` to `end` inclusive, oldest first."""
-        window = {"fromdate": start, "todate": end, "sort": "creation", "order": "asc"}
-        return self._page("questions", site, page=page, filter="withbody", tagged=tag, **window)
+    def created(self, site: str, start: int, page: int, tag: str | None = None) -> Page:
+        """Questions asked at `start` or later, oldest first."""
+        order = {"sort": "creation", "order": "asc"}
+        return self._page("questions", site, fromdate=start, page=page, tagged=tag, **order)
 
-    def by_ids(
-        self, site: str, ids: Sequence[int], body: bool = False
-    ) -> dict[int, Question | None]:
-        """None marks a deleted question. One whose fate the replies leave open has no entry."""
+    def newest(self, site: str, tag: str) -> Page:
+        return self._page("questions", site, tagged=tag, sort="creation", order="desc")
+
+    def most_voted(
+        self, site: str, tags: Sequence[str], search: str, page: int, max_score: int | None
+    ) -> Page:
+        """Questions with these tags, and that match the search if there is one."""
+        order = {"sort": "votes", "order": "desc", "max": max_score, "page": page}
+        tagged = ";".join(tags) or None
+        if search:
+            return self._page("search/advanced", site, q=search, tagged=tagged, **order)
+        return self._page("questions", site, tagged=tagged, **order)
+
+    def by_ids(self, site: str, ids: Sequence[int]) -> dict[int, Question | None]:
+        """None marks a question that the API lacks. One whose fate is left open has no entry."""
         found: dict[int, Question | None] = {}
-        arguments = {"filter": "withbody" if body else "default", "sort": "creation"}
-        for start in range(0, len(ids), PAGE_SIZE):
-            chunk = ids[start : start + PAGE_SIZE]
-            page = self._page("questions/{ids}", site, ids=chunk, **arguments)
-            if not page.has_more and not page.unreadable:
-                found.update(dict.fromkeys(chunk))
-            found.update({q.question_id or 0: q for q in page.questions if q.question_id in chunk})
+        for start in range(0, len(ids), PAGE_SIZE - WITNESSES):
+            found |= self._look_up(site, ids[start : start + PAGE_SIZE - WITNESSES])
         return found
 
-    def can_spare(self) -> bool:
-        """Whether quota is left for work other than polling."""
-        quota = facts.get(self.db, f"quota{self.apart}")
-        if not quota or self.home.clock.now() - quota["at"] > QUOTA_RETRY:
-            return True
-        return bool(quota["left"] > 0.1 * (quota["of"] or 300))
+    def _look_up(self, site: str, ids: Sequence[int]) -> dict[int, Question | None]:
+        alive = outcomes.lately_alive(self.db, site, len(ids) + WITNESSES)
+        asked = [*ids, *[id_ for id_ in alive if id_ not in ids][:WITNESSES]]
+        page = self._page("questions/{ids}", site, ids=asked, sort="creation")
+        seen = {question.question_id: question for question in page.questions}
+        if not seen.keys() <= set(asked):
+            raise ApiError("the API answered with other questions than it was asked about")
+        if not seen and len(asked) > 1:
+            raise ApiError(f"the API knew none of {len(asked)} questions, so it is not believed")
+        complete = not page.has_more and None not in page.unreadable
+        return {
+            id_: seen.get(id_)
+            for id_ in ids
+            if id_ in seen or (complete and id_ not in page.unreadable)
+        }

@@ -1,7 +1,8 @@
 """A loopback stand-in for the API's question methods, for the demo and for tests.
 
 Guesses, where the real API is undocumented: questions of the same second come in id order, the
-quota resets at midnight UTC, and more than 100 ids get an HTML page.
+quota resets at midnight UTC, a search wants every word and tag, and more than 100 ids get an
+HTML page.
 """
 
 import gzip
@@ -34,6 +35,19 @@ class Reply:
     hang: float = 0
     cut: bool = False
     stale: bool = False  # repeat the previous body, as a cache would
+    keep: slice | None = None  # send only these of the items
+    has_more: bool | None = None
+    without: str = ""  # a field to take from the reply, or from each of its items
+
+
+def _spoiled(body: Any, reply: Reply) -> Any:
+    if not isinstance(body, dict) or "items" not in body:
+        return body
+    items = body["items"][reply.keep or slice(None)]
+    if reply.without:
+        items = [{k: v for k, v in item.items() if k != reply.without} for item in items]
+    more = {} if reply.has_more is None else {"has_more": reply.has_more}
+    return {k: v for k, v in (body | more | {"items": items}).items() if k != reply.without}
 
 
 def error(number: int, name: str, message: str) -> Reply:
@@ -49,6 +63,7 @@ def as_item(question: Question, site: str) -> Item:
         "title": encode(question.title),
         "body": question.body,
         "tags": list(question.tags),
+        "view_count": question.view_count or 0,
         "link": f"https://{domain(site)}/questions/{question.question_id}",
         "score": question.score or 0,
         "creation_date": question.creation_date or 0,
@@ -75,6 +90,7 @@ class StandIn(ThreadingHTTPServer):
         self.now = now
         self.sites: dict[str, dict[int, Item]] = {"stackoverflow": {}}
         self.timelines: dict[str, list[tuple[int, int]]] = {}
+        self.synonyms: dict[str, str] = {}
         self.script: deque[Reply | None] = deque()
         self.calls: deque[tuple[float, str, dict[str, str]]] = deque(maxlen=10_000)
         self.violations = 0
@@ -109,13 +125,20 @@ class StandIn(ThreadingHTTPServer):
         last = bisect_right(
             timeline, (min(int(query.get("todate", 2**62)), int(self.now())), 2**62)
         )
-        tags = set(filter(None, query.get("tagged", "").split(";")))
+        tags = {self.synonyms.get(tag, tag) for tag in query.get("tagged", "").split(";") if tag}
+        words = query.get("q", "").lower().split()
         found = [items[i] for _, i in timeline[first:last] if i in items]
         found = [item for item in found if tags.issubset(item["tags"])]
+        if words:
+            found = [i for i in found if all(w in (i["title"] + i["body"]).lower() for w in words)]
+        if query.get("sort") == "votes":
+            found = [item for item in found if item["score"] <= int(query.get("max", 2**62))]
+            found.sort(key=lambda item: item["score"])
         return found if query.get("order") == "asc" else found[::-1]
 
     def _ordinary(self, path: str, query: dict[str, str]) -> Reply:
-        method, _, listed = path.removeprefix("/2.3/").strip("/").partition("/")
+        path = path.removeprefix("/2.3/").strip("/").replace("search/advanced", "questions")
+        method, _, listed = path.partition("/")
         ids = listed.split(";") if listed else []
         site, day = short_name(query.get("site", "")), int(self.now() // 86400)
         page, size = int(query.get("page", 1)), int(query.get("pagesize", 30))
@@ -152,7 +175,7 @@ class StandIn(ThreadingHTTPServer):
         reply = replace((self.script.popleft() if self.script else None) or Reply())
         if reply.body is None:
             ordinary = self.previous if reply.stale else self._ordinary(path, query)
-            reply.body, reply.status = ordinary.body, ordinary.status
+            reply.body, reply.status = _spoiled(ordinary.body, reply), ordinary.status
         self.previous = replace(reply)
         if reply.backoff:
             reply.body = reply.body | {"backoff": reply.backoff}

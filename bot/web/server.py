@@ -50,7 +50,8 @@ class Server(ThreadingHTTPServer):
         except Skip as skip:
             raise Refusal(400, str(skip)) from None
         with self.turn:
-            (found,) = self.suggester.suggest([question])
+            (answer,) = self.suggester.suggest([question])
+        found = answer.as_json()
         if "error" in found:
             raise Refusal(422, found["error"])
         return found | {"marked": [marked(title, question) for title in found["titles"]]}

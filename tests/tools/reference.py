@@ -13,8 +13,8 @@ def sections(command, parent=None, name="bot"):
     context = click.Context(command, parent, name, **layout)
     if parent:
         yield f"## {context.command_path}\n\n```\n{command.get_help(context)}\n```\n"
-    for name, child in sorted(getattr(command, "commands", {}).items()):
-        yield from sections(child, context, name)
+    for name in command.list_commands(context) if isinstance(command, click.Group) else ():
+        yield from sections(command.get_command(context, name), context, name)
 
 
 def reference():

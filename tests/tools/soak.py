@@ -22,8 +22,9 @@ from bot.config import parse
 from bot.errors import BotError
 from bot.home import Clock, Home
 from bot.pipeline import daemon
-from bot.reports.health import poll_interval
-from bot.review.session import Sitting
+from bot.pipeline.jobs import Jobs
+from bot.review.handover import Edit
+from bot.review.session import ReviewSession
 from bot.stackexchange.standin import Reply, StandIn
 from storage import log, outbox
 from storage.queue import View
@@ -67,9 +68,9 @@ def _daemon(ready, *where):
     """Tells when it has loaded the model, and when it has drafted."""
     logging.disable()
     daemon.DELIVER_EVERY = 0.05
-    home, load, draft = _home(*where), Home.drafter, daemon.draft_pending
-    daemon.draft_pending = lambda *arguments: (draft(*arguments), ready.send(2))[0]
-    Home.drafter = lambda home: (load(home), ready.send(1))[0]
+    home, load, poll = _home(*where), Home.drafter, Jobs.poll
+    Jobs.poll = lambda *arguments: (poll(*arguments), ready.send(2))[0]
+    Home.drafter = lambda *arguments: (load(*arguments), ready.send(1))[0]
     with home.lock():
         daemon.run(home)
 
@@ -78,12 +79,12 @@ def _reviewer(*where):
     """Notes each verdict in a file once it has been acknowledged."""
     home = _home(*where)
     with home.connect() as db, (home.folder / "acknowledged").open("ab", buffering=0) as noted:
-        sitting = Sitting(home, db, View(reviewer="ada"))
+        session = ReviewSession(home, db, View(reviewer="ada"))
         while True:
-            sitting.advance()
-            if entry := sitting.entry:
+            if card := session.next_card():
+                entry = card.entry
                 try:
-                    sitting.approve(entry.titles[0])
+                    session.approve(entry.id, Edit(entry.titles[0]))
                 except BotError:
                     continue
                 noted.write(b"%d\n" % entry.id)
@@ -139,7 +140,7 @@ def kills(folder, rounds, seed=0):
         home = replace(
             _home(folder, config.replace("= 0.5", "= 60"), api.url, start), clock=patient
         )
-        jobs = daemon.Jobs(home)
+        jobs = Jobs(home)
         jobs.cycle(), jobs.digest()
         patient.sleep(3600)
         jobs.deliver()
@@ -189,15 +190,15 @@ def week(folder, days, a_day=10_000, real_every=10):
             for n in range(total)
         )
         home = Home(Path(folder), parse("[channels.files]\ndaily_cap = 100"), api.url, "", clock)
-        jobs, batches, memory = daemon.Jobs(home), cycle(range(real_every)), []
-        suggest = jobs.drafter.suggest
+        jobs, batches, memory = Jobs(home), cycle(range(real_every)), []
+        suggest = jobs.drafting.small.suggest
         known = {asked.title: made for asked, made in suggest(texts)}
-        jobs.drafter.suggest = lambda qs: (
+        jobs.drafting.small.suggest = lambda qs, **_: (
             [(q, known[q.title]) for q in qs] if next(batches) else suggest(qs)
         )
         while clock.now() < start + days * 86400 + 1800:
             jobs.cycle(), jobs.digest(), jobs.deliver()
-            clock.sleep(poll_interval(home))
+            clock.sleep(jobs.interval)
             if clock.now() >= start + 86400 * (len(memory) + 1):
                 memory.append(megabytes())
     with home.connect() as db:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import islice
 from typing import Any
 
@@ -12,6 +11,7 @@ from pygments.token import Token
 
 from bot.reports import wording
 from bot.reports.wording import one_line
+from bot.review.diff import Run, word_diff
 from model.errors import ModelError
 from model.text.code import LANGUAGES
 from model.text.extract import extract
@@ -49,29 +49,21 @@ def labelled(label: str, line: Line, width: int) -> list[Line]:
     return list(wrap([("bold", label.ljust(LABEL)), *line], width, " " * LABEL))
 
 
-def word_diff(old: str, new: str) -> tuple[Line, Line]:
-    """The old title with [-what goes-], and the new one with {+what comes+}."""
-    was, now = old.split(), new.split()
-    # A change of case is marked, unless it comes of the word starting a title.
-    starts = {word: word.lower() for word in was[:1] + now[:1] if word.istitle()}
-    old_keys, new_keys = ([starts.get(w, w).strip("?.,:") for w in words] for words in (was, now))
-    before: Line = []
-    after: Line = []
-    for kind, a, b, c, d in SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_opcodes():
-        for line, words, style, marks in (
-            (before, was[a:b], "ansired", "[-{}-]"),
-            (after, now[c:d], "ansigreen bold", "{{+{}+}}"),
-        ):
-            text = " ".join(words)
-            if text:
-                line += [("", text) if kind == "equal" else (style, marks.format(text)), ("", " ")]
-    return before[:-1], after[:-1]
+def _marked(runs: list[Run], style: str, marks: str) -> Line:
+    line: Line = []
+    for run in runs:
+        line += [(style, marks.format(run.text)) if run.changed else ("", run.text), ("", " ")]
+    return line[:-1]
 
 
 def titles(entry: Entry, choice: int, record: tuple[int, int], width: int) -> list[Line]:
     old = wording.shown_title(entry.title)
     if entry.titles:
-        before, after = word_diff(old, entry.titles[choice])
+        was, now = word_diff(old, entry.titles[choice])
+        before, after = (
+            _marked(was, "ansired", "[-{}-]"),
+            _marked(now, "ansigreen bold", "{{+{}+}}"),
+        )
         lines = labelled("Now", before, width) + labelled("Draft", after, width)
     else:
         lines = labelled("Now", [("", old)], width)
@@ -128,4 +120,4 @@ def details(entry: Entry, body: str, now: float, width: int) -> Iterator[Line]:
     if entry.related:
         yield [("bold", "─ Related ".ljust(width, "─"))]
     for related in entry.related:
-        yield from wrap([("", f"· {related['title']}  {related['link']}")], width, "  ")
+        yield from wrap([("", f"· {related.title}  {related.link}")], width, "  ")

@@ -18,18 +18,22 @@ from prompt_toolkit.layout.controls import BufferControl, FormattedTextControl
 from prompt_toolkit.layout.processors import BeforeInput
 
 from bot.errors import EXPECTED, describe
-from bot.reports.wording import POLICY, REASONS, one_line, question_link
-from bot.review import decisions
-from bot.review.decisions import Handover
+from bot.reports.wording import POLICY, REASONS, ago, one_line, question_link
+from bot.review import handover as rules
+from bot.review.card import Card
 from bot.review.freshness import refresh
-from bot.review.session import Sitting
+from bot.review.handover import Edit, Handover
+from bot.review.session import ReviewSession, Unavailable
 from bot.review.terminal import card, desktop
 from bot.review.terminal.card import Line
 from model.drafting.rules import MAX_LENGTH
+from storage.log import Entry
+from storage.states import State
+from storage.verdicts import Reason
 
 TICK = 60  # seconds between lease renewals
 IDLE = 1800  # seconds without a key, after which the lease is left to lapse
-REASON_KEYS = {"f": "fine", "m": "meaning", "v": "vague", "b": "hopeless"}
+REASON_KEYS = {"f": Reason.FINE, "m": Reason.MEANING, "v": Reason.VAGUE, "b": Reason.HOPELESS}
 KEYS = {
     "card": "a accept  e edit  r reject  s skip  u undo  o open  ↓ more  ? help  q quit",
     "empty": "u undo  ? help  q quit",
@@ -62,13 +66,19 @@ def _flat(lines: list[Line]) -> StyleAndTextTuples:
     return parts[:-1]
 
 
+def _parts(handover: Handover) -> dict[str, str]:
+    return {"title": handover.title, "summary": handover.summary, "link": handover.link}
+
+
 def _band(lines: Callable[[], list[Line]]) -> Window:
     return Window(FormattedTextControl(lambda: _flat(lines())), dont_extend_height=True)
 
 
 class Screen:
-    def __init__(self, sitting: Sitting) -> None:
-        self.sitting = sitting
+    def __init__(self, session: ReviewSession) -> None:
+        self.session = session
+        self.card: Card | None = None
+        self.dropped = self.waiting = 0
         self.overlay = ""  # edit, reject or help
         self.choice = self.scroll = self.copies = 0
         self.notice = self.trouble = ""
@@ -88,20 +98,54 @@ class Screen:
         self.app.ttimeoutlen, self.app.timeoutlen = 0.05, 0.1
 
     @property
+    def entry(self) -> Entry | None:
+        return self.card.entry if self.card else None
+
+    def _show(self, card: Card | None) -> None:
+        self.card, self.waiting = card, self.session.waiting()
+
+    def _headline(self) -> str:
+        polling, view = self.session.polling(), self.session.view
+        last = polling.last_good
+        polled = f"polled {ago(last, self.session.home.clock.now())}" if last else "never polled"
+        tier = " in the second tier" if view.state is State.UNSURE else ""
+        parts = [f"{self.waiting} waiting{tier}{' in your tags' if view.tags else ''}"]
+        parts.append(f"POLLER DOWN: {polled}" if polling.problem else polled)
+        parts += [f"{self.dropped} dropped as already fixed"] if self.dropped else []
+        return " · ".join(parts)
+
+    def _why_empty(self) -> str:
+        if self.session.polling().problem:
+            return (
+                "No cards, but the poller is not working, so there may be more. See `bot status`."
+            )
+        more, tags = self.session.elsewhere(), self.session.view.tags
+        if more.held_by_others:
+            return "Other reviewers hold the remaining cards."
+        text = f"All done in {one_line(', '.join(tags))}." if tags else "All done."
+        if more.skipped:
+            text += f" The {more.skipped} that you skipped will come back within 12 hours."
+        if more.in_other_tags:
+            text += f" {more.in_other_tags} more wait in other tags: `bot review --tags all`."
+        if unsure := more.in_second_tier:
+            text += f" {unsure} unclear titles have no trusted draft: `bot review --unsure`."
+        return text
+
+    @property
     def mode(self) -> str:
-        return self.overlay or ("card" if self.sitting.entry else "empty")
+        return self.overlay or ("card" if self.entry else "empty")
 
     @property
     def width(self) -> int:
         return max(self.app.output.get_size().columns, 20)
 
     def _top(self) -> list[Line]:
-        sitting, width = self.sitting, self.width
-        lines = list(card.wrap([("reverse", sitting.headline())], width))
+        width = self.width
+        lines = list(card.wrap([("reverse", self._headline())], width))
         if self.trouble:
             lines += card.wrap([("bold", f"Cards may be stale: {self.trouble}")], width)
-        if sitting.entry and self.mode != "help":
-            lines += card.titles(sitting.entry, self.choice, sitting.record, width)
+        if self.card and self.mode != "help":
+            lines += card.titles(self.card.entry, self.choice, self.card.record, width)
         return lines
 
     def _room(self) -> int:
@@ -109,30 +153,32 @@ class Screen:
         return max(1, self.app.output.get_size().rows - taken)
 
     def _body(self) -> StyleAndTextTuples:
-        sitting = self.sitting
+        session = self.session
         if self.mode == "help":
             return [("", HELP)]
-        if not sitting.entry:
-            return _flat([[], *card.wrap([("", sitting.why_empty())], self.width)])
+        if not self.card:
+            return _flat([[], *card.wrap([("", self._why_empty())], self.width)])
         room = self._room()
-        details = card.details(sitting.entry, sitting.body, sitting.home.clock.now(), self.width)
+        details = card.details(
+            self.card.entry, self.card.body, session.home.clock.now(), self.width
+        )
         lines = list(islice(details, self.scroll + room))
         self.scroll = max(0, len(lines) - room)
         return _flat(lines[self.scroll :])
 
     def _bottom(self) -> list[Line]:
-        width, notice, entry = self.width, self.notice, self.sitting.entry
-        if self.mode == "edit" and entry:
+        width, notice, shown = self.width, self.notice, self.card
+        if self.mode == "edit" and shown:
             title, refused = (
                 one_line(self.editor.text),
-                self.sitting.home.config.model.refused_words,
+                self.session.home.config.model.refused_words,
             )
-            doubt = decisions.objection(entry, title) or decisions.warning(title, refused)
+            doubt = rules.objection(shown, title) or rules.warning(shown, title, refused)
             notice = f"{len(title)}/{MAX_LENGTH}" + (f" · {doubt}" if doubt else "")
         lines: list[Line] = [[("", "─" * width)]]
         if self.handover and not self.overlay:
             lines = [[("bold", "─ Last accepted: make this edit on the site ".ljust(width, "─"))]]
-            for name, text in vars(self.handover).items():
+            for name, text in _parts(self.handover).items():
                 lines += card.labelled(name.capitalize(), [("", text)], width)
         lines += card.wrap([("bold" if notice else "", notice or POLICY)], width)
         return [*lines, *card.wrap([("reverse", KEYS[self.mode])], width)]
@@ -149,15 +195,32 @@ class Screen:
         self.overlay = overlay
         self.app.layout.focus(self.editing if overlay == "edit" else self.body)
 
+    @property
+    def _draft(self) -> str:
+        return self.entry.titles[self.choice] if self.entry and self.entry.titles else ""
+
+    def _advance(self, notice: str, handover: Handover | None = None) -> None:
+        self._show(self.session.next_card())
+        self._moved(notice, handover)
+
+    def _approve(self, title: str) -> None:
+        assert self.entry
+        self._advance("", self.session.approve(self.entry.id, Edit(title, self._draft)))
+
+    def _undo(self) -> None:
+        shown, action = self.session.undo()
+        self._show(shown)
+        self._moved(f"Undid your {action}.")
+
     def _accept(self) -> None:
-        assert self.sitting.entry
-        if self.sitting.entry.titles:
-            self._moved("", self.sitting.approve(self.sitting.entry.titles[self.choice]))
+        assert self.entry
+        if self.entry.titles:
+            self._approve(self._draft)
         else:
             self._edit()
 
     def _edit(self) -> None:
-        entry = self.sitting.entry
+        entry = self.entry
         assert entry
         self.editor.reset(
             Document(entry.titles[self.choice] if entry.titles else one_line(entry.title))
@@ -165,22 +228,24 @@ class Screen:
         self._open("edit")
 
     def _save(self) -> None:
-        self._moved("", self.sitting.approve(one_line(self.editor.text)))
+        self._approve(one_line(self.editor.text))
 
-    def _reject(self, reason: str) -> None:
-        self.sitting.reject(reason)
-        self._moved(f"Rejected: {REASONS[reason]}.")
+    def _reject(self, reason: Reason) -> None:
+        assert self.entry
+        self.session.reject(self.entry.id, reason, self._draft)
+        self._advance(f"Rejected: {REASONS[reason]}.")
 
     def _ask_why(self) -> None:
         self.notice = "Why reject? Esc goes back."
         self._open("reject")
 
     def _skip(self) -> None:
-        self.sitting.skip()
-        self._moved("Skipped.")
+        assert self.entry
+        self.session.skip(self.entry.id)
+        self._advance("Skipped.")
 
     def _pick(self, choice: int) -> None:
-        if self.sitting.entry and choice < len(self.sitting.entry.titles):
+        if self.entry and choice < len(self.entry.titles):
             self.choice = choice
         else:
             self.notice = f"There is no draft {choice + 1}."
@@ -198,30 +263,29 @@ class Screen:
     def _copy_next(self) -> None:
         if self.handover:
             self.copies += 1
-            name, text = list(vars(self.handover).items())[self.copies % 3]
+            name, text = list(_parts(self.handover).items())[self.copies % 3]
             desktop.copy(text, self.app.output)
             self.notice = f"{name.capitalize()} copied."
 
     def _guarded(self, action: Callable[[], object]) -> None:
-        shown = self.sitting.entry
         try:
             action()
         except EXPECTED as error:
-            if self.sitting.entry is not shown:
-                self._moved("")
+            if isinstance(error, Unavailable):
+                self._advance("")
             self.notice = f"Not done: {describe(error)}."
 
     def _keys(self) -> KeyBindings:
-        sitting, bindings = self.sitting, KeyBindings()
+        bindings = KeyBindings()
 
         def bind(keys: str, modes: str, action: Callable[[], object]) -> None:
             def handle(_: KeyPressEvent) -> None:
-                self.notice, shown = "", sitting.entry
+                self.notice, shown = "", self.entry
                 was_idle, self.last_key = self._idle, time.monotonic()
                 if was_idle:
                     self._guarded(self._refresh)
                     self._guarded(self._renew)
-                if sitting.entry is shown:  # a key is never applied to a card that was not seen
+                if self.entry is shown:  # a key is never applied to a card that was not seen
                     self._guarded(action)
 
             for key in keys.split():
@@ -234,9 +298,9 @@ class Screen:
         bind(
             "o",
             "card",
-            lambda: self._visit(question_link(sitting.entry) if sitting.entry else None),
+            lambda: self._visit(question_link(self.entry) if self.entry else None),
         )
-        bind("u", "card empty", lambda: self._moved(f"Undid your {sitting.undo()}."))
+        bind("u", "card empty", self._undo)
         bind("c", "card empty", self._copy_next)
         bind("g", "card empty", lambda: self._visit(self.handover.link if self.handover else None))
         bind("? h", "card empty", partial(self._open, "help"))
@@ -260,14 +324,14 @@ class Screen:
         return time.monotonic() - self.last_key > IDLE
 
     def _refresh(self) -> None:
-        dropped, self.trouble = refresh(self.sitting.home, self.sitting.view)
-        self.sitting.dropped += dropped
+        dropped, self.trouble = refresh(self.session.home, self.session.view)
+        self.dropped += dropped
 
     def _renew(self) -> None:
-        had_card = self.sitting.entry is not None
+        had_card = self.entry is not None
         # Were the editor closed under someone's hands, their letters would be taken for verdicts.
-        if not self.sitting.renew() and not self.overlay:
-            self.sitting.advance()
+        if not (self.entry and self.session.renew(self.entry.id)) and not self.overlay:
+            self._show(self.session.next_card())
             if had_card:
                 self._moved("That card was dealt with elsewhere.")
 
@@ -281,9 +345,9 @@ class Screen:
             self.app.invalidate()
 
     def run(self) -> None:
-        sitting = self.sitting
+        session = self.session
         self._refresh()
-        sitting.advance()
+        self._show(session.next_card())
 
         def start() -> None:
             self.app.create_background_task(self._keep_fresh())
@@ -291,4 +355,4 @@ class Screen:
         try:
             self.app.run(pre_run=start)
         finally:
-            sitting.release()
+            session.release()

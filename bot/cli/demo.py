@@ -1,0 +1,38 @@
+"""Commands for trials without the API."""
+
+from pathlib import Path
+
+import click
+
+from bot.cli.common import EXISTING, on_a_terminal, say
+from bot.cli.files import read_files
+from bot.cli.listing import print_queue
+from bot.cli.review import open_screen
+from bot.demo import demo_home
+from bot.stackexchange.standin import StandIn, made_recent
+from model.questions.sites import short_name
+from storage.queue import View
+
+
+@click.command()
+def demo() -> None:
+    """Try the whole loop offline, on sample questions in a scratch home."""
+    with demo_home() as home:
+        if on_a_terminal():
+            open_screen(home, View(reviewer="you"))
+        else:
+            print_queue(home, View())
+    say("The demo's questions are made up, and nothing was kept. `bot run` watches the real site.")
+
+
+@click.command("stand-in")
+@click.argument("file", type=EXISTING)
+@click.option("--site", default="stackoverflow", show_default=True)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free port.")
+@click.option("--keep-dates", is_flag=True, help="Do not move the questions into the last hour.")
+def stand_in(file: Path, site: str, port: int, keep_dates: bool) -> None:
+    """Serve a file of questions on loopback as the API would, for trials."""
+    server, questions = StandIn(port), read_files([file])
+    server.add(questions if keep_dates else made_recent(questions, server.now()), short_name(site))
+    click.echo(f"BOT_API_URL={server.url}")
+    server.serve_forever()

@@ -1,0 +1,22 @@
+"""Reading the files that commands are given."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from bot.cli.common import progress, say
+from bot.reports.wording import one_line
+from model.questions.question import Question
+from model.questions.readers import Skipped, read_questions, read_stream
+
+
+def read_files(paths: Iterable[Path], site: str = "", code: bool = False) -> Iterator[Question]:
+    """Every file's questions; `-` is standard input. Skipped rows are named after each file."""
+    for path in paths:
+        skipped = Skipped()
+        if str(path) == "-":
+            yield from read_stream(sys.stdin.buffer, skipped)
+        else:
+            yield from progress(read_questions(path, skipped, site, code), path.name)
+        for line in skipped.lines():
+            say(one_line(f"{path}: {line}"))

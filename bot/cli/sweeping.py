@@ -1,0 +1,80 @@
+"""Commands that bring old questions into the queue."""
+
+from collections.abc import Iterable
+
+import click
+from sqlite_utils import Database
+
+from bot.cli.common import json_option, print_json, progress, say, tags_in
+from bot.home import Home
+from bot.pipeline import sweeping
+from bot.pipeline.drafting import draft_now
+from bot.reports.wording import one_line
+from bot.review.listing import listed
+from model.questions.sites import short_name
+from storage import drafts, log
+from storage.states import Stage, State
+
+
+def _total(counts: Iterable[int], doing: str, total: int) -> int:
+    return sum(progress((1 for count in counts for _ in range(count)), doing, total))
+
+
+def _draft(home: Home, db: Database) -> None:
+    waiting = sum(drafts.backlog_size(db, stage) for stage in (Stage.SMALL, Stage.WRITER))
+    if waiting and home.poller_is_running():
+        say(f"The daemon will draft the {waiting:,} that wait.")
+    elif waiting:
+        _total(draft_now(home, db), "drafting", waiting)
+
+
+@click.command()
+@click.option("--tag", "tags", multiple=True, help="Only questions with this tag; repeatable.")
+@click.option(
+    "--search", default="", metavar="WORDS", help="Only those that the site's search finds."
+)
+@click.option("--imported", is_flag=True, help="Sweep imported questions, without the API.")
+@click.option("--site", default="", help="Default: the first in the config.")
+@click.option(
+    "--limit", type=click.IntRange(1), default=100, show_default=True, help="Questions to read."
+)
+def sweep(tags: tuple[str, ...], search: str, imported: bool, site: str, limit: int) -> None:
+    """Bring old questions of any score into the queue, the most viewed first.
+
+    The same command again goes on from where it stopped. Nothing is sent to the channels.
+    """
+    if not (tags or search or imported) or (search and imported):
+        raise click.UsageError("give --tag, and at most one of --search and --imported")
+    home = Home.from_environment()
+    name = short_name(site) or home.config.first_site
+    wanted = sweeping.Search(name, tags_in(" ".join(tags)), search, imported)
+    with home.connect() as db:
+        before = log.count(db, State.OPEN)
+        try:
+            count = _total(sweeping.sweep(home, db, wanted, limit), "fetching", limit)
+        finally:  # what came before a failure is drafted all the same
+            _draft(home, db)
+        gained = max(log.count(db, State.OPEN) - before, 0)
+    if count:
+        say(f"Swept {count:,} questions of {name}; the queue has gained {gained:,}.")
+    else:
+        say(f"Found no question on {name} that matches and is new to the log.")
+
+
+@click.command()
+@click.argument("links", metavar="LINK...", nargs=-1, required=True)
+@json_option
+def add(links: tuple[str, ...], as_json: bool) -> None:
+    """Put questions first in the queue by their links, whatever the model thinks."""
+    home = Home.from_environment()
+    with home.connect() as db:
+        results = sweeping.add_links(home, db, links)
+        _draft(home, db)
+        cards = log.get_many(db, [result.entry.id for result in results if result.entry])
+        for item in listed(db, home.config, cards):
+            if as_json:
+                print_json(item.as_json())
+            else:
+                click.echo(item.as_text())
+    if refused := [f"{result.link}: {result.refusal}" for result in results if result.refusal]:
+        raise click.ClickException(one_line("; ".join(refused)))

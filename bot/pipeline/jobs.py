@@ -1,0 +1,135 @@
+"""The bot's recurring jobs. Each opens its own connection, since they run on pool threads."""
+
+import logging
+from dataclasses import replace
+from itertools import islice
+
+from sqlite_utils import Database
+
+from bot.channels.delivery import DeliveryWorker
+from bot.errors import BotError, describe
+from bot.home import Home
+from bot.pipeline import outcomes
+from bot.pipeline.drafting import Drafting
+from bot.pipeline.polling import look_again, poll_site
+from bot.pipeline.writer_job import WriterJob
+from bot.reports.digest import enqueue_when_due
+from bot.stackexchange.client import ApiError, Client
+from bot.stackexchange.quota import Allowance
+from storage import bodies, drafts, facts, polls
+from storage.database import writing
+from storage.facts import Poller
+from storage.outcomes import due, missing
+from storage.states import Stage
+
+FOLLOW_UP_EVERY = 2 * 3600  # rarely enough that each call has many ids to ask about
+INDEX_BATCHES = 8  # of missing vectors, after each poll
+logger = logging.getLogger("bot")
+
+
+class Jobs:
+    def __init__(self, home: Home) -> None:
+        self.home, self.drafting = home, Drafting(home)
+        self.writer = WriterJob(home, self.drafting)
+        self.workers = [DeliveryWorker(home, name) for name in home.config.channels]
+        self.has_polled = False
+        small = self.drafting.small
+        with home.connect() as db, writing(db):
+            before = facts.SERVING.get(db)
+            if before.small != small.version:
+                drafts.retry_failed(db)
+            serving = replace(before, small=small.version, encoder=small.encoder_version)
+            facts.SERVING.put(db, replace(serving, provider=small.provider, note=small.note))
+            self._note_interval(db)
+
+    def _note_interval(self, db: Database) -> None:
+        self.interval = Allowance(self.home, db).poll_interval()
+        facts.POLLER.put(db, Poller(bool(self.home.api_key), self.interval))
+
+    def _draft(self, db: Database) -> int:
+        """Run the small model. Returns how many questions were reported."""
+        failure = ""
+        try:
+            reported = sum(count for _, count in self.drafting.with_small(db))
+        except BotError as error:
+            failure = describe(error)
+            raise
+        finally:
+            if failure != facts.MODEL_FAILURE.get(db, Stage.SMALL):
+                facts.MODEL_FAILURE.put(db, failure, Stage.SMALL)
+        return reported + self.drafting.release_held_back(db)
+
+    def draft(self) -> None:
+        """For questions that come from elsewhere than a poll, and for a writer that is late."""
+        if not self.drafting.turn.locked():
+            with self.home.connect() as db:
+                self._draft(db)
+
+    def poll(self, since: float | None = None) -> None:
+        """Poll every site and draft what came. Raises if a site failed, after doing the rest."""
+        home, failures, fetched = self.home, [], {}
+        with home.connect() as db:
+            client = Client(home, db)
+            for site in home.config.sites:
+                try:
+                    fetched[site] = poll_site(home, db, client, site, since)
+                except ApiError as error:
+                    failures.append(f"{site}: {error}")
+                    polls.record(db, site, home.clock.now(), str(error))
+            self.has_polled = True
+            self._note_interval(db)
+            for site, polled in fetched.items():
+                more = "" if polled.caught_up else "; more to fetch in the next poll"
+                logger.info(
+                    "%s: %d fetched, %d logged%s", site, polled.fetched, polled.logged, more
+                )
+            if reported := self._draft(db):
+                logger.info("%d reported", reported)
+            for _ in islice(self.drafting.index.catch_up(db), INDEX_BATCHES):
+                if home.clock.stopping.is_set():
+                    break
+        if failures:
+            raise BotError("; ".join(failures))
+
+    def follow_up(self) -> None:
+        """Outcomes, second looks and retention, when they are due."""
+        home, now = self.home, self.home.clock.now()
+        with home.connect() as db:
+            client = Client(home, db)
+            if 0 <= now - facts.FOLLOWED_UP.get(db) < FOLLOW_UP_EVERY:
+                outcomes.follow(home, db, client, missing(db, now, outcomes.CONFIRM_AFTER))
+                return
+            if days := home.config.storage.keep_bodies_days:
+                # This cannot be undone, so both clocks must agree that the time has come.
+                bodies.forget(db, min(now, facts.API_TIME.get(db)) - days * 86400)
+            outcomes.follow(home, db, client, due(db, now, outcomes.PER_ROUND))
+            for site in home.config.sites:
+                try:
+                    if client.allowance.can_spare() and look_again(home, db, client, site):
+                        self._draft(db)
+                except ApiError as error:
+                    logger.warning("%s: the second look failed: %s", site, error)
+            facts.FOLLOWED_UP.put(db, now)
+
+    def cycle(self, since: float | None = None) -> None:
+        try:
+            self.poll(since)
+        finally:
+            self.follow_up()
+
+    def digest(self) -> None:
+        if self.has_polled:  # or a start would report a dead poller
+            with self.home.connect() as db:
+                enqueue_when_due(self.home, db)
+
+    def deliver(self) -> None:
+        for worker in self.workers:
+            worker.deliver()
+
+    def once(self, since: float | None = None) -> None:
+        """Poll, draft with both models and deliver, even if the poll fails."""
+        try:
+            self.cycle(since)
+        finally:
+            self.writer.run()
+            self.deliver()

@@ -1,0 +1,41 @@
+"""A card: all that a reviewer is shown of one question."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlite_utils import Database
+
+from bot.config import Config
+from bot.review.editing import Fix, StartingPoint, prose_fixes, starting_points
+from bot.stackexchange.policy import Drafts, drafts_on, permitted
+from model.questions.question import MAX_BODY
+from storage import bodies, verdicts
+from storage.log import Entry
+
+
+@dataclass(frozen=True)
+class Card:
+    entry: Entry  # without drafts where they are hidden
+    body: str  # today's HTML; empty if it is no longer kept
+    drafts: Drafts
+    record: tuple[int, int]  # of the reviewed cards with this fault: accepted, and all
+
+    @cached_property
+    def fixes(self) -> list[Fix]:
+        return prose_fixes(self.body)
+
+    @cached_property
+    def starting_points(self) -> list[StartingPoint]:
+        return starting_points(self.entry.title, self.entry.tags, self.body[:MAX_BODY])
+
+    @property
+    def version(self) -> int:
+        """Changes when the asker edits the body, and with it the ids of the fixes."""
+        return zlib.crc32(self.body.encode(errors="replace"))
+
+
+def card_of(db: Database, config: Config, entry: Entry) -> Card:
+    record = verdicts.record_of(db, entry.faults[0] if entry.faults else "")
+    drafts = drafts_on(entry.site, config)
+    return Card(permitted(entry, config), bodies.get(db, entry.id), drafts, record)

@@ -1,0 +1,50 @@
+"""The queue and the log as plain lists."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sqlite_utils import Database
+
+from bot.config import Config
+from bot.entries import as_json
+from bot.reports import wording
+from bot.stackexchange.policy import permitted
+from storage import verdicts
+from storage.log import Entry
+from storage.states import State
+
+
+@dataclass(frozen=True)
+class Listed:
+    entry: Entry
+    accepted: str | None  # the title that a reviewer chose
+
+    def as_json(self) -> dict[str, Any]:
+        return as_json(self.entry) | {"accepted": self.accepted}
+
+    def as_text(self) -> str:
+        entry = self.entry
+        facts = [
+            wording.question_link(entry),
+            entry.state,
+            f"confidence {entry.confidence:.0%}",
+            *entry.faults[:1],
+            wording.readers(entry),
+            "may be deleted" if entry.missing_since else entry.note,
+        ]
+        lines = [
+            wording.one_line(" · ".join(filter(None, facts))),
+            f"  now:       {wording.shown_title(entry.title)}",
+        ]
+        if self.accepted:
+            lines += [f"  accepted:  {self.accepted}", f"  edit at:   {wording.edit_link(entry)}"]
+        elif entry.titles:
+            lines.append(f"  generated: {entry.titles[0]}")
+        return "\n".join(lines)
+
+
+def listed(db: Database, config: Config, entries: Iterable[Entry]) -> Iterator[Listed]:
+    for entry in entries:
+        verdict = verdicts.standing(db, entry.id) if entry.state is State.ACCEPTED else None
+        yield Listed(permitted(entry, config), verdict.title if verdict else None)
