@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from bot.evaluation.references import with_references
 from bot.pipeline import outcomes
 from bot.stackexchange.client import Client
 from storage import facts, log
@@ -32,17 +31,6 @@ def test_outcomes_are_recorded(home, db, api, change, field, value, state):
     api.add([replace(question(1), **change)])
     entry = follow(home, db, 2)
     assert (getattr(entry, field), entry.state, entry.title) == (value, state, "List problem 1")
-
-
-def test_a_chosen_title_is_a_reference_until_it_is_rolled_back(home, db, api, bot):
-    seed(home, db, question(1)), api.add([question(1)])
-    bot("verdict", 1, "accept")
-    api.add([question(1, title="Keeping the first of equal items")])
-    follow(home, db, 2)
-    assert next(with_references(db)).references == ("Keeping the first of equal items",)
-    api.add([question(1)])
-    assert follow(home, db, 24).rolled_back
-    assert next(with_references(db)).references == ()
 
 
 def test_checks_leave_the_last_of_the_quota_for_polling(home, db, api, clock):

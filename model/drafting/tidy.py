@@ -36,6 +36,11 @@ class Spellings(Protocol):
         """A name in lower case -> its spellings, commonest first."""
 
 
+def is_noisy(title: str) -> bool:
+    """Whether it starts or ends with a status mark or a plea."""
+    return _NOISE.search(title) is not None
+
+
 def _unshout(title: str, code: str, vocabulary: Spellings) -> str:
     """Lower the case of English words, but not of those that the code has in capitals."""
     keep = set(re.findall(r"\w+", code))
