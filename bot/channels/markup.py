@@ -10,6 +10,8 @@ from model.text.visible import visible
 
 _BREAK = "\u200b"  # a zero-width space: splits a mention or a bare link, and shows nothing
 _CROWD = "@(?=everyone|here|channel)"  # other mentions need <...>, so `@dataclass` stays whole
+_WHOLE_TITLE = 150  # rather than cut spans shorter than this, send fewer items
+_SPAN_LENGTHS = (1000, _WHOLE_TITLE, 120, 100, 80, 60, 45, 30, 20, 10)
 
 
 @dataclass(frozen=True)
@@ -19,15 +21,21 @@ class Markup:
     heading: str = "**{}**"
     bullet: str = "- "
     gap: str = "\n"
-    limit: int = 1_000_000
+    limit: int = 1_000_000  # in UTF-16 code units, as the services count
+    escapes_in_links: bool = True
 
-    def line(self, spans: Line, longest: int = 1000) -> str:
+    def _linked(self, text: str, url: str) -> str:
+        if "\\" in text and not self.escapes_in_links:
+            return f"{text} ({self.link.format(text='link', url=url)})"
+        return self.link.format(text=text, url=url)
+
+    def line(self, spans: Line, longest: int = _SPAN_LENGTHS[0]) -> str:
         """Each span is shortened before it is escaped, so that no escape is ever cut in half."""
         parts = []
         for text, url in spans:
             text = visible(text).replace("\n", " ")
             text = self.escape(text if len(text) <= longest else text[: longest - 1] + "…")
-            parts.append(self.link.format(text=text, url=safe_url(url)) if safe_url(url) else text)
+            parts.append(self._linked(text, safe_url(url)) if safe_url(url) else text)
         return "".join(parts)
 
     def _whole(self, message: Message, longest: int) -> str:
@@ -39,11 +47,11 @@ class Markup:
 
     def render(self, message: Message, brief: bool = False) -> str:
         """Shorten the longest spans until the whole fits the channel."""
-        for longest in (1000, 150, 120, 100, 80, 60, 45, 30, 20, 10):
+        for longest in _SPAN_LENGTHS:
             text = self.line(message.brief, longest) if brief else self._whole(message, longest)
             if len(text.encode("utf-16-le")) // 2 <= self.limit:
                 return text
-            if longest == 150 and message.shorter:
+            if longest == _WHOLE_TITLE and message.shorter:
                 return self.render(message.shorter, brief)
         return self.line([Span(message.subject)]) if brief else self.render(message, brief=True)
 
@@ -67,5 +75,5 @@ def _slack(text: str) -> str:
 TEXT = Markup(str, link="{text} <{url}>", heading="{}", bullet="  ")
 MARKDOWN = Markup(_backslashed("\\`*_[]<>&~|$", _CROWD), heading="## {}", gap="\n\n")
 SLACK = Markup(_slack, link="<{url}|{text}>", heading="*{}*", bullet="", limit=3900)
-DISCORD = Markup(_backslashed("\\`*_[]<>~|", _CROWD), bullet="", limit=2000)
+DISCORD = Markup(_backslashed("\\`*_[]<>~|", _CROWD), bullet="", limit=2000, escapes_in_links=False)
 CHAT = Markup(lambda text: _backslashed("\\`*_[]")(text).replace("---", f"-{_BREAK}--"), limit=500)

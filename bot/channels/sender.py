@@ -36,9 +36,8 @@ class Sender:
 
 
 def sender_for(home: Home, name: str) -> Sender:
-    """The sender of a configured channel."""
+    """The sender of a configured channel. Only the transports in use are imported."""
     kind = home.config.channels[name].kind
-    module = {"files": "files", "chat": "chat", "email": "mail"}.get(kind, "webhooks")
-    class_name = "Mail" if kind == "email" else kind.capitalize()
-    sender: Sender = getattr(import_module(f"bot.channels.{module}"), class_name)(home, name)
+    transport = import_module(f"bot.channels.transports.{kind}")
+    sender: Sender = getattr(transport, f"{kind.capitalize()}Sender")(home, name)
     return sender

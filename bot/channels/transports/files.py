@@ -1,3 +1,5 @@
+"""Reports and digests as files in the home."""
+
 import os
 
 from bot.channels.markup import MARKDOWN
@@ -5,7 +7,7 @@ from bot.channels.sender import Sender
 from bot.reports.message import Message
 
 
-class Files(Sender):
+class FilesSender(Sender):
     """Markdown files under reports/, and a page as well for a digest."""
 
     def send(self, message: Message) -> None:
