@@ -192,3 +192,10 @@ def test_a_broken_link_is_not_taken_for_no_config(tmp_path):
     (tmp_path / "config.toml").symlink_to(tmp_path / "gone")
     with pytest.raises(FileNotFoundError):
         load(tmp_path / "config.toml")
+
+
+def test_init_writes_the_template_and_then_checks_it(bot, tmp_path):
+    path = tmp_path / "home" / "config.toml"
+    assert bot("init").stdout == f"{path}\n" and path.stat().st_mode & 0o077 == 0
+    path.write_text(path.read_text().replace("#max_pages", "max_page"))
+    assert "did you mean max_pages?" in bot("init", status=1).stderr

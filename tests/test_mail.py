@@ -18,7 +18,7 @@ from bot.config import parse
 from bot.deadline import NetworkError
 from bot.errors import BotError
 from bot.reports.message import Message, Span
-from tests.fakes import BOT, ROOT
+from tests.fakes import BOT, ROOT, question, seed
 from tests.servers import drip, raw_server
 
 MESSAGE = Message("test-1", "Subject", [("", [[Span("Hello")]])])
@@ -195,11 +195,10 @@ def test_a_stop_does_not_wait_for_a_dripping_server(send, clock):
     ("command", "stop"),
     [("run", signal.SIGTERM), ("run", signal.SIGINT), ("channels test email", signal.SIGINT)],
 )
-def test_a_signal_ends_a_command_held_by_a_dripping_server(make_home, command, stop):
+def test_a_signal_ends_a_command_held_by_a_dripping_server(make_home, db, command, stop):
     with raw_server(drip(b"220-wait\r\n")) as server:
-        make_home(
-            '[digest]\ntime="00:00"\n' + settings(server.port, "none", "timeout_seconds=3000")
-        )
+        home = make_home(settings(server.port, "none", "timeout_seconds = 3000\nreports = true"))
+        seed(home, db, question(1))
         process = subprocess.Popen(
             [*BOT, *command.split()],
             cwd=ROOT,

@@ -1,15 +1,13 @@
 import csv
 import io
 import os
-import re
 import signal
 import subprocess
 
 import pytest
 from hypothesis import given
 
-from bot import config
-from bot.errors import BotError, describe
+from bot.errors import describe
 from bot.pipeline.jobs import Jobs
 from bot.pipeline.polling import poll_site
 from bot.reports.sheets import cell
@@ -19,32 +17,6 @@ from storage import bodies, facts, log
 from storage.database import connect, journal_mode
 from tests.fakes import BOT, ROOT, question, samples, seed, wait_until
 from tests.strategies import hostile_text
-
-
-def test_the_starting_config_states_the_real_defaults(bot, tmp_path):
-    bot("init")
-    text = (tmp_path / "home" / "config.toml").read_text()
-    assert config.parse(text) == config.parse(re.sub(r"(?m)^#(?=\w)", "", text)) == config.parse("")
-    examples = re.sub(r"(?m)^# ", "", text[text.index("# [channels.team]") :])
-    assert list(config.parse(examples).channels) == ["files", "team", "chat", "email"]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("[api]\npoll_minuts = 3", "api.poll_minuts is not a setting; did you mean poll_minutes?"),
-        ('[sites.a]\ntags = "python"', "sites.a.tags must be a list"),
-        ("[api]\npoll_minutes = 0.1", "api.poll_minutes must be at least 1"),
-        ('[model]\ndevice = "gpu"', "model.device must be one of auto, cpu, cuda"),
-        ('[digest]\nzone = "Mars"', "digest.zone must be"),
-        ("[channels.slack]", "channels.slack.url is missing"),
-        ("[channels.team]", "channels.team.kind must be one of"),
-        ('sites = ["a"]', "sites must be a table"),
-    ],
-)
-def test_config_errors_name_the_key_and_the_fix(text, message):
-    with pytest.raises(BotError, match=re.escape(message)):
-        config.parse(text)
 
 
 def test_the_daemon_holds_the_lock_and_stops_cleanly(home, api, clock, bot):

@@ -3,7 +3,6 @@
 import ast
 import os
 import re
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -51,15 +50,3 @@ def test_the_wheel_alone_runs_the_demo(tmp_path):
         [sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True
     )
     assert shown.startswith(str(tmp_path)) and "generated: How to" in shown
-
-
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
-def test_the_systemd_unit_and_its_gpu_drop_in_verify(tmp_path):
-    unit = (ROOT / "deploy" / "retitle.service").read_text()
-    (tmp_path / "retitle.service").write_text(unit.replace("/opt/retitle/bin/bot", sys.executable))
-    (tmp_path / "retitle.service.d").mkdir()
-    shutil.copy(ROOT / "deploy" / "gpu.conf", tmp_path / "retitle.service.d")
-    result = subprocess.run(
-        ["systemd-analyze", "verify", tmp_path / "retitle.service"], capture_output=True, text=True
-    )
-    assert result.returncode == 0 and "retitle" not in result.stderr

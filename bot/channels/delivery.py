@@ -2,11 +2,10 @@
 
 import json
 import logging
-from importlib import import_module
 
 from sqlite_utils import Database
 
-from bot.channels.sender import Broken, Refused, Sender, Throttled
+from bot.channels.sender import Broken, Refused, Throttled, sender_for
 from bot.errors import EXPECTED, BotError, describe
 from bot.home import Home
 from bot.reports.digest_message import digest_message
@@ -21,21 +20,7 @@ from storage.states import State
 
 MAX_ATTEMPTS = 20  # with the waits below, about half a day
 FIRST_WAIT, LONGEST_WAIT = 5, 3600
-_SENDERS = {
-    "files": "files.Files",
-    "slack": "webhooks.Slack",
-    "discord": "webhooks.Discord",
-    "webhook": "webhooks.Webhook",
-    "chat": "chat.Chat",
-    "email": "mail.Mail",
-}
 logger = logging.getLogger("bot")
-
-
-def sender_for(home: Home, name: str) -> Sender:
-    module, kind = _SENDERS[home.config.channels[name].kind].split(".")
-    sender: Sender = getattr(import_module(f"bot.channels.{module}"), kind)(home, name)
-    return sender
 
 
 def resume(db: Database, name: str) -> int:
@@ -79,7 +64,7 @@ class DeliveryWorker:
 
     def deliver(self) -> None:
         clock = self.home.clock
-        lease = 5 * self.sender.channel.timeout_seconds  # a chat login takes four requests
+        lease = 7 * self.sender.channel.timeout_seconds  # a send to chat may make six requests
         with self.home.connect() as db:
             while not clock.stopping.is_set():
                 channel = facts.CHANNEL.get(db, self.name)
