@@ -85,18 +85,12 @@ def select(db: Database, where: str, values: Sequence[Any] | dict[str, Any] = ()
 
 
 def add(db: Database, rows: Iterable[Mapping[str, Any]], origin: Origin, now: float) -> int:
-    """Store the rows that are new, and count them.
+    """Log the rows that are new, for the models to read, and count them.
 
-    An imported row gives way to an import that adds its title edit, and to any other origin.
-    A sweep leaves alone one that has been retitled already.
+    An imported row gives way, but a sweep leaves alone one that has been retitled already.
     """
-    imported = origin is Origin.IMPORT
-    state, awaits = (State.IMPORTED, Stage.NONE) if imported else (State.PENDING, Stage.SMALL)
     names = [*_SEEN, "priority", "seen_at", "state", "origin", "awaits"]
-    gives_way = {
-        Origin.IMPORT: "current_title = '' AND excluded.current_title != ''",
-        Origin.SWEEP: "current_title = ''",
-    }.get(origin, "TRUE")
+    gives_way = "current_title = ''" if origin is Origin.SWEEP else "TRUE"
     sql = f"""
         INSERT INTO questions ({", ".join(names)}) VALUES ({", ".join("?" * len(names))})
         ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in names[2:])}
@@ -106,7 +100,7 @@ def add(db: Database, rows: Iterable[Mapping[str, Any]], origin: Origin, now: fl
         for row in rows:
             values = [json.dumps(row[n]) if n == "tags" else row[n] for n in _SEEN]
             priority = row["view_count"] or 0 if origin is Origin.SWEEP else 0
-            values += [priority, now, state.value, origin.value, awaits.value]
+            values += [priority, now, State.PENDING.value, origin.value, Stage.SMALL.value]
             for (id_,) in db.conn.execute(sql, values).fetchall():
                 db.conn.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", [id_, row["body"]])
                 added += 1

@@ -7,7 +7,7 @@ from bot.cli.files import read_files
 from bot.home import Home
 from bot.pipeline.importing import store
 from bot.pipeline.related import Index
-from model.questions.readers import dump_name
+from model.errors import FileError
 from storage import vectors
 
 
@@ -20,11 +20,15 @@ def import_(files: tuple[Path, ...], site: str, no_index: bool) -> None:
 
     They stay out of the review queue. With no FILES, only the index is brought up to date.
     """
-    home = Home.from_environment()
+    home, faults = Home.from_environment(), []
     with home.connect() as db:
         for file in files:
-            read, added = store(home, db, read_files([file], site), dump_name(file))
-            say(f"{file}: imported {added:,} questions; {read - added:,} were stored already")
+            try:
+                say(f"{file}: {store(home, db, read_files([file], site))}")
+            except FileError as error:
+                faults.append(str(error))  # the other files are still worth having
+        if faults:
+            raise FileError("; ".join(faults))
         if not no_index:
             index = Index(home.drafter())
             steps = (one for size in index.catch_up(db) for one in range(size))

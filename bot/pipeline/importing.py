@@ -1,38 +1,85 @@
 """Store past questions, apart from the review queue."""
 
-from collections.abc import Iterable
-from itertools import islice
-from typing import Any
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from sqlite_utils import Database
 
-from bot.entries import as_row
 from bot.home import Home
+from model.errors import FileError
 from model.questions.question import Question
 from model.questions.readers.labels import key
 from model.questions.sites import domain
-from storage import log
-from storage.states import Origin
+from storage import imports
 
-BATCH = 5000  # rows in one transaction: short enough for the daemon and reviewers to get their turn
-
-
-def _placed(question: Question, site: str, dump: str) -> dict[str, Any]:
-    """Ids repeat across sites, so a dump of an unknown site is kept under its own name."""
-    row = as_row(question) | {"question_id": key(question)}
-    if question.site:
-        return row
-    if dump:
-        return row | {"site": f"dump {dump}"}
-    link = f"https://{domain(site)}/q/{question.question_id}" if question.question_id else ""
-    return row | {"site": site, "link": question.link or link}
+# One transaction: short enough for the daemon and reviewers to get their turn
+BATCH_ROWS = 5000
+BATCH_CHARACTERS = 20_000_000
 
 
-def store(home: Home, db: Database, questions: Iterable[Question], dump: str) -> tuple[int, int]:
-    """Returns how many were read, and how many of those were new."""
-    rows = (_placed(question, home.config.first_site, dump) for question in questions)
-    read = added = 0
-    while batch := list(islice(rows, BATCH)):
-        read += len(batch)
-        added += log.add(db, batch, Origin.IMPORT, home.clock.now())
-    return read, added
+@dataclass
+class Imported:
+    added: int = 0
+    completed: int = 0  # stored already, but without something that the file has
+    unchanged: int = 0
+
+    def __str__(self) -> str:
+        completed = f"filled in {self.completed:,}; " if self.completed else ""
+        return (
+            f"imported {self.added:,} questions; {completed}{self.unchanged:,} were stored already"
+        )
+
+
+def _as_past(question: Question, first_site: str) -> imports.Past:
+    link = question.link
+    if not link and not question.site and question.question_id:
+        link = f"https://{domain(first_site)}/q/{question.question_id}"
+    return imports.Past(
+        site=question.site or first_site,
+        question_id=key(question),
+        title=question.title,
+        current_title=question.references[0] if question.references else "",
+        tags=json.dumps(question.tags),
+        link=link,
+        score=question.score,
+        creation_date=question.creation_date,
+        answer_count=question.answer_count,
+        view_count=question.view_count,
+        closed=question.closed,
+        author=question.author,
+        author_link=question.author_link,
+        license=question.license,
+        body=question.body,
+    )
+
+
+def _batches(questions: Iterable[Question], first_site: str) -> Iterator[list[imports.Past]]:
+    """What comes before the damage in a file is still given."""
+    batch, size = [], 0
+    try:
+        for question in questions:
+            batch.append(_as_past(question, first_site))
+            size += len(question.body)
+            if len(batch) == BATCH_ROWS or size >= BATCH_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+    except FileError:
+        yield batch
+        raise
+    yield batch
+
+
+def store(home: Home, db: Database, questions: Iterable[Question]) -> Imported:
+    total = Imported()
+    try:
+        for batch in _batches(questions, home.config.first_site):
+            added, completed = imports.store(db, batch, home.clock.now())
+            total.added += added
+            total.completed += completed
+            total.unchanged += len(batch) - added - completed
+    except FileError as error:
+        if total != Imported():
+            raise FileError(f"{error}; up to there, {total}") from None
+        raise
+    return total

@@ -13,6 +13,7 @@ from bot.pipeline import nearest
 from bot.pipeline.nearest import Array
 from bot.reports.wording import safe_url, shown_title
 from model.questions.question import Question
+from model.questions.sites import PRIVATE, is_public
 from storage import log, vectors
 from storage.database import writing
 from storage.log import Related
@@ -86,7 +87,9 @@ class Index:
                 break
             entry = log.get(db, near[i][0])
             itself = entry.question_id == asked.question_id and asked.site in ("", entry.site)
-            if not itself and not entry.deleted:
+            # A public question's report goes to channels, where a private title must not.
+            withheld = entry.site.startswith(f"{PRIVATE} ") and is_public(asked.site)
+            if not itself and not withheld and not entry.deleted:
                 title = shown_title(entry.current_title or entry.title)
                 found.append(Related(title, safe_url(entry.link), round(float(scores[i]), 3)))
         return found

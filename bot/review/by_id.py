@@ -11,7 +11,7 @@ from bot.review.card import Card
 from bot.review.freshness import refresh_one
 from bot.review.handover import Edit, Handover, judged_draft
 from bot.review.session import ReviewSession
-from model.questions.sites import parse_link
+from model.questions.sites import is_public, parse_link
 from storage import log, verdicts
 from storage.log import Entry
 from storage.queue import View
@@ -24,7 +24,7 @@ def find(home: Home, db: Database, question: str) -> Entry:
         found = log.find(db, linked[1], [linked[0]])
     elif re.fullmatch("[0-9]{1,18}", question):
         found = log.find(db, int(question), list(home.config.sites))
-        found = found or log.find(db, int(question), log.sites(db))
+        found = found or log.find(db, int(question), list(filter(is_public, log.sites(db))))
     else:
         raise BotError(f"{question} is not a question's id or link")
     if len(found) != 1:

@@ -10,7 +10,6 @@ from typing import IO
 from model.errors import FileError
 from model.questions.question import Question
 from model.questions.readers import dump_files
-from model.questions.readers.dump_files import dump_name as dump_name
 from model.questions.readers.files import Rows, format_suffix, naming_faults, open_bytes, unpacked
 from model.questions.readers.formats import CSV, JSON, MARKDOWN, stream_rows
 from model.questions.readers.rows import to_question, within_limits

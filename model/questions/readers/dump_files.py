@@ -35,11 +35,9 @@ def beside(path: Path, table: str) -> Path | None:
     return next((f for f in files if table_in(f) == table and _prefix(f) == _prefix(path)), None)
 
 
-def dump_name(path: Path) -> str:
+def _dump_name(path: Path) -> str:
     """The name of a dump's archive or folder, the only place where it may name its site."""
     path = path.resolve()
-    if format_suffix(path) not in SUFFIXES:
-        return ""
     if format_suffix(path) == ".7z" and not table_in(path):
         return path.name
     return _prefix(path) or path.parent.name
@@ -47,7 +45,7 @@ def dump_name(path: Path) -> str:
 
 def dump_site(path: Path) -> str:
     """Ids repeat across sites, so a dump of an unknown site is kept under its own name."""
-    name = dump_name(path)
+    name = _dump_name(path)
     named = _DOMAIN.match(name.lower())
     return filed_under(named[0]) if named else f"{DUMP} {name}"
 

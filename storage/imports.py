@@ -1,0 +1,95 @@
+"""Storing past questions in bulk, where a fuller copy completes the one stored before it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from storage.database import writing
+
+
+class Past(NamedTuple):
+    """A question as it is stored. All but the last field are columns of `questions`."""
+
+    site: str
+    question_id: int
+    title: str
+    current_title: str  # if it has been retitled
+    tags: str  # as JSON
+    link: str
+    score: int | None
+    creation_date: int | None
+    answer_count: int
+    view_count: int | None
+    closed: bool
+    author: str
+    author_link: str
+    license: str
+    body: str
+
+
+_COLUMNS = Past._fields[:-1]
+_INSERT = f"""INSERT INTO questions (id, seen_at, state, origin, {", ".join(_COLUMNS)})
+    VALUES (?, ?, 'imported', 'import', {", ".join("?" * len(_COLUMNS))})"""
+_UPDATE = f"UPDATE questions SET {', '.join(f'{name} = ?' for name in _COLUMNS)} WHERE id = ?"
+_SELECT = f"""SELECT {", ".join(_COLUMNS)}, coalesce(body, '')
+    FROM questions LEFT JOIN bodies USING (id) WHERE id = ? AND state = 'imported'"""
+_LACKING = (None, "", "[]")
+
+
+def _merged(stored: Past, new: Past) -> Past:
+    """What is stored stands, unless it is missing or cut short, or lacks the title's edit."""
+    if new.title and not stored.title:  # a body alone may even be an answer's, under this id
+        stored, new = new, stored
+    merged = Past._make(b if a in _LACKING else a for a, b in zip(stored, new, strict=True))
+    if new.title and new.current_title and not stored.current_title:
+        merged = merged._replace(title=new.title)
+    return merged._replace(
+        body=new.body if new.body.startswith(stored.body) else stored.body,
+        answer_count=stored.answer_count or new.answer_count,
+        closed=stored.closed or new.closed,
+    )
+
+
+def _complete(db: Database, id_: int, new: Past) -> bool:
+    """Whether anything was filled in. A question that has entered the log is left alone."""
+    row = db.conn.execute(_SELECT, [id_]).fetchone()
+    if row is None or row == new or (merged := _merged(Past(*row), new)) == row:
+        return False
+    db.conn.execute(_UPDATE, [*merged[:-1], id_])
+    db.conn.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", [id_, merged.body])
+    return True
+
+
+def _stored_ids(db: Database, questions: Sequence[Past]) -> dict[tuple[str, int], int]:
+    by_site = defaultdict(list)
+    for question in questions:
+        by_site[question.site].append(question.question_id)
+    sql = """SELECT question_id, id FROM questions
+        WHERE site = ? AND question_id IN (SELECT value FROM json_each(?))"""
+    return {
+        (site, question_id): id_
+        for site, wanted in by_site.items()
+        for question_id, id_ in db.execute(sql, [site, json.dumps(wanted)])
+    }
+
+
+def store(db: Database, questions: Sequence[Past], now: float) -> tuple[int, int]:
+    """Returns how many were new, and how many completed a stored one."""
+    with writing(db):
+        ids = _stored_ids(db, questions)
+        (last_id,) = db.execute("SELECT coalesce(max(id), 0) FROM questions").fetchone()
+        new: dict[int, Past] = {}
+        again = []
+        for question in questions:
+            if (key := question[:2]) in ids:
+                again.append((ids[key], question))
+            else:
+                ids[key] = last_id = last_id + 1
+                new[last_id] = question
+        db.conn.executemany(_INSERT, [(id_, now, *row[:-1]) for id_, row in new.items()])
+        bodies = [(id_, row.body) for id_, row in new.items()]
+        db.conn.executemany("INSERT INTO bodies VALUES (?, ?)", bodies)
+        return len(new), sum(_complete(db, id_, question) for id_, question in again)
