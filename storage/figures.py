@@ -1,51 +1,58 @@
 """The counts in the digest."""
 
-from typing import Any, Literal
+from dataclasses import dataclass
 
+import msgspec
 from sqlite_utils import Database
 
 from storage import log
+from storage.verdicts import Action, Reason
 
 _STANDING = "undone_at IS NULL AND at >= ?"
 
 
-def funnel(db: Database, since: float) -> dict[str, int]:
-    """The questions first seen since then, and what became of those reviewed since then."""
-    seen = """SELECT count(*) AS seen, total(report) AS reported
-        FROM questions WHERE seen_at >= ? AND state != 'imported' AND origin != 'import'"""
-    reviewed = f"""SELECT count(*) AS reviewed, total(action != 'reject') AS accepted,
-            total(action != 'reject' AND retitled IN ('draft', 'close') AND NOT deleted) AS live,
-            total(rolled_back) AS rolled_back
-        FROM verdicts JOIN questions q ON q.id = question WHERE {_STANDING}"""
-    rows = [row for sql in (seen, reviewed) for row in db.query(sql, [since])]
-    return {name: int(value) for row in rows for name, value in row.items()}
+@dataclass(frozen=True)
+class Funnel:
+    """One period's new questions. Each count is part of the one before."""
+
+    seen: int
+    reported: int
+    reviewed: int
+    accepted: int
+    live: int
+    rolled_back: int  # of the accepted
 
 
-def blame(db: Database, since: float) -> dict[str, int]:
-    """Rejections of questions that needed no report, and of drafts that were poor."""
-    sql = f"""SELECT total(reason IN ('fine', 'hopeless')), total(reason IN ('meaning', 'vague'))
+@dataclass(frozen=True)
+class Given:
+    """A verdict that stands."""
+
+    at: float
+    action: Action
+    reason: Reason | None
+    title: str
+    draft: str
+    fault: str
+    model: str
+
+
+def funnel(db: Database, since: float) -> Funnel:
+    sql = """SELECT count(*), total(report), total(report AND state IN ('accepted', 'rejected')),
+            total(accepted), total(accepted AND retitled IN ('draft', 'close') AND NOT deleted),
+            total(accepted AND rolled_back)
+        FROM (SELECT *, report AND state = 'accepted' AS accepted FROM questions
+            WHERE seen_at >= ? AND state != 'imported' AND origin != 'import')"""
+    return Funnel(*map(int, db.execute(sql, [since]).fetchone()))
+
+
+def verdicts_since(db: Database, since: float) -> list[Given]:
+    sql = f"""SELECT at, action, nullif(reason, '') AS reason, title, draft, fault, model
         FROM verdicts WHERE {_STANDING}"""
-    selector, generator = db.execute(sql, [since]).fetchone()
-    return {"selector": int(selector), "generator": int(generator)}
-
-
-def acceptance(db: Database, by: Literal["fault", "model"], since: float) -> dict[str, list[int]]:
-    """[accepted or edited, reviewed] for each fault or model."""
-    sql = f"""SELECT {by}, sum(action != 'reject'), count(*) FROM verdicts
-        WHERE {_STANDING} GROUP BY 1 ORDER BY 3 DESC"""
-    return {name: counts for name, *counts in db.execute(sql, [since])}
-
-
-def daily(db: Database, since: float) -> dict[int, list[int]]:
-    """[accepted or edited, reviewed] for each whole day after `since`."""
-    sql = f"""SELECT CAST((at - ?) / 86400 AS INTEGER), sum(action != 'reject'), count(*)
-        FROM verdicts WHERE {_STANDING} GROUP BY 1"""
-    return {day: counts for day, *counts in db.execute(sql, [since, since])}
+    return msgspec.convert(list(db.query(sql, [since])), list[Given])
 
 
 def worst_misses(db: Database, since: float, limit: int) -> list[log.Entry]:
     """The drafts that the model was surest of, among those rejected or rolled back."""
     where = f"""id IN (SELECT question FROM verdicts WHERE {_STANDING})
         AND (+state = 'rejected' OR rolled_back) ORDER BY confidence DESC LIMIT ?"""
-    values: list[Any] = [since, limit]
-    return log.select(db, where, values)
+    return log.select(db, where, [since, limit])

@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 
 from bot.channels.delivery import MAX_ATTEMPTS, DeliveryWorker
 from bot.channels.markup import CHAT, DISCORD, MARKDOWN, SLACK, TEXT
-from bot.reports.digest import gather
-from bot.reports.digest_message import digest_message
+from bot.reports.digest.gathering import gather
+from bot.reports.digest.message import digest_message
 from bot.reports.message import Message, Span
 from bot.reports.report import report
 from model.text.visible import visible

@@ -2,14 +2,22 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.reports.digest import enqueue_when_due
-from storage import polls
-from tests.fakes import question, seed
+from bot.reports.digest.gathering import Tally, gather
+from bot.reports.digest.message import digest_message
+from bot.reports.digest.schedule import enqueue_when_due
+from bot.reports.digest.screen import one_screen
+from bot.review.handover import Edit
+from bot.review.session import ReviewSession
+from storage import outbox, polls
+from storage.queue import View
+from tests.fakes import DRAFT, question, seed
 
 
-def test_an_empty_day_still_has_a_digest_that_shows_a_dead_poller(home, bot):
+def test_a_new_home_is_told_to_start_and_a_dead_poller_is_named(home, db, bot, clock):
     text = bot("digest").stdout
-    assert "0 waiting, POLLER NOT WORKING" in text and "0 seen" in text
+    assert "start `bot run`" in text and "0 seen" in text and "NOT WORKING" not in text
+    polls.record(db, "stackoverflow", clock.now() - 86400)
+    assert "0 waiting, POLLER NOT WORKING" in bot("digest").stdout
 
 
 def test_the_digest_counts_what_happened(home, db, bot, clock):
@@ -47,9 +55,59 @@ def test_send_delivers_once_unless_asked_again(home, bot):
     assert len(list((home.folder / "reports").glob("digest-*.html"))) == 2
 
 
-def test_todays_verdicts_on_older_cards_count(home, db, bot, clock):
+def test_verdicts_on_older_cards_count_but_never_swell_the_funnel(home, db, bot, clock):
     clock.sleep(-30 * 3600)
     seed(home, db, question(1))
     bot("verdict", 1, "reject", "--reason", "fine")
     text = bot("digest").stdout
-    assert "24 h: 0 seen, 0 reported, 1 reviewed" in text and "1 wrongly selected, 0 poorly" in text
+    assert "24 h: 0 seen, 0 reported, 0 reviewed" in text and "1 wrongly selected, 0 poorly" in text
+    assert "Verdicts in 7 days: 0 unchanged, 0 edited, 0 retyped, 1 rejected" in text
+
+
+def test_only_drafts_that_were_used_count_as_accepted(home, db):
+    titles = [DRAFT, "How to remove duplicates from a nested list?", "Keeping one of each item"]
+    for number, title in enumerate(titles, 1):
+        seed(home, db, question(number))
+        ReviewSession(home, db, View()).approve(number, Edit(title))
+    seed(home, db, question(4), state="unsure", titles=())
+    ReviewSession(home, db, View()).approve(4, Edit(titles[2]))
+    found = gather(home, db)
+    assert found.verdicts["7"] == Tally(unchanged=1, edited=1, retyped=1, without_draft=1)
+    assert found.acceptance["model"]["7"] == {"m1": (2, 3)}
+    assert (found.funnel["1"].reported, found.funnel["1"].reviewed) == (3, 3)
+
+
+def test_the_trend_goes_by_local_dates(make_home, db, clock):
+    home = make_home('[digest]\nzone = "Asia/Tokyo"')
+    clock.time = datetime(2027, 3, 1, 14, 30, tzinfo=UTC).timestamp()  # 23:30 there
+    seed(home, db, question(1))
+    ReviewSession(home, db, View()).approve(1, Edit(DRAFT))
+    clock.sleep(3600)
+    found = gather(home, db)
+    assert (found.day, found.trend[-2:]) == ("2027-03-02", [(1, 1), (0, 0)])
+    assert "2027-03-01: 1 of 1 accepted" in digest_message(found, home.config).html
+
+
+def test_a_full_digest_fits_one_screen(home, db, bot):
+    for number in range(1, 13):
+        seed(home, db, question(number, title="A rather long title about a list " * 4))
+    for number in (1, 2, 3):
+        bot("verdict", number, "reject", "--reason", "vague")
+    lines = one_screen(gather(home, db), 80).split("\n")
+    assert len(lines) <= 23 and max(map(len, lines)) <= 80
+    assert lines[-2].startswith("Worst miss") and sum(DRAFT in line for line in lines) == 5
+
+
+def test_a_day_that_a_fast_clock_claimed_still_gets_its_digest(make_home, db, clock):
+    home = make_home('[digest]\ntime = "00:00"')
+    for days in (30, -30, 30):
+        clock.sleep(days * 86400)
+        enqueue_when_due(home, db)
+    assert db["outbox"].count == 3
+
+
+def test_an_old_dead_letter_does_not_fail_a_digest_that_was_sent(home, db, bot):
+    seed(home, db, question(1))
+    outbox.mark_failed(db, 1, "HTTP 400", 1, dead=True)
+    bot("digest", "--send")
+    assert list(home.folder.glob("reports/digest-*.md"))

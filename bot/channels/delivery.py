@@ -1,6 +1,5 @@
 """Empty the outbox: at least once, with back-off, and never dropping a message unseen."""
 
-import json
 import logging
 
 from sqlite_utils import Database
@@ -8,7 +7,8 @@ from sqlite_utils import Database
 from bot.channels.sender import Broken, Refused, Throttled, sender_for
 from bot.errors import EXPECTED, BotError, describe
 from bot.home import Home
-from bot.reports.digest_message import digest_message
+from bot.reports.digest import schedule
+from bot.reports.digest.message import digest_message
 from bot.reports.message import Message
 from bot.reports.report import report, trial
 from bot.stackexchange.policy import permitted
@@ -40,7 +40,7 @@ class DeliveryWorker:
         """None if there is no longer anything to report."""
         config = self.home.config
         if queued.question is None:
-            return digest_message(json.loads(queued.payload), config)
+            return digest_message(schedule.queued(queued.payload), config)
         entry = log.get(db, queued.question)
         moot = entry.state in (State.DROPPED, State.REJECTED)
         return None if moot else report(permitted(entry, config), config.web.url)

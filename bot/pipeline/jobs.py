@@ -13,7 +13,7 @@ from bot.pipeline import outcomes
 from bot.pipeline.drafting import Drafting
 from bot.pipeline.polling import look_again, poll_site
 from bot.pipeline.writer_job import WriterJob
-from bot.reports.digest import enqueue_when_due
+from bot.reports.digest.schedule import enqueue_when_due
 from bot.stackexchange.client import ApiError, Client
 from bot.stackexchange.quota import Allowance
 from storage import bodies, drafts, facts, polls

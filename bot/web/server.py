@@ -12,8 +12,8 @@ from urllib.parse import parse_qsl, urlsplit
 from bot.errors import EXPECTED, describe
 from bot.home import Home
 from bot.pipeline.suggesting import Suggester
-from bot.reports import digest
-from bot.reports.digest_message import digest_message
+from bot.reports.digest import gathering as digest
+from bot.reports.digest.message import digest_message
 from bot.reports.pages import page
 from bot.reports.wording import POLICY
 from bot.web.tool import as_question, marked

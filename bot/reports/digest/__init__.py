@@ -1,0 +1,1 @@
+"""The daily digest: its figures, its schedule, and its wording for channels and for a terminal."""

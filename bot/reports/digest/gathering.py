@@ -1,0 +1,157 @@
+"""The digest's figures."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+from sqlite_utils import Database
+
+from bot.config import Config
+from bot.home import Home
+from bot.reports import health
+from bot.reports.wording import REASONS, duration
+from bot.stackexchange.policy import permitted
+from model.text.overlap import jaccard
+from storage import figures, polls, queue, verdicts
+from storage.figures import Funnel, Given
+from storage.log import Entry
+from storage.verdicts import Action
+
+DAY = 86400
+TREND_DAYS = 30
+BEST, MISSES = 5, 3
+RETYPED_BELOW = 0.5  # a title that shares less of its words with the draft is the reviewer's own
+Rate = tuple[int, int]  # so many, of so many
+
+
+@dataclass(frozen=True)
+class Miss:
+    entry: Entry
+    why: str
+
+
+@dataclass(frozen=True)
+class Rejected:
+    selector: int  # the question should not have been reported
+    generator: int  # the draft was poor
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A period's verdicts, by what became of the draft."""
+
+    unchanged: int = 0
+    edited: int = 0
+    retyped: int = 0
+    without_draft: int = 0  # a title written where there was no draft
+    rejected: int = 0
+
+
+@dataclass(frozen=True)
+class Digest:
+    """It waits in the outbox as JSON, so a new field needs a default. Periods are keyed by days."""
+
+    day: str
+    healthy: bool
+    health: list[tuple[str, str]]
+    open: int
+    best: list[Entry]
+    funnel: dict[str, Funnel]
+    acceptance: dict[str, dict[str, dict[str, Rate]]]  # drafts used: by fault or model, then period
+    rejected: Rejected
+    trend: list[Rate]  # accepted of reviewed, on each local date up to `day`
+    misses: list[Miss]
+    verdicts: dict[str, Tally] = field(default_factory=dict)
+    alarm: str = "POLLER NOT WORKING"  # in the subject, unless healthy
+    problems: list[str] = field(default_factory=list)
+    name: str = "digest"
+
+    @property
+    def trend_dates(self) -> list[date]:
+        last = date.fromisoformat(self.day)
+        return [last - timedelta(days) for days in reversed(range(len(self.trend)))]
+
+    def permitted(self, config: Config) -> "Digest":
+        """As it may be shown now, which may be stricter than when it was gathered."""
+        misses = [Miss(permitted(miss.entry, config), miss.why) for miss in self.misses]
+        return replace(self, best=[permitted(entry, config) for entry in self.best], misses=misses)
+
+
+def local_time(home: Home, at: float) -> datetime:
+    return datetime.fromtimestamp(at, ZoneInfo(home.config.digest.zone))
+
+
+def _fate(given: Given) -> str:
+    """The field of `Tally` that a verdict counts in."""
+    if given.action is Action.REJECT:
+        return "rejected"
+    if given.action is Action.ACCEPT:
+        return "unchanged"
+    if not given.draft:
+        return "without_draft"
+    return "retyped" if jaccard(given.title, given.draft) < RETYPED_BELOW else "edited"
+
+
+def _drafts_used(given: Sequence[Given], group: Callable[[Given], str]) -> dict[str, Rate]:
+    judged = [one for one in given if one.draft]
+    used = Counter(group(one) for one in judged if _fate(one) in ("unchanged", "edited"))
+    return {name: (used[name], count) for name, count in Counter(map(group, judged)).most_common()}
+
+
+def _trend(home: Home, given: Sequence[Given], today: date) -> list[Rate]:
+    dated = [((today - local_time(home, one.at).date()).days, one) for one in given]
+    reviewed = Counter(age for age, _ in dated)
+    accepted = Counter(age for age, one in dated if one.action is not Action.REJECT)
+    return [(accepted[age], reviewed[age]) for age in reversed(range(TREND_DAYS))]
+
+
+def _gaps(home: Home, db: Database) -> str:
+    now, longest_normal = home.clock.now(), health.stale_after(home, db)
+    spans = (
+        later - earlier
+        for site in home.config.sites
+        for earlier, later in pairwise([*polls.good_times(db, site, now - DAY, now), now])
+    )
+    gaps = [span for span in spans if span > longest_normal]
+    return f"{len(gaps)} in 24 h, the longest {duration(max(gaps))}" if gaps else "none in 24 h"
+
+
+def _miss(db: Database, entry: Entry) -> Miss:
+    verdict = verdicts.standing(db, entry.id)
+    judged = replace(entry, titles=[verdict.draft]) if verdict and verdict.draft else entry
+    return Miss(judged, REASONS[verdict.reason] if verdict and verdict.reason else "rolled back")
+
+
+def _alarm(status: health.Status) -> str:
+    if not status.polling.started:
+        return "not started"
+    return "POLLER NOT WORKING" if status.polling.problem else "REPORTS STUCK"
+
+
+def gather(home: Home, db: Database) -> Digest:
+    now, status = home.clock.now(), health.status(home, db)
+    today = local_time(home, now).date()
+    recent = figures.verdicts_since(db, now - (TREND_DAYS + 1) * DAY)
+    given = {days: [one for one in recent if one.at >= now - days * DAY] for days in (1, 7, 30)}
+    blamed = Counter(one.reason.blames_draft for one in given[7] if one.reason)
+    return Digest(
+        day=today.isoformat(),
+        healthy=status.healthy,
+        health=[*health.status_lines(status, now), ("Gaps", _gaps(home, db))],
+        open=status.backlog["open"],
+        best=queue.best(db, queue.View(), now, BEST),
+        funnel={str(days): figures.funnel(db, now - days * DAY) for days in (1, 7)},
+        acceptance={
+            "fault": {str(d): _drafts_used(given[d], lambda one: one.fault) for d in (7, 30)},
+            "model": {str(d): _drafts_used(given[d], lambda one: one.model) for d in (7, 30)},
+        },
+        rejected=Rejected(selector=blamed[False], generator=blamed[True]),
+        trend=_trend(home, recent, today),
+        misses=[_miss(db, entry) for entry in figures.worst_misses(db, now - 7 * DAY, MISSES)],
+        verdicts={str(days): Tally(**Counter(map(_fate, found))) for days, found in given.items()},
+        alarm="" if status.healthy else _alarm(status),
+        problems=status.problems,
+    ).permitted(home.config)

@@ -1,0 +1,47 @@
+"""The digest's figures in words, for every layout."""
+
+from bot.reports.digest.gathering import Digest, Rate, Tally
+from bot.reports.wording import fault_text
+from storage.figures import Funnel
+from storage.log import Entry
+
+PERIODS = {"1": "24 h", "7": "7 days", "30": "30 days"}
+
+
+def subject(digest: Digest) -> str:
+    alarm = "" if digest.healthy else f", {digest.alarm}"
+    return f"Retitle digest, {digest.day}: {digest.open:,} waiting{alarm}"
+
+
+def counts(figures: Funnel | Tally) -> str:
+    """As in `9 seen, 4 reported`. The rare kinds are named only if there are any."""
+    shown = {
+        name: count
+        for name, count in vars(figures).items()
+        if count or name not in ("rolled_back", "without_draft")
+    }
+    return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in shown.items())
+
+
+def share(rate: Rate | None) -> str:
+    return f"{rate[0]} of {rate[1]} ({rate[0] / rate[1]:.0%})" if rate else "0 of 0"
+
+
+def rejections(digest: Digest) -> str:
+    blame = digest.rejected
+    return (
+        f"Rejected in 7 days: {blame.selector} wrongly selected, {blame.generator} poorly drafted"
+    )
+
+
+def drafts_used(digest: Digest) -> list[tuple[str, str, str]]:
+    """Each fault and model, with its share over 7 days and over 30."""
+    return [
+        (f"{by.capitalize()} {name or 'unnamed'}", share(periods["7"].get(name)), share(rate))
+        for by, periods in digest.acceptance.items()
+        for name, rate in periods["30"].items()
+    ]
+
+
+def remedy(entry: Entry) -> str:
+    return f"generated: {entry.titles[0]}" if entry.titles else fault_text(entry.faults)
