@@ -281,3 +281,12 @@ def m008_typed_facts(db: Database) -> None:
     db.conn.executemany(
         "INSERT INTO facts VALUES (?, ?)", [(name, json.dumps(v)) for name, v in new.items()]
     )
+
+
+@migrations()
+def m009_reviewers(db: Database) -> None:
+    db.execute(
+        """CREATE TABLE reviewers (
+            name TEXT PRIMARY KEY, token_hash TEXT NOT NULL UNIQUE, added_at REAL NOT NULL
+        )"""
+    )

@@ -25,6 +25,7 @@ COMMANDS = {
     "replay": ("evaluation:replay", "Score models and baselines on a file, or on the log."),
     "restore": ("data:restore", "Replace the database with a backup."),
     "review": ("review:review", "Review the queue, one card at a time."),
+    "reviewers": ("reviewers:reviewers", "Say who may sign in to the web pages."),
     "run": ("polling:run", "Run the daemon: poll, report and send the digest."),
     "serve": ("serve:serve", "Serve the queue, the web tool and the digest."),
     "stand-in": ("demo:stand_in", "Serve a file of questions on loopback as the API would."),
