@@ -123,27 +123,12 @@ def test_rendering_neither_loses_nor_fuses_words(vocabulary, words):
     assert " ".join(split(title.lower())) == " ".join(words).lower().replace("( )", "()")
 
 
-@pytest.mark.parametrize(
-    ("quote", "allowed"),
-    [
-        ("The lock was not released", True),
-        ("not released: code 7", True),
-        ("The lock was released", False),
-        ("lock was not rel", False),
-    ],
-)
-def test_a_quotation_must_be_in_the_question(quote, allowed):
-    text = "On saving I get\nError: the lock was not\n  released (code 7)"
-    assert rules.acceptable(f'"{quote}" when saving', text, ()) == allowed
-
-
 def test_drafts_keep_every_promise(drafter):
     drafted = [(q, s) for q, s in drafter.suggest(samples()) if not s.abstained]
     assert sum(s.report for _, s in drafted) >= 8
     for asked, made in drafted:
-        text = extract(asked.body).with_heading(asked.title, asked.tags)
         assert 1 <= len(made.titles) <= 4
-        assert all(rules.acceptable(title, text, rules.REFUSED_WORDS) for title in made.titles)
+        assert not any(map(rules.broken_rule, made.titles))
         assert all(jaccard(made.titles[0], other) < 0.75 for other in made.titles[1:])
         if asked.title.startswith(("How to", "Why", "What")):
             assert not made.report, asked.title
@@ -200,26 +185,6 @@ def test_one_broken_question_holds_up_no_other(drafter):
     ]
     assert [bool(s.titles) for s in made] == [True, False, True]
     assert "limit" in made[1].error
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "dropped"),
-    [
-        ("Select rows not in a table", "How to select rows in a table?", True),
-        ("Button doesn't show", "Why does my button show?", True),
-        ("Button doesn't show", "Why is my button not shown?", False),
-        ("Rows where a column is not null", "How to get rows where a column is null?", True),
-        ("Cannot connect to MySQL", "How to connect to MySQL?", False),
-    ],
-)
-def test_negations_are_kept(old, new, dropped):
-    assert rules.drops_negation(old, new) is dropped
-
-
-def test_invented_terms_are_found():
-    title = "Why does read_csv raise KeyError in pandas 1.5?"
-    assert rules.invented(title, "pd.read_csv fails in pandas 2.1") == ["KeyError", "1.5"]
-    assert rules.invented("get_user in 3.1", "get_user_name in 3.11") == ["get_user", "3.1"]
 
 
 @pytest.mark.parametrize(

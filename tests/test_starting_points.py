@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 
 from bot.review.editing import starting_points
-from model.drafting.rules import MAX_LENGTH, invented
+from model.drafting.names import invented
+from model.drafting.rules import MAX_LENGTH
 from model.text.extract import extract
 from model.text.markdown import to_html
 from model.text.visible import visible

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 
+from model.drafting.checks import Original, broken_promise
 from model.drafting.confidence import Calibration
 from model.drafting.generator import Draft, Excerpt, Generated
 from model.drafting.prepare import Prepared
-from model.drafting.rules import acceptable, drops_negation, is_cosmetic
+from model.drafting.rules import drops_negation, is_cosmetic
 from model.drafting.suggestion import Suggestion
 from model.text.overlap import jaccard
 from model.text.words import content_words, split
 
 MAX_TITLES = 4  # the best draft and its alternatives
-SAME_TITLE = 0.75  # drafts that share this much of their words count as one
 LIKELY = 0.5  # faults are named once the title is this likely to have one
 
 
-def _distinct(titles: Iterable[str]) -> list[str]:
+def _distinct(titles: Iterable[str], same_title: float) -> list[str]:
     """The first few titles that really differ from each other."""
     kept: list[str] = []
     for title in titles:
-        if all(jaccard(title, other) < SAME_TITLE for other in kept):
+        if all(jaccard(title, other) < same_title for other in kept):
             kept.append(title)
         if len(kept) == MAX_TITLES:
             break
@@ -38,22 +38,28 @@ def _passage(titles: Sequence[str], prepared: Prepared, excerpts: list[Excerpt] 
     return excerpts[shared.index(max(shared))].text.replace("`", "") if any(shared) else ""
 
 
-def _ranked(title: str, drafts: list[Draft], calibration: Calibration) -> dict[str, float]:
-    """Each draft's confidence, best first. A style's best draft, if good enough to report by
-    itself, comes before the other alternatives."""
+def _ranked(
+    title: str, drafts: list[Draft], best_first: bool, calibration: Calibration
+) -> dict[str, float]:
+    """Each draft's confidence, in the order to show them: the best, then each draft in another
+    style that is as sure or would be reported by itself, then the rest of the best one's style."""
+    drafts = [draft for draft in drafts if not drops_negation(title, draft.title)]
     scored = [
-        (0.0 if is_cosmetic(title, draft.title) else calibration.confidence(draft.features), draft)
+        (draft, calibration.confidence(draft.features))
         for draft in drafts
-        if not drops_negation(title, draft.title)
+        if not is_cosmetic(title, draft.title)
     ]
-    scored.sort(key=lambda pair: -pair[0])
-    best_of_style: dict[str, tuple[float, Draft]] = {}
-    for confidence, draft in scored:
-        if confidence >= calibration.threshold:
-            best_of_style.setdefault(draft.style, (confidence, draft))
+    if not scored:  # a cosmetic change is shown only if there is nothing else
+        return {draft.title: 0.0 for draft in drafts[:1]}
+    if not best_first:
+        scored.sort(key=lambda pair: -pair[1])
+    best, confidence = scored[0]
+    bar = min(confidence, calibration.threshold)
+    other_styles = [(d, sure) for d, sure in scored if d.style != best.style and sure >= bar]
+    same_style = [(d, sure) for d, sure in scored if d.style == best.style]
     ranked: dict[str, float] = {}
-    for confidence, draft in (*best_of_style.values(), *scored):
-        ranked.setdefault(draft.title, confidence)
+    for draft, sure in (scored[0], *other_styles, *same_style):
+        ranked.setdefault(draft.title, sure)
     return ranked
 
 
@@ -62,25 +68,28 @@ def decide(
 ) -> Suggestion:
     if prepared.abstained:
         return Suggestion(abstained=prepared.abstained, vector=generated.vector)
-    text = prepared.content.with_heading(prepared.title, prepared.tags)
-    drafts = [draft for draft in generated.drafts if acceptable(draft.title, text, refused)]
+    original = Original.of(prepared)
+    drafts = [d for d in generated.drafts if not broken_promise(d.title, original, refused)]
     if not prepared.title:  # nothing to be better than, so the model's order stands
-        titles = _distinct(draft.title for draft in drafts)
+        titles = _distinct((draft.title for draft in drafts), calibration.same_title)
         passage = _passage(titles, prepared, generated.excerpts)
         return Suggestion(titles, passage=passage, tag=generated.tag, vector=generated.vector)
-    ranked, diagnosis = _ranked(prepared.title, drafts, calibration), generated.diagnosis
-    # A cosmetic change is shown only if there is nothing else.
-    titles = _distinct([title for title in ranked if ranked[title]] or list(ranked)[:1])
-    confidence = ranked[titles[0]] if titles else 0.0
-    report = confidence >= calibration.threshold and diagnosis.needs_work >= calibration.needs_work
+    ranked = _ranked(prepared.title, drafts, generated.best_first, calibration)
+    titles, diagnosis = _distinct(ranked, calibration.same_title), generated.diagnosis
+    sure = ranked[titles[0]] if titles else 0.0
+    report = sure >= calibration.threshold and diagnosis.needs_work >= calibration.needs_work
+    surely_bad = diagnosis.bad >= calibration.surely_bad
+    confidence, needs_work = calibration.on_common_scale(sure, diagnosis.needs_work)
+    is_faulty = report or surely_bad or diagnosis.needs_work >= LIKELY
     return Suggestion(
         titles,
-        faults=list(diagnosis.faults) if diagnosis.needs_work >= LIKELY else [],
+        faults=list(diagnosis.faults) if is_faulty else [],
         confidence=round(confidence, 4),
         report=report,
-        surest=report and confidence >= calibration.surest,
-        needs_work=round(diagnosis.needs_work, 4),
-        surely_bad=diagnosis.bad >= calibration.surely_bad,
+        surest=report and sure >= calibration.surest,
+        needs_work=round(needs_work, 4),
+        surely_bad=surely_bad,
+        surest_diagnosis=surely_bad and diagnosis.needs_work >= calibration.surest_diagnosis,
         passage=_passage(titles, prepared, generated.excerpts),
         tag=generated.tag,
         vector=generated.vector,

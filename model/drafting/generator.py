@@ -38,6 +38,7 @@ class Generated:
     excerpts: list[Excerpt] | None = None  # what the model read; None for the whole body
     tag: str = ""  # a main tag that the question lacks, if the model is sure of one
     vector: Array | None = None
+    best_first: bool = False  # the drafts keep their order, whatever their confidence
 
 
 class Generator(Protocol[Input, Output]):

@@ -1,11 +1,10 @@
-"""What a title must satisfy: the site's rules, and our promises about drafts."""
+"""The site's rules for any title, and how a new title compares with the old one."""
 
 import re
 from collections.abc import Iterable
 
-from model.text.privacy import scrub
 from model.text.visible import visible
-from model.text.words import FUNCTION_WORDS, MIXED, NEGATIONS, is_word, shape, split
+from model.text.words import FUNCTION_WORDS, NEGATIONS, is_word, split
 
 MIN_LENGTH, MAX_LENGTH = 15, 150
 REFUSED_WORDS = ("problem", "help", "question", "please", "urgent", "solved")
@@ -13,6 +12,7 @@ REFUSED_WORDS = ("problem", "help", "question", "please", "urgent", "solved")
 # What a site adds to the title of a question that is closed or moved.
 STATUSES = "closed|duplicate|on hold|migrated"
 STATUS_SUFFIX = re.compile(rf" ?\[(?:{STATUSES})\]\s*$", re.IGNORECASE)
+_TAG_IN_BRACKETS = re.compile(r"\s*\[[^\]]+\] ")
 
 _NEGATIVE = frozenset(
     """fail fails failing failed error errors exception instead only ignored ignore ignores
@@ -35,6 +35,8 @@ def broken_rule(title: str) -> str | None:
         return f"it is longer than {MAX_LENGTH} characters"
     if STATUS_SUFFIX.search(title):
         return "it ends in a status mark, which the site adds by itself"
+    if _TAG_IN_BRACKETS.match(title):
+        return "it starts with a tag in brackets"
     return None
 
 
@@ -45,31 +47,6 @@ def without_status(title: str) -> str:
 def refused_word(title: str, refused: Iterable[str]) -> str | None:
     words = split(title.lower())
     return next((word for word in refused if word.lower() in words), None)
-
-
-def _holds_whole(text: str, word: str) -> bool:
-    """`get_user` is not in `get_user_name`, nor `3.1` in `3.11` or `3.1.4`."""
-    start = r"(?<!\w)" if word[0].isalnum() else ""
-    end = r"(?!\w|\.\d)" if word[-1].isdigit() else r"(?!\w)" if word[-1].isalnum() else ""
-    return re.search(start + re.escape(word) + end, text) is not None
-
-
-def invented(title: str, question_text: str) -> list[str]:
-    """Identifiers, numbers and error names in the title that the question does not have."""
-    text = question_text.lower()
-    found = []
-    for word in split(title):
-        plain = re.fullmatch(r"[A-Za-z]+(?:[-'][A-Za-z]+)*|'\w+", word) and shape(word) != MIXED
-        if is_word(word) and not plain and not _holds_whole(text, word.lower()):
-            found.append(word)
-    return found
-
-
-def misquotes(title: str, question_text: str) -> bool:
-    """True if a quotation's words are not side by side in the question."""
-    text = question_text.lower()
-    quotes = (re.findall(r"\w+", quote) for quote in title.lower().split('"')[1::2])
-    return not all(re.search(r"\W+".join(words) + r"\b", text) for words in quotes if words)
 
 
 def drops_negation(old: str, new: str) -> bool:
@@ -90,9 +67,3 @@ def drops_negation(old: str, new: str) -> bool:
 def is_cosmetic(old: str, new: str) -> bool:
     """True if the titles differ in case, spacing or punctuation alone."""
     return len({re.sub(r"[^\w#+]", "", title.lower()) for title in (old, new)}) == 1
-
-
-def acceptable(title: str, question_text: str, refused: Iterable[str]) -> bool:
-    clean = scrub(title) == title and title.count("(") == title.count(")")
-    faults = broken_rule(title) or refused_word(title, refused) or invented(title, question_text)
-    return clean and not faults and not misquotes(title, question_text)

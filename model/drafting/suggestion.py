@@ -17,8 +17,9 @@ class Suggestion:
     confidence: float = 0.0  # the chance that the title needs work and the best draft is better
     report: bool = False
     surest: bool = False  # reported, and in the surer half of this model's reports
-    needs_work: float = 0.0
+    needs_work: float = 0.0  # the chance that an editor would not leave the title as it is
     surely_bad: bool = False  # the second tier, if there is no draft to report
+    surest_diagnosis: bool = False  # what `surest` would be without drafts
     passage: str = ""  # the part of the body that the best draft shares most with
     tag: str = ""  # a main tag that the question lacks
     abstained: str = ""
@@ -28,12 +29,13 @@ class Suggestion:
     milliseconds: float = 0.0
 
     def without_drafts(self) -> "Suggestion":
-        """The suggestion for a site that allows no drafts: the diagnosis alone decides."""
+        """The suggestion for a site that allows no drafts. The diagnosis alone decides, and
+        confidence is the chance that the title needs work, since a person writes the new one."""
         return replace(
             self,
             titles=[],
             passage="",
             confidence=self.needs_work,
             report=self.surely_bad,
-            surest=self.surely_bad,
+            surest=self.surest_diagnosis,
         )

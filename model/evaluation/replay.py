@@ -8,7 +8,8 @@ import numpy as np
 from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 
 from model.drafting.drafter import Drafter
-from model.drafting.rules import invented, is_cosmetic
+from model.drafting.names import invented
+from model.drafting.rules import is_cosmetic
 from model.drafting.suggestion import Suggestion
 from model.evaluation import baselines, statistics
 from model.evaluation.metrics import rouge_l, rouge_n

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from model.drafting.confidence import Calibration, Features
+from model.drafting.confidence import Calibration, CommonScale, Features, Rescaling
 from model.drafting.diagnosis import Diagnosis
 from model.pointer.search import Hypothesis
 from model.pointer.settings import GRADE, KEPT, WORD_LOGITS
@@ -13,6 +13,12 @@ from model.text.words import FUNCTION_WORDS, content_words, split
 
 # For a model with no judged drafts: the network's own probability.
 UNJUDGED = Calibration({"bias": 2.0, "mean_log": 3.0, "by_rule": -3.0}, 0.5, 0.5)
+# A folder's weights are fitted to a stricter judge than the writer's. This was measured on the
+# shipped model, by `python -m tests.tools.calibrate`.
+COMMON_SCALE = CommonScale(
+    confidence=Rescaling(slope=1.4541, bias=-0.1046),
+    needs_work=Rescaling(slope=0.4413, bias=-0.733),
+)
 
 
 def _stems(words: Sequence[str]) -> set[str]:

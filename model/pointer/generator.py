@@ -16,7 +16,7 @@ from model.drafting.rules import is_cosmetic
 from model.drafting.sessions import CUDA, on_device
 from model.drafting.tidy import tidy
 from model.hardware import cores
-from model.pointer.features import Evidence
+from model.pointer.features import COMMON_SCALE, Evidence
 from model.pointer.folder import WEIGHTS, open_folder
 from model.pointer.runtime import Runtime
 from model.pointer.search import BEAMS, Hypothesis, Search
@@ -51,7 +51,7 @@ class PointerGenerator(Generator[Input, Output]):
         self.version = manifest.version
         self.encoder_version = manifest.checksums[WEIGHTS]
         self.vector_width = manifest.settings.width
-        self.calibration = Calibration.load(folder)
+        self.calibration = replace(Calibration.load(folder), common_scale=COMMON_SCALE)
         self.vocabulary = Vocabulary.load(folder)
         self.search = Search(self.vocabulary, BEAMS)
         self.runtime = on_device(device, partial(Runtime, folder, min(threads, MAX_THREADS)))

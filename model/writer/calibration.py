@@ -1,46 +1,78 @@
-"""From the writer's raw chances to a diagnosis, and to the features that confidence weighs.
+"""From the writer's raw chances to a diagnosis, and to drafts in order with their features.
 
 The weights ship with the package, not in the built folder, so changing them needs no rebuild.
+`python -m tests.tools.calibrate` fits them.
 """
 
-import math
+import json
+from functools import cache
 from pathlib import Path
-from statistics import fmean
 
-from model.drafting.confidence import Calibration, Features
+from model.drafting.confidence import Calibration, Features, logistic, logit
 from model.drafting.diagnosis import Diagnosis
 from model.drafting.generator import Draft, Generated
 from model.drafting.prepare import Prepared
-from model.questions.faults import LABELS
+from model.questions.faults import BAD, LABELS
 from model.text.visible import visible
+from model.writer.consensus import by_consensus
 from model.writer.outputs import RawDraft, RawOutput
 from model.writer.tokens import GRADES
 
-LEAST_CHANCE = 1e-3  # keeps a logit finite
+FOLDER = Path(__file__).parent
+DIAGNOSIS = "diagnosis.json"  # the weights of `needs_work` and of `bad`
 
 
+@cache
 def load_calibration() -> Calibration:
-    return Calibration.load(Path(__file__).parent)
+    return Calibration.load(FOLDER)
 
 
-def _logit(chance: float) -> float:
-    return math.log((chance + LEAST_CHANCE) / (1 - chance + LEAST_CHANCE))
+@cache
+def _diagnosis_weights() -> dict[str, dict[str, float]]:
+    weights: dict[str, dict[str, float]] = json.loads((FOLDER / DIAGNOSIS).read_bytes())
+    return weights
 
 
-def features(output: RawOutput, draft: RawDraft) -> Features:
-    if not output.labels:
-        return {}
-    grades = dict(zip(GRADES, draft.grades, strict=True))
+def title_features(title: str, labels: list[float]) -> Features:
+    """What is known of the asker's title before any draft is written."""
+    chances = dict(zip(LABELS, labels, strict=True))
     return {
         "bias": 1.0,
-        "good": _logit(output.labels[LABELS.index("good")]),
-        "wins": _logit(grades["win"] + grades["ready"]),
-        "likelihood": fmean(draft.log_probs),
+        "good": logit(chances["good"]),
+        "bad": logit(sum(chances[fault] for fault in BAD)),
+        "vague": chances["vague"],  # the fault that the blind judge most often lets stand
+        "asks": float(title.endswith("?")),
     }
 
 
+def draft_features(draft: RawDraft) -> Features:
+    grades = dict(zip(GRADES, draft.grades, strict=True))
+    return {
+        "lose": logit(grades["lose"]),
+        "tie": logit(grades["tie"]),
+        "worst_token": min(draft.log_probs),  # a guess tends to show in one unlikely word
+    }
+
+
+def diagnose(title: str, labels: list[float]) -> Diagnosis:
+    """The raw chances call too many faults, because faulty titles were repeated in tuning."""
+    features, weights = title_features(title, labels), _diagnosis_weights()
+    needs_work, bad = (logistic(weights[name], features) for name in ("needs_work", "bad"))
+    return Diagnosis(needs_work, bad, Diagnosis.from_chances(labels).faults)
+
+
 def calibrated(prepared: Prepared, output: RawOutput) -> Generated:
-    likeliest = sorted(output.drafts, key=lambda draft: -fmean(draft.log_probs))
-    drafts = [Draft(visible(d.title), features(output, d), d.style) for d in likeliest]
-    diagnosis = Diagnosis.from_chances(output.labels) if output.labels else Diagnosis()
-    return Generated(drafts, diagnosis)
+    """Better titles go in order of confidence. No other style was judged, so each of those goes
+    by consensus, and after the style that was asked for."""
+    known = title_features(prepared.title, output.labels) if output.labels else {}
+    drafts: list[Draft] = []
+    for style in dict.fromkeys(draft.style for draft in output.drafts):
+        beams = [
+            Draft(visible(beam.title), known | draft_features(beam) if known else {}, style)
+            for beam in by_consensus([draft for draft in output.drafts if draft.style == style])
+        ]
+        if known and style == "better":
+            beams.sort(key=lambda draft: -load_calibration().confidence(draft.features))
+        drafts += beams
+    diagnosis = diagnose(prepared.title, output.labels) if known else Diagnosis()
+    return Generated(drafts, diagnosis, best_first=True)

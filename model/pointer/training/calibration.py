@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
-import numpy as np
 import torch
 
 from model.drafting.confidence import Calibration, Features
@@ -21,10 +20,10 @@ from model.questions.question import Question
 from model.text.extract import extract
 from model.training.corpus import GRADES, held_out, with_grades
 from model.training.feeding import chunks, to_device
+from model.training.logistic import fit, rescaled
 
 THRESHOLD = 0.6  # both chosen on the development questions with even ids
 NEEDS_WORK = 0.8
-RIDGE = 2.0
 NEEDLESS = 0.5  # the share of its grade that a draft keeps where the title was good already
 
 
@@ -53,27 +52,13 @@ def judged_features(
                 yield question, draft, evidence.features(draft, None if draft == by_rule else made)
 
 
-def fit(rows: Sequence[Features], outcomes: Sequence[float]) -> dict[str, float]:
-    """Ridge logistic regression, by Newton's method."""
-    x, y = np.array([list(row.values()) for row in rows]), np.array(outcomes)
-    weights, ridge = np.zeros(x.shape[1]), RIDGE * np.eye(x.shape[1])
-    for _ in range(12):
-        p = 1 / (1 + np.exp(-x @ weights))
-        weights -= np.linalg.solve((x.T * p * (1 - p)) @ x + ridge, x.T @ (p - y) + ridge @ weights)
-    return dict(zip(rows[0], weights.round(4).tolist(), strict=True))
-
-
 def weigh(rows: Sequence[tuple[Question, str, Features]]) -> dict[str, float]:
     """Order drafts by their grade, so that a loss costs more than a tie; then scale the score to
     the chance that the title needs work and the draft wins."""
     worth = [q.graded[draft] * (1 if q.label in FAULTS else NEEDLESS) for q, draft, _ in rows]
     won = [q.label in FAULTS and q.graded[draft] >= GRADES["win"] for q, draft, _ in rows]
-    order = fit([features for *_, features in rows], worth)
-    scores = [sum(order[name] * value for name, value in f.items()) for *_, f in rows]
-    scale = fit([{"bias": 1.0, "slope": value} for value in scores], won)
-    weights = {name: weight * scale["slope"] for name, weight in order.items()}
-    weights["bias"] += scale["bias"]
-    return {name: round(weight, 4) for name, weight in weights.items()}
+    known = [features for *_, features in rows]
+    return rescaled(fit(known, worth), known, won)
 
 
 def calibrate(network: Network, vocabulary: Vocabulary, labelled: list[Question]) -> Calibration:

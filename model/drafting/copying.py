@@ -1,0 +1,63 @@
+"""Check what a draft copies from its question: quotations, code and formulas."""
+
+import re
+
+from model.text.words import FORMULA
+
+_BRACKETS = {"(": ")", "[": "]", "{": "}"}
+_CODE = re.compile(
+    r"""
+    \{.*\}                                       # {{ form }}
+    | \w*<(?![ =-])[^<>]*(?:<[^<>]*>[^<>]*)*>    # Class<?>, <div id="a">
+    | \w+(?:\[[^\[\]]+\])+                       # grid[i][j]
+    | \w+\((?!s\))(?:[^()]|\([^()]*\))+\)        # f(g(x))
+    | \w+(?:[\^*%]|[<>!]?=+)\w+                  # n^2, x=5
+    | \\\w+                                      # \n, \frac
+    | [<>!=&|+*%^]{2,}                           # !==
+    """,
+    re.VERBOSE,
+)
+_ERROR_NAME = re.compile(r"\w(?:Error|Exception)\b|\b(?i:error|warning) ?:|\b[A-Z]{2,}-?\d{3,}")
+_SPEAKS_OF_ERROR = re.compile(r"\b(?:errors?|exceptions?|warnings?|throw\w*|says)\b|fail\w*:")
+_QUOTED_BRACKET = re.compile(r"""(['"])[][(){}]\1""")
+
+
+def is_balanced(title: str) -> bool:
+    """Whether the brackets and quotes pair up, except in the likes of '}' and $[0, 1)$."""
+    text = _QUOTED_BRACKET.sub("", FORMULA.sub("", title))
+    paired = all(text.count(left) == text.count(right) for left, right in _BRACKETS.items())
+    return paired and not text.count('"') % 2
+
+
+def _is_quotable(words: str, asked_title: str) -> bool:
+    """Whether the asker's title has the words as a message, and not as their own phrasing: it
+    quotes them, or names an error, or speaks of one in its other words."""
+    title = asked_title.lower()
+    if not re.search(words, title):
+        return False
+    is_quoted = re.search(rf"""(?<!\w)["'`]\W*{words}""", title)
+    rest = re.sub(words, "", title)
+    return bool(is_quoted or _ERROR_NAME.search(asked_title) or _SPEAKS_OF_ERROR.search(rest))
+
+
+def misquoted(title: str, asked_title: str, body: str) -> list[str]:
+    """The quotations whose words the question does not have side by side."""
+    found = []
+    for quotation in title.split('"')[1::2]:
+        words = r"\W+".join(re.findall(r"\w+", quotation.lower())) + r"\b"
+        if not re.search(words, body.lower()) and not _is_quotable(words, asked_title):
+            found.append(quotation)
+    return found
+
+
+def _has_code(text: str, code: str) -> bool:
+    """Only case and the space after a comma may differ. `{ a }` is not in `{{ a }}`."""
+    pattern = r",\s*".join(r"\s+".join(map(re.escape, part.split())) for part in code.split(","))
+    if code[0] in "{<":
+        pattern = rf"(?<!{re.escape(code[0])}){pattern}"
+    return re.search(pattern, text, re.IGNORECASE) is not None
+
+
+def garbled(title: str, question_text: str) -> list[str]:
+    """The pieces of code in the title that the question does not have, symbol for symbol."""
+    return [code for code in _CODE.findall(title) if not _has_code(question_text, code)]

@@ -1,0 +1,12 @@
+"""Write the writer's two files, and print the constant for model/pointer/features.py."""
+
+import json
+
+from model.writer.calibration import DIAGNOSIS, FOLDER
+from tests.tools.calibrate.fitting import fit_diagnosis, fit_small_scale, fit_writer, read_rows
+
+rows = read_rows()
+diagnosis = fit_diagnosis(rows)
+(FOLDER / DIAGNOSIS).write_text(json.dumps(diagnosis, indent=2) + "\n", encoding="utf-8")
+fit_writer(rows, diagnosis).save(FOLDER)
+print("COMMON_SCALE =", fit_small_scale(rows))

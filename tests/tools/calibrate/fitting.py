@@ -1,0 +1,102 @@
+"""The regressions, and the rules that set the thresholds."""
+
+import json
+import lzma
+from pathlib import Path
+from statistics import median
+
+from model.drafting.confidence import Calibration, CommonScale, Rescaling, logistic, logit
+from model.training.logistic import fit, rescaled
+from model.writer.calibration import draft_features, title_features
+from model.writer.outputs import RawDraft
+
+WORTH = {"lose": 0.0, "tie": 0.0, "win": 0.5, "ready": 1.0}
+NEEDLESS = 0.4  # the share of its worth that a draft keeps where the title could have stood
+LOSS_COUNTS = 4  # times as much as any other outcome
+LIKELY = 0.5  # a report must be likelier to help than not
+SURELY_BAD = 0.6
+SAME_TITLE = 0.6
+SLIGHT_RIDGE = 0.1
+
+
+def read_rows():
+    with lzma.open(Path(__file__).parent / "judged.jsonl.xz", "rt") as file:
+        return [json.loads(line) for line in file]
+
+
+def of_title(row):
+    return title_features("?" * row["asks"], row["labels"])
+
+
+def of_draft(row, draft):
+    raw = RawDraft("", "better", draft["log_probs"], draft["grades"])
+    return of_title(row) | draft_features(raw)
+
+
+def judged_drafts(rows):
+    """(features, grade, needed) for each judged draft."""
+    return [
+        (of_draft(row, draft), draft["judged"], row["needed"])
+        for row in rows
+        for draft in row["drafts"]
+        if draft["judged"]
+    ]
+
+
+def fit_diagnosis(rows):
+    judged = [row for row in rows if row["needed"] is not None]
+    labelled = [row for row in rows if row["verdict"]]
+    return {
+        "needs_work": fit([*map(of_title, judged)], [row["needed"] for row in judged]),
+        "bad": fit([*map(of_title, labelled)], [row["verdict"] == "bad" for row in labelled]),
+    }
+
+
+def fit_confidence(rows):
+    """Order drafts by their worth, with losses counted several times; then scale the score to the
+    chance that the title needed an edit and the draft won."""
+    features, grades, needs = zip(*judged_drafts(rows), strict=True)
+    outcomes = list(zip(grades, needs, strict=True))
+    worth = [WORTH[grade] * (1 if needed else NEEDLESS) for grade, needed in outcomes]
+    order = fit(features, worth, [LOSS_COUNTS if grade == "lose" else 1 for grade in grades])
+    return rescaled(order, features, [needed and WORTH[grade] > 0 for grade, needed in outcomes])
+
+
+def best_confidence(row, weights):
+    usable = (draft for draft in row["drafts"] if draft["usable"])
+    return max((logistic(weights, of_draft(row, draft)) for draft in usable), default=0.0)
+
+
+def fit_writer(rows, diagnosis):
+    weights = fit_confidence(rows)
+    faulty = [row for row in rows if logistic(diagnosis["needs_work"], of_title(row)) >= LIKELY]
+    reported = [sure for row in faulty if (sure := best_confidence(row, weights)) >= LIKELY]
+    surely_bad = [f for f in map(of_title, rows) if logistic(diagnosis["bad"], f) >= SURELY_BAD]
+    return Calibration(
+        weights,
+        threshold=LIKELY,
+        needs_work=LIKELY,
+        surest=round(median(reported), 2),
+        surely_bad=SURELY_BAD,
+        surest_diagnosis=round(median(logistic(diagnosis["needs_work"], f) for f in surely_bad), 2),
+        same_title=SAME_TITLE,
+    )
+
+
+def _rescaling(chances, outcomes):
+    rows = [{"slope": logit(chance), "bias": 1.0} for chance in chances]
+    return Rescaling(**fit(rows, outcomes, ridge=SLIGHT_RIDGE))
+
+
+def fit_small_scale(rows):
+    """A title that was never judged, since the writer found it good, counts as not needed. A
+    needed title whose draft was not judged counts by the chance that such a draft wins."""
+    needed = [bool(row["needed"]) for row in rows]
+    small = [row["small"] for row in rows]
+    judged = [s for s in small if s["won"] is not None]
+    wins = _rescaling([s["confidence"] for s in judged], [s["won"] for s in judged])
+    drafted = [(s["confidence"], n) for s, n in zip(small, needed, strict=True) if s["confidence"]]
+    return CommonScale(
+        _rescaling([sure for sure, _ in drafted], [n * wins.apply(sure) for sure, n in drafted]),
+        _rescaling([s["needs_work"] for s in small], needed),
+    )
