@@ -8,7 +8,7 @@ from sqlite_utils import Database
 from bot.errors import BotError
 from bot.home import Home
 from bot.review.card import Card
-from bot.review.freshness import refresh_one
+from bot.review.freshness import refresh_one, why_gone
 from bot.review.handover import Edit, Handover, judged_draft
 from bot.review.session import ReviewSession
 from model.questions.sites import is_public, parse_link
@@ -38,14 +38,8 @@ def _live_card(session: ReviewSession, entry: Entry) -> Card:
     if entry.state in REVIEWABLE and (trouble := refresh_one(session.home, session.db, entry)):
         logging.getLogger("bot").warning("The question may have changed: %s", trouble)
     card = session.card(entry.id)
-    now = card.entry
-    gone = {
-        "seems to be deleted": now.deleted or now.missing_since is not None,
-        "is closed": now.closed,
-        "has been retitled": bool(now.retitled),
-    }
-    if now.state in REVIEWABLE and (why := next((why for why in gone if gone[why]), "")):
-        raise BotError(f"question {now.question_id} {why}")
+    if card.entry.state in REVIEWABLE and (why := why_gone(card.entry)):
+        raise BotError(f"question {entry.question_id} {why}")
     return card
 
 

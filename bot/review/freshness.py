@@ -51,3 +51,13 @@ def refresh_one(home: Home, db: Database, entry: Entry) -> str:
     """Check one question, unless that has just been done. Returns why it failed, if it did."""
     fresh = abs(home.clock.now() - entry.checked_at) < REPEAT_AFTER
     return "" if fresh else _check(home, db, [entry])[1]
+
+
+def why_gone(entry: Entry) -> str:
+    """Why there is no title left to fix, as of the last check. Empty if there is one."""
+    gone = {
+        "seems to be deleted": entry.deleted or entry.missing_since is not None,
+        "is closed": entry.closed,
+        "has been retitled": bool(entry.retitled),
+    }
+    return next((why for why in gone if gone[why]), "")

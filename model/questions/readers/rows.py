@@ -14,7 +14,7 @@ from model.questions.sites import domain, filed_under, is_public, site_in
 
 FABRICATED = (1000000001, 1000000010)  # posts planted in newer dumps
 NOT_A_QUESTION = "not a question"
-_OVER_LIMIT = f"over the limit of {MAX_BODY:,} characters of body or {MAX_TITLE:,} of title"
+OVER_LIMIT = f"over the limit of {MAX_BODY:,} characters of body or {MAX_TITLE:,} of title"
 _TAG_COLUMNS = ("tag1", "tag2", "tag3", "tag4", "tag5")
 _OPTIONAL: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("id", "author_id"), values.identifier),
@@ -51,7 +51,7 @@ def _post_link(value: Any) -> Fields:
 
 def _rendered(markdown: str) -> str:
     if len(markdown) > MAX_BODY:
-        raise Skip(_OVER_LIMIT)
+        raise Skip(OVER_LIMIT)
     from model.text.markdown import to_html  # slow to import, and most files do without
 
     return to_html(markdown)
@@ -146,5 +146,5 @@ def to_question(
 def within_limits(question: Question) -> Question:
     longest = max(len(question.body), len(question.markdown))
     if longest > MAX_BODY or len(question.title) > MAX_TITLE:
-        raise Skip(_OVER_LIMIT)
+        raise Skip(OVER_LIMIT)
     return question
