@@ -10,8 +10,8 @@ from tests.fakes import BOT, ROOT
 
 
 class Terminal:
-    def __init__(self, *arguments, **environment):
-        self.screen = pyte.Screen(80, 24)
+    def __init__(self, *arguments, size=(80, 24), **environment):
+        self.screen = pyte.Screen(*size)
         self.stream, self.raw = pyte.Stream(self.screen), ""
         environment = os.environ | {"TERM": "xterm", "PYTHONUTF8": "1"} | environment
         self.process = pexpect.spawn(
@@ -19,7 +19,7 @@ class Terminal:
             [*BOT[1:], *arguments],
             cwd=ROOT,
             env=environment,
-            dimensions=(24, 80),
+            dimensions=size[::-1],
             encoding="utf-8",
         )
         self.process.delaybeforesend = None

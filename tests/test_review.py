@@ -1,35 +1,23 @@
 import json
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from urllib.parse import unquote
 
 import pytest
-from hypothesis import given
-from prompt_toolkit.application import create_app_session
-from prompt_toolkit.input import create_pipe_input
-from prompt_toolkit.output import DummyOutput
-from prompt_toolkit.utils import get_cwidth
 
 from bot.errors import BotError
 from bot.pipeline import outcomes
-from bot.reports.wording import one_line
 from bot.review.diff import word_diff
 from bot.review.freshness import refresh
 from bot.review.handover import Edit
 from bot.review.session import Elsewhere, ReviewSession
-from bot.review.terminal import card
-from bot.review.terminal.screen import Screen
 from bot.stackexchange.client import Client
 from storage import drafts, log, queue, verdicts
 from storage.drafts import Draft
-from storage.outcomes import drop
 from storage.queue import View
 from storage.states import Stage, State
 from storage.verdicts import Reason
-from tests.fakes import DRAFT, ROOT, WITH_DRAFTS, question, seed
-from tests.strategies import hostile_text
+from tests.fakes import DRAFT, WITH_DRAFTS, question, seed
 
 
 def session(home, db, name, **view):
@@ -208,27 +196,3 @@ def test_the_word_diff_marks_what_leaves_and_what_joins():
         ["problem", "java"],
         ["a", "Java"],
     ]
-
-
-@given(hostile_text)
-def test_wrapped_lines_fit_and_lose_nothing(text):
-    lines = [
-        "".join(part for _, part in line) for line in card.wrap([("", one_line(text))], 20, "  ")
-    ]
-    assert all(get_cwidth(line) <= 20 for line in lines)
-    assert "".join("".join(lines).split()) == "".join(one_line(text).split())
-
-
-def test_review_never_loads_the_model():
-    script = "import sys, bot.cli, bot.review.terminal.screen; print('onnxruntime' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "False\n"
-
-
-def test_a_card_that_goes_while_it_is_edited_keeps_the_editor_open(home, db):
-    first, _ = seed(home, db, question(1)), seed(home, db, question(2))
-    with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
-        screen = Screen(ReviewSession(home, db, queue.View()))
-        screen._advance(""), screen._edit()
-        drop(db, first.id, "deleted")
-        screen._renew()
-        assert (screen.mode, screen.entry.id) == ("edit", first.id)

@@ -1,19 +1,64 @@
-import base64
-import re
+"""The review screen: whole in a real terminal, and its desk alone where timing would matter."""
 
-from storage import polls, verdicts
-from tests.fakes import DRAFT, WITH_DRAFTS, question, seed
+import base64
+import io
+import json
+import re
+import subprocess
+import sys
+from urllib.parse import unquote
+
+import pyperclip
+import pytest
+from hypothesis import given
+from prompt_toolkit.output.plain_text import PlainTextOutput
+from prompt_toolkit.utils import get_cwidth
+
+from bot.errors import BotError
+from bot.reports.wording import one_line
+from bot.review.session import ReviewSession, Unavailable
+from bot.review.terminal import desktop
+from bot.review.terminal.desk import Desk, Mode
+from bot.review.terminal.frame import frame
+from bot.review.terminal.lines import wrap
+from storage import bodies, drafts, outcomes, polls, verdicts
+from storage.drafts import Draft
+from storage.queue import View
+from storage.states import Stage, State
+from storage.verdicts import Reason
+from tests.fakes import DRAFT, ROOT, WITH_DRAFTS, question, seed
+from tests.strategies import hostile_text
 from tests.terminal import Terminal
 
 OTHER = "Why does my list still hold repeated items?"
 READY = "q quit"
+MESSY = """<p>Hello everyone!</p><p>How can i keep one of each item?</p>
+<pre>TypeError: unhashable type: 'list'</pre><p>Thanks in advance.</p>"""
+LONG = "<p>Start \x1b]0;owned\x07.</p>" + "<p>More.</p>" * 30 + "<p>The end.</p>"
 
 
-def test_a_whole_sitting_at_80_by_24_without_colour(make_home, db, api, clock):
+def copied(terminal):
+    texts = re.findall(r"\x1b]52;c;(.*?)\a", terminal.raw)
+    return [base64.b64decode(text).decode() for text in texts]
+
+
+def open_desk(home, db):
+    desk = Desk(ReviewSession(home, db, View(reviewer="ada")), PlainTextOutput(io.StringIO()))
+    desk.advance()
+    return desk
+
+
+def drawn(desk, width=80, height=24):
+    picture = frame(desk, width, height)
+    desk.drawn()
+    lines = [*picture.upper, *[[]] * picture.editor_height, *picture.lower]
+    return ["".join(text for _, text in line) for line in lines]
+
+
+def test_a_whole_review_at_80_by_24_without_colour(make_home, db, api, clock):
     home = make_home(WITH_DRAFTS)
     polls.record(db, "stackoverflow", clock.now())
-    long = "<p>Start \x1b]0;owned\x07.</p>" + "<p>More.</p>" * 30 + "<p>The end.</p>"
-    asked = [question(1, body=long), *map(question, (2, 3, 4, 5))]
+    asked = [question(1, body=LONG), *map(question, (2, 3, 4, 5))]
     api.add(asked[:4])
     for one in asked:
         seed(home, db, one, titles=(DRAFT, OTHER))
@@ -24,14 +69,17 @@ def test_a_whole_sitting_at_80_by_24_without_colour(make_home, db, api, clock):
     terminal.press("    ", "The end.")
     terminal.press("?", "Undo your last")
     terminal.press("x2a", "/posts/1/edit")
-    assert f"\x1b]52;c;{base64.b64encode(OTHER.encode()).decode()}" in terminal.raw
-    assert verdicts.standing(db, 1).title == OTHER
+    assert copied(terminal) == [OTHER] and verdicts.standing(db, 1).title == OTHER
     terminal.press("e\x15Lists\r", "shorter than 15")
     terminal.press(" with repeated items\r", "accepted 2 of 2")
     terminal.press("r", "changes the meaning")
     terminal.press("m", "[-problem 4-]")
     terminal.press("u", "Undid your reject")
     terminal.press("rfs", "All done.")
+    terminal.press("p", "Lists with repeated items")
+    terminal.press("jc", "copy the title")
+    assert "2 of 2" in terminal.text and copied(terminal)[-1] == OTHER
+    terminal.press("p", READY)
     assert "Lists with repeated items" in terminal.quit()
     standing = [verdicts.standing(db, card) for card in (1, 2, 3)]
     assert [(v.reviewer, v.action, v.reason) for v in standing] == [
@@ -39,9 +87,32 @@ def test_a_whole_sitting_at_80_by_24_without_colour(make_home, db, api, clock):
         ("ada", "edit", None),
         ("ada", "reject", "fine"),
     ]
-    assert "\x1b]0;" not in terminal.raw and not re.search(
-        r"\x1b\[[\d;]*3[1-7][\d;]*m", terminal.raw
-    )
+    assert "\x1b]0;" not in terminal.raw
+    assert not re.search(r"\x1b\[[\d;]*3[1-7][\d;]*m", terminal.raw)
+
+
+def test_own_words_fixes_and_tag_on_a_site_that_bans_drafts_at_40_by_18(home, db, api):
+    api.add([question(1, body=MESSY)])
+    seed(home, db, question(1, body=MESSY), tag="list")
+    terminal = Terminal("review", size=(40, 18))
+    terminal.press("", READY)
+    assert "duplicates" in terminal.text and "3 body fixes" in terminal.text
+    terminal.press("t", "do not")
+    terminal.press("tf", "[-i-]{+I+}")
+    terminal.press(" ", "> [ ]")
+    terminal.press("fa", "Yours   List problem 1")
+    terminal.press("\t\t", "Yours   TypeError")
+    terminal.press("ww", "Yours   How can I keep")
+    terminal.press("\x7f while sorting?\r", "Asked your terminal")
+    terminal.press("g", "No browser here")
+    title = "How can I keep one of each item while sorting?"
+    assert copied(terminal) == [title] and "copied" not in terminal.raw
+    terminal.press("c", "copy the link")
+    edit = json.loads(unquote(copied(terminal)[-1].partition("#retitle=")[2]))
+    assert (edit["title"], edit["tag"]) == (title, "list")
+    assert [fix["kind"] for fix in edit["fixes"]] == ["capitals", "thanks"]
+    assert "duplicates" not in "".join(copied(terminal)) + terminal.quit()
+    assert verdicts.standing(db, 1).draft == DRAFT
 
 
 def test_review_works_with_the_api_down_and_remembers_tags(home, db):
@@ -54,18 +125,119 @@ def test_review_works_with_the_api_down_and_remembers_tags(home, db):
         terminal.quit()
 
 
-def test_with_drafts_off_accept_asks_for_your_own_title(make_home, db, api):
-    api.add([question(1)])
-    seed(make_home("[sites.stackoverflow]\ndrafts = false"), db, question(1))
-    terminal = Terminal("review")
-    terminal.press("", READY)
-    terminal.press("a", "Enter save")
-    terminal.press(" with repeats\r", "/posts/1/edit")
-    assert "remove duplicates" not in terminal.raw and "machine" not in terminal.quit()
-
-
 def test_the_demo_opens_review_on_a_terminal():
     terminal = Terminal("demo")
     terminal.press("", READY)
-    terminal.press("a", "title copied")
+    terminal.press("a\x15A title in my own words\r", "Accepted.")
     assert "1 accepted" in terminal.quit()
+
+
+def test_with_drafts_hidden_the_screen_never_speaks_of_them(make_home, db):
+    home = make_home("[sites.stackoverflow]\ndrafts = false")
+    seed(home, db, question(1, body=MESSY)), seed(home, db, question(2), state="unsure")
+    desk, shown = open_desk(home, db), []
+    desk.pick(1), desk.editor.open_on_askers_words(desk.card)
+    for overlay in (None, Mode.HELP, Mode.REJECT, Mode.FIXES, Mode.EDIT):
+        desk.open(overlay)
+        shown += drawn(desk)
+    desk.editor.next_start(), desk.save()
+    for overlay in (desk.show_pending, lambda: desk.open(Mode.HELP), lambda: desk.open(None)):
+        overlay()
+        shown += drawn(desk)
+    assert "second tier has 1" in " ".join(shown)
+    assert not re.search("draft|generated|duplicates|meaning", " ".join(shown), re.IGNORECASE)
+
+
+@pytest.mark.parametrize(("width", "height", "least"), [(80, 24, 10), (40, 18, 3)])
+def test_an_accept_leaves_room_for_the_next_body(make_home, db, clock, width, height, least):
+    home = make_home(WITH_DRAFTS)
+    polls.record(db, "stackoverflow", clock.now())
+    for number in (1, 2):
+        seed(home, db, question(number, body=LONG), titles=(DRAFT, OTHER))
+    desk = open_desk(home, db)
+    desk.accept()
+    assert drawn(desk, width, height).count("More.") >= least
+    for overlay in (desk.edit, desk.write, desk.show_pending, lambda: desk.open(Mode.HELP)):
+        overlay()
+        lines = drawn(desk, width, height)
+        assert len(lines) == height and max(map(get_cwidth, lines)) <= width
+
+
+def test_a_swept_card_shows_its_views(home, db):
+    seed(home, db, question(1, view_count=12345))
+    db.execute("UPDATE questions SET origin = 'sweep'")
+    for size in ((80, 24), (40, 18)):
+        assert "12,345 views" in " ".join(drawn(open_desk(home, db), *size))
+        db.execute("UPDATE questions SET holder = NULL, held_until = 0")
+
+
+def new_draft(db):
+    draft = Draft("m2", State.OPEN, [OTHER], ["vague"])
+    drafts.store(db, 1, draft, Stage.NONE), drafts.publish(db, 1, draft, [], 0)
+
+
+@pytest.mark.parametrize(
+    ("change", "today"),
+    [
+        (new_draft, "repeated"),
+        (lambda db: bodies.revise(db, 1, "<p>All new.</p>", ["go"]), "All new."),
+        (lambda db: outcomes.drop(db, 1, "closed"), "problem 2"),
+        (lambda db: outcomes.record_missing(db, 1, 1, 1), "problem 2"),
+    ],
+)
+def test_a_key_is_never_applied_to_what_was_not_seen(make_home, db, change, today):
+    home = make_home(WITH_DRAFTS)
+    seed(home, db, question(1)), seed(home, db, question(2))
+    desk = open_desk(home, db)
+    change(db)
+    for typed_ahead in (desk.accept, desk.skip):
+        with pytest.raises(BotError):
+            typed_ahead()
+    assert desk.session.steps() == [] and today in " ".join(drawn(desk))
+    desk.reject(Reason.FINE)
+    assert len(desk.session.steps()) == 1
+
+
+def test_a_card_that_changes_by_itself_must_stay_on_screen_a_while(home, db):
+    seed(home, db, question(1))
+    desk = open_desk(home, db)
+    new_draft(db)
+    assert desk.catch_up(reading_time=3600) and "drafts have just changed" in " ".join(drawn(desk))
+    with pytest.raises(BotError, match="only just changed"):
+        desk.skip()
+
+
+def test_the_editor_stays_open_whatever_becomes_of_its_card(home, db):
+    seed(home, db, question(1)), seed(home, db, question(2))
+    desk = open_desk(home, db)
+    desk.edit(), desk.editor.buffer.insert_text(" with repeats")
+    bodies.revise(db, 1, "<p>All new.</p>", ["go"])
+    assert desk.catch_up() and "All new." in drawn(desk)
+    outcomes.drop(db, 1, "deleted")
+    assert not desk.catch_up()
+    assert (desk.mode, desk.editor.title) == (Mode.EDIT, "List problem 1 with repeats")
+    with pytest.raises(Unavailable, match="deleted"):
+        desk.save()
+
+
+@pytest.mark.parametrize(("clipboard", "said"), [("A title", "Title copied."), ("old", "Asked")])
+def test_a_copy_is_claimed_only_once_it_is_read_back(monkeypatch, clipboard, said):
+    monkeypatch.delenv("SSH_CONNECTION")
+    monkeypatch.setattr(desktop, "PATIENCE", 60)
+    monkeypatch.setattr(pyperclip, "copy", lambda text: None)
+    monkeypatch.setattr(pyperclip, "paste", lambda: clipboard)
+    assert desktop.copy("title", "A title", PlainTextOutput(io.StringIO())).startswith(said)
+
+
+@given(hostile_text)
+def test_wrapped_lines_fit_and_lose_nothing(text):
+    lines = ["".join(part for _, part in line) for line in wrap([("", one_line(text))], 20, "  ")]
+    assert all(get_cwidth(line) <= 20 for line in lines)
+    assert "".join("".join(lines).split()) == "".join(one_line(text).split())
+
+
+def test_review_never_loads_the_model():
+    script = """import sys, bot.cli.review, bot.review.editing as editing
+editing.starting_points("A title", [], "<p>Why?</p>")
+print({"onnxruntime", "tokenizers"} & sys.modules.keys())"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "set()\n"

@@ -11,7 +11,7 @@ from storage import facts
 from storage.queue import View
 from storage.states import State
 
-_PAST = {"accept": "accepted", "edit": "edited", "reject": "rejected", "skip": "skipped"}
+_PAST = {"accept": "accepted", "edit": "accepted", "reject": "rejected", "skip": "skipped"}
 
 
 def open_screen(home: Home, view: View) -> None:

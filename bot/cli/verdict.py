@@ -4,16 +4,15 @@ import click
 
 from bot.cli.common import json_option, print_json, reviewer_option, say
 from bot.home import Home
-from bot.review import by_id
+from bot.review import by_id, wording
 from bot.review.handover import Handover
 from storage.verdicts import Reason
-
-_WRITE_IT = "write your own, since this site bans generated text"
 
 
 def print_handover(handover: Handover) -> None:
     click.echo(handover.link)
-    click.echo(f"  Title:   {handover.title or _WRITE_IT}\n  Summary: {handover.summary}")
+    for label, text in wording.handover_parts(handover):
+        click.echo(f"  {label + ':':9}{text}")
 
 
 @click.command()

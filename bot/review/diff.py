@@ -1,7 +1,22 @@
-"""The words that leave a title, and those that join it."""
+"""The words that leave a title or a body, and those that join it."""
 
 from difflib import SequenceMatcher
+from enum import Enum
 from typing import NamedTuple
+
+from bot.review.editing import Fix
+from model.text.visible import visible
+
+
+class Mark(Enum):
+    """How a part of a diff is told apart in plain text."""
+
+    KEPT = "{}"
+    REMOVED = "[-{}-]"
+    ADDED = "{{+{}+}}"
+
+    def around(self, text: str) -> str:
+        return self.value.format(text)
 
 
 class Run(NamedTuple):
@@ -23,3 +38,10 @@ def word_diff(old: str, new: str) -> tuple[list[Run], list[Run]]:
         if c < d:
             after.append(Run(" ".join(now[c:d]), kind != "equal"))
     return before, after
+
+
+def fix_diff(fix: Fix) -> list[tuple[Mark, str]]:
+    """A fix between the words around it, on one line."""
+    marks = (Mark.KEPT, Mark.REMOVED, Mark.ADDED, Mark.KEPT)
+    parts = zip(marks, (fix.before, fix.old, fix.new, fix.after), strict=True)
+    return [(mark, visible(text).replace("\n", " ")) for mark, text in parts if text]

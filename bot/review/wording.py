@@ -3,6 +3,8 @@
 from bot.reports import wording
 from bot.reports.wording import ago, one_line
 from bot.review.card import Card
+from bot.review.diff import fix_diff
+from bot.review.handover import Handover
 from bot.review.session import ReviewSession
 from bot.stackexchange.policy import Drafts
 from storage.log import Entry
@@ -15,6 +17,7 @@ POLICIES = {
     Drafts.SHOWN: "This site bans generated text: write the title in your own words.",
     Drafts.HIDDEN: "",
 }
+NO_TITLE = "write your own, since this site bans generated text"
 STARTS = {
     "title": "the asker's title",
     "question": "their asking sentence",
@@ -76,6 +79,14 @@ def facts(entry: Entry, now: float) -> list[str]:
         counted(entry.answer_count, "answer") if entry.answer_count else answered,
     ]
     return [part for part in parts if part]
+
+
+def handover_parts(handover: Handover) -> list[tuple[str, str]]:
+    """All that someone without the userscript needs to make the edit, with labels."""
+    parts = [("Title", handover.title or NO_TITLE), ("Summary", one_line(handover.summary))]
+    parts += [("Tag", one_line(handover.tag))] if handover.tag else []
+    diffs = map(fix_diff, handover.fixes)
+    return parts + [("Fix", "".join(mark.around(text) for mark, text in diff)) for diff in diffs]
 
 
 def headline(session: ReviewSession, dropped: int = 0) -> str:

@@ -1,123 +1,84 @@
-"""Lay a card out as styled lines of a given width. Everything reads without colour."""
+"""The parts of a card, as lines."""
 
-import re
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any
 
-from prompt_toolkit.utils import get_cwidth
-from pygments.lexers import get_lexer_by_name
-from pygments.token import Token
-
-from bot.reports import wording
-from bot.reports.wording import one_line
-from bot.review.diff import Run, word_diff
-from model.errors import ModelError
-from model.text.code import LANGUAGES
-from model.text.extract import extract
+from bot.reports.wording import author, one_line, question_link, readers, shown_title
+from bot.review import wording
+from bot.review.card import Card
+from bot.review.diff import Mark, Run, word_diff
+from bot.review.terminal.choices import Choices
+from bot.review.terminal.lines import Line, labelled, paragraph, rule, styled, wrap
+from bot.stackexchange.policy import Drafts
 from storage.log import Entry
 
-Line = list[tuple[str, str]]  # (style, text)
-LABEL = 8  # columns
-_CODE_STYLES: dict[Any, str] = {
-    Token.Keyword: "ansiblue bold",
-    Token.String: "ansigreen",
-    Token.Comment: "italic",
-    Token.Number: "ansimagenta",
-}
+PASSAGE_LINES = 2
 
 
-def wrap(line: Line, width: int, indent: str = "") -> Iterator[Line]:
-    """Break at spaces, by the cells that the characters take; longer words are cut."""
-    row: Line = []
-    used, longest = 0, max(1, (width - len(indent)) // 2)
-    for style, text in line:
-        for word in re.findall(r" +|[^ ]+", text):
-            fits = get_cwidth(word) <= width - len(indent)
-            for part in [word] if fits else re.findall(f".{{1,{longest}}}", word):
-                if used + get_cwidth(part) > width:
-                    yield row
-                    row, used = [("", indent)], len(indent)
-                    if part.isspace():
-                        continue
-                row.append((style, part))
-                used += get_cwidth(part)
-    yield row
-
-
-def labelled(label: str, line: Line, width: int) -> list[Line]:
-    return list(wrap([("bold", label.ljust(LABEL)), *line], width, " " * LABEL))
-
-
-def _marked(runs: list[Run], style: str, marks: str) -> Line:
+def _marked(runs: list[Run], mark: Mark) -> Line:
     line: Line = []
     for run in runs:
-        line += [(style, marks.format(run.text)) if run.changed else ("", run.text), ("", " ")]
+        line += styled([(mark if run.changed else Mark.KEPT, run.text), (Mark.KEPT, " ")])
     return line[:-1]
 
 
-def titles(entry: Entry, choice: int, record: tuple[int, int], width: int) -> list[Line]:
-    old = wording.shown_title(entry.title)
-    if entry.titles:
-        was, now = word_diff(old, entry.titles[choice])
-        before, after = (
-            _marked(was, "ansired", "[-{}-]"),
-            _marked(now, "ansigreen bold", "{{+{}+}}"),
+def titles(entry: Entry, draft: str, width: int) -> list[Line]:
+    """The asker's title, and how the draft changes it if there is one."""
+    old = shown_title(entry.title)
+    if not draft:
+        return labelled("Now", old, width)
+    was, now = word_diff(old, draft)
+    before, after = _marked(was, Mark.REMOVED), _marked(now, Mark.ADDED)
+    return labelled("Now", before, width) + labelled("Draft", after, width)
+
+
+def alternatives(choices: Choices, width: int, brief: bool) -> Iterator[Line]:
+    card, drafts = choices.card, choices.card.entry.titles
+    if not drafts and card.drafts is not Drafts.HIDDEN:
+        yield from labelled(
+            "Draft", [("italic", "none yet" if card.entry.awaits else "none")], width
         )
-        lines = labelled("Now", before, width) + labelled("Draft", after, width)
-    else:
-        lines = labelled("Now", [("", old)], width)
-        lines += labelled("Draft", [("italic", "none; press e to write a title")], width)
-    for number, title in enumerate(entry.titles):
-        if number != choice:
-            lines += labelled(f"  or {number + 1}", [("", title)], width)
-    past = "accepted {} of {}".format(*record) if record[1] else "no record yet"
-    fault = f"{wording.fault_text(entry.faults)} ({past})"
-    return lines + labelled("Fault", [("", fault)], width)
-
-
-def _facts(entry: Entry, now: float) -> str:
-    answers = entry.answer_count or ("has" if entry.answered else 0)
-    return " · ".join(
-        [
-            one_line(" ".join(f"[{tag}]" for tag in entry.tags)) or "no tags",
-            f"asked {wording.ago(entry.creation_date or entry.seen_at, now)}",
-            f"score {entry.score or 0}",
-            f"{answers} answer{'' if answers == 1 else 's'}",
-            f"by {wording.author(entry)}",
-            wording.question_link(entry),
-        ]
-    )
-
-
-def _code(text: str, tags: list[str], width: int) -> Iterator[Line]:
-    language = next((tag for tag in tags if tag in LANGUAGES.values()), "text")
-    lexer = get_lexer_by_name(
-        {"r": "splus"}.get(language, language), stripnl=False, startinline=True
-    )
-    for source in text.split("\n"):  # line by line, so that only what is on screen is lexed
-        line: Line = [("", "│ ")]
-        for kind, part in lexer.get_tokens(source[:400]):
-            style = next((style for base, style in _CODE_STYLES.items() if kind in base), "")
-            line.append((style, part.rstrip("\n")))
-        yield from wrap([*line, ("", source[400:])], width, "│ ")
-
-
-def details(entry: Entry, body: str, now: float, width: int) -> Iterator[Line]:
-    """The part that scrolls. It is made lazily."""
-    yield from wrap([("", _facts(entry, now))], width)
-    if entry.passage:
-        yield from islice(labelled("From", [("italic", f"“{one_line(entry.passage)}”")], width), 3)
-    yield [("", "─" * width)]
-    try:
-        blocks = extract(body or "(The body is no longer kept.)").blocks
-    except ModelError as error:
-        blocks = extract(f"({error})").blocks
-    for block in blocks:
-        yield from (
-            _code(block.text, entry.tags, width) if block.code else wrap([("", block.text)], width)
+    if brief and len(drafts) > 1:
+        yield from labelled(
+            "", f"{choices.number + 1} of {len(drafts)}; 1-{len(drafts)} pick", width
         )
+        return
+    for number, title in enumerate(drafts):
+        if number != choices.number:
+            yield from labelled(f"  or {number + 1}", title, width)
+
+
+def extras(choices: Choices, width: int) -> list[Line]:
+    """What the edit will change besides the title."""
+    parts, total, on = [], len(choices.card.fixes), len(choices.fixes_on)
+    if total:
+        some = "" if on == total else f"{on} of "
+        parts.append(f"{some}{wording.counted(total, 'body fix', 'body fixes')} (f)")
+    if tag := one_line(choices.card.entry.missing_tag):
+        parts.append(f"{'add' if choices.add_tag else 'do not add'} the tag [{tag}] (t)")
+    return labelled("Also", " · ".join(parts), width) if parts else []
+
+
+def passage(entry: Entry, width: int) -> list[Line]:
+    quoted = labelled("From", [("italic", f"“{one_line(entry.passage)}”")], width)
+    return quoted[:PASSAGE_LINES] if entry.passage else []
+
+
+def _tags(entry: Entry) -> str:
+    return one_line(" ".join(f"[{tag}]" for tag in entry.tags)) or "no tags"
+
+
+def in_brief(entry: Entry) -> str:
+    return " · ".join(filter(None, [readers(entry), _tags(entry)]))
+
+
+def about(card: Card, now: float, width: int) -> list[Line]:
+    entry = card.entry
+    parts = [_tags(entry), *wording.facts(entry, now), f"by {author(entry)}", question_link(entry)]
+    return paragraph(" · ".join(parts), width)
+
+
+def related(entry: Entry, width: int) -> Iterator[Line]:
     if entry.related:
-        yield [("bold", "─ Related ".ljust(width, "─"))]
-    for related in entry.related:
-        yield from wrap([("", f"· {related.title}  {related.link}")], width, "  ")
+        yield rule(width, "Related")
+    for other in entry.related:
+        yield from wrap([("", one_line(f"· {other.title} {other.link}"))], width, "  ")

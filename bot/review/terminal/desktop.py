@@ -2,30 +2,47 @@
 
 import base64
 import os
-import shutil
-import subprocess
 import sys
 import threading
 import webbrowser
+from contextlib import suppress
 
+import pyperclip
 from prompt_toolkit.output import Output
 
-_COPIERS = (["pbcopy"], ["wl-copy"], ["xclip", "-selection", "clipboard"])
+PATIENCE = 0.5  # seconds for which the screen waits on the system's clipboard
 
 
-def is_local() -> bool:
-    graphical = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
-    return bool(graphical) and "SSH_CONNECTION" not in os.environ
+def _over_ssh() -> bool:
+    return "SSH_CONNECTION" in os.environ
 
 
-def copy(text: str, terminal: Output) -> None:
-    """OSC 52 asks the terminal itself; some local terminals ignore it, so a tool is asked too."""
+def _copy_locally(text: str) -> bool:
+    """True once the text has been read back, since a clipboard tool can fail in silence."""
+    confirmed = threading.Event()
+
+    def copy_and_check() -> None:
+        with suppress(pyperclip.PyperclipException, OSError, UnicodeError):
+            pyperclip.copy(text)
+            if pyperclip.paste() == text:
+                confirmed.set()
+
+    thread = threading.Thread(target=copy_and_check, daemon=True)
+    thread.start()
+    thread.join(PATIENCE)
+    return confirmed.is_set()
+
+
+def copy(name: str, text: str, terminal: Output) -> str:
+    """Copy the text, and say no more than is known. A terminal never answers OSC 52."""
     terminal.write_raw(f"\x1b]52;c;{base64.b64encode(text.encode()).decode()}\a")
     terminal.flush()
-    if is_local() and (command := next((c for c in _COPIERS if shutil.which(c[0])), None)):
-        quiet = {"input": text.encode(), "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        threading.Thread(target=subprocess.run, args=[command], kwargs=quiet, daemon=True).start()
+    if not _over_ssh() and _copy_locally(text):
+        return f"{name.capitalize()} copied."
+    return f"Asked your terminal to copy the {name}."
 
 
 def browse(url: str) -> bool:
-    return is_local() and webbrowser.open(url)
+    """False if the reviewer's browser is out of reach."""
+    graphical = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    return bool(graphical) and not _over_ssh() and webbrowser.open(url)

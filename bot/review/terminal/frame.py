@@ -1,0 +1,129 @@
+"""One picture of the screen: what is pinned at the top and the bottom, and what scrolls between."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from bot.review import wording
+from bot.review.terminal import card, panels
+from bot.review.terminal.desk import Desk, Mode
+from bot.review.terminal.keys import key_bar
+from bot.review.terminal.lines import LABEL, Line, labelled, paragraph, rule
+from bot.review.terminal.post import body_lines
+from bot.stackexchange.policy import drafts_on
+
+ROOMY_WIDTH, ROOMY_HEIGHT = 60, 22  # below either, the body comes before a card's lesser parts
+LEAST_ROOM = 6  # lines; titles are pinned only if they leave this many to scroll in
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The editor, if it is open, goes between `upper` and `lower`."""
+
+    upper: list[Line]
+    editor_height: int
+    lower: list[Line]
+    room: int  # for the part that scrolls
+
+
+class _Layout:
+    def __init__(self, desk: Desk, width: int, height: int) -> None:
+        self.desk, self.width = desk, width
+        self.small = width < ROOMY_WIDTH or height < ROOMY_HEIGHT
+
+    def headline(self) -> list[Line]:
+        desk, width = self.desk, self.width
+        stale = f"Cards may be stale: {desk.trouble}" if desk.trouble else ""
+        warning = paragraph(stale, width, "bold")[: 1 if self.small else 2]
+        return paragraph(desk.headline, width, "reverse") + warning
+
+    def pinned(self) -> list[Line]:
+        desk = self.desk
+        if desk.mode in (Mode.CARD, Mode.REJECT):
+            return card.titles(desk.card.entry, desk.choices.draft, self.width)
+        return card.titles(desk.card.entry, "", self.width) if desk.mode is Mode.EDIT else []
+
+    def _card(self) -> Iterator[Line]:
+        desk, width, entry = self.desk, self.width, self.desk.card.entry
+        about = card.about(desk.card, desk.session.home.clock.now(), width)
+        brief = self.small or desk.mode is Mode.EDIT
+        if desk.mode is not Mode.EDIT:
+            yield from card.alternatives(desk.choices, width, brief)
+            yield from labelled("Fault", wording.fault(desk.card), width)
+            yield from card.extras(desk.choices, width)
+        if not brief:
+            yield from card.passage(entry, width) + about
+        yield rule(width, card.in_brief(entry) if brief else "")
+        yield from body_lines(desk.card.body, entry.tags, width)
+        if brief:
+            yield from [rule(width), *about]
+        yield from card.related(entry, width)
+
+    def _fixes(self, room: int) -> Iterable[Line]:
+        desk = self.desk
+        rows = panels.fix_rows(desk.choices, desk.cursor, self.width)
+        top = sum(map(len, rows[: desk.cursor]))
+        bottom = sum(map(len, rows[: desk.cursor + 1]))
+        desk.scroll = min(top, max(desk.scroll, bottom - room))  # the cursor stays in view
+        return chain(*rows)
+
+    def scrolling(self, room: int) -> Iterable[Line]:
+        desk, width = self.desk, self.width
+        match desk.mode:
+            case Mode.EMPTY:
+                return [[], *paragraph(desk.why_empty, width)]
+            case Mode.HELP:
+                config = desk.session.home.config
+                drafts = desk.card.drafts if desk.in_hand else drafts_on(config.first_site, config)
+                return panels.help_page(drafts, width)
+            case Mode.FIXES:
+                return self._fixes(room)
+            case Mode.PENDING:
+                return panels.pending_page(desk.handing, width)
+        return self._card()
+
+    def above_editor(self) -> list[Line]:
+        """The starting points that Tab leads to."""
+        others = [] if self.small else self.desk.editor.starts[1:]
+        lines = (labelled("Tab", text, self.width)[:2] for _, text in others)
+        return [rule(self.width), *chain(*lines)]
+
+    def _status(self) -> list[Line]:
+        desk, width = self.desk, self.width
+        if desk.mode is Mode.EDIT:
+            refused = desk.session.home.config.model.refused_words
+            return paragraph(desk.notice or desk.editor.status(desk.card, refused), width, "bold")
+        lines = paragraph(desk.notice, width, "bold")
+        if desk.offers_handover and desk.handing.handover and not desk.overlay:
+            keys = f"g edit page  c copy {desk.handing.next_part}  p see all"
+            link = desk.handing.handover.link
+            roomy = not self.small and link not in desk.notice
+            lines += paragraph(f"{keys}  {link}" if roomy else keys, width)
+        return lines
+
+    def bottom(self) -> list[Line]:
+        desk, lines = self.desk, self._status()
+        if desk.mode is not Mode.EDIT:
+            has_drafts = desk.mode is Mode.CARD and desk.choices.draft
+            policy = wording.POLICIES[desk.card.drafts] if has_drafts else ""
+            fits = len(policy) + len("─  ") <= self.width
+            lines = [rule(self.width, policy if fits else policy.partition(":")[0]), *lines]
+        return lines + paragraph(key_bar(desk, self.width), self.width, "reverse")
+
+
+def frame(desk: Desk, width: int, height: int) -> Frame:
+    """It also brings `desk.scroll` within what there is to see."""
+    layout, editing = _Layout(desk, width, height), desk.mode is Mode.EDIT
+    top, pinned, lower = layout.headline(), layout.pinned(), layout.bottom()
+    above_editor = layout.above_editor() if editing else []
+    typed = LABEL + len(desk.editor.buffer.text)
+    editor_height = min(typed // width + 1, height // 3) if editing else 0
+    room = max(1, height - len(top) - len(above_editor) - editor_height - len(lower))
+    if room - len(pinned) >= LEAST_ROOM:
+        top, pinned, room = top + pinned, [], room - len(pinned)
+    scrolling = chain(pinned, layout.scrolling(room))
+    lines = list(islice(scrolling, desk.scroll + room))
+    desk.scroll = max(0, len(lines) - room)
+    shown = lines[desk.scroll :]
+    blank: list[Line] = [[]] * (room - len(shown))
+    return Frame(top + shown + blank + above_editor, editor_height, lower, room)

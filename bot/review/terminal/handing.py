@@ -1,0 +1,64 @@
+"""Getting accepted edits to the site's form: by the browser, or a part at a time by copying."""
+
+from collections import deque
+
+from prompt_toolkit.output import Output
+
+from bot.errors import BotError
+from bot.review.handover import Handover
+from bot.review.session import ReviewSession
+from bot.review.terminal import desktop
+from storage.log import Entry
+
+LINK = "link"
+
+
+class Handing:
+    """One hand-over is in hand: the last accepted, or the one picked among the pending."""
+
+    def __init__(self, session: ReviewSession, terminal: Output) -> None:
+        self.session, self.terminal = session, terminal
+        self.pending: list[Entry] = []
+        self.place = 0  # in `pending`
+        self.handover: Handover | None = None
+        self.to_copy: deque[tuple[str, str]] = deque()  # (name, text), the next first
+
+    def take(self, handover: Handover | None) -> None:
+        if handover and handover != self.handover:
+            link = handover.prefilled_link
+            parts = {"title": handover.title, "summary": handover.summary, LINK: link}
+            self.to_copy = deque((name, text) for name, text in parts.items() if text)
+        self.handover = handover
+
+    def list_pending(self) -> None:
+        self.pending, self.place = self.session.not_yet_live(), 0
+        self.move(0)
+
+    def move(self, steps: int) -> None:
+        if self.pending:
+            self.place = (self.place + steps) % len(self.pending)
+            self.take(self.session.handover(self.pending[self.place].id))
+
+    def _in_hand(self) -> Handover:
+        if not self.handover:
+            raise BotError("accept a card first, or press p for your earlier edits")
+        return self.handover
+
+    @property
+    def next_part(self) -> str:
+        return self.to_copy[0][0]
+
+    def copy_next(self) -> str:
+        self._in_hand()
+        name, text = self.to_copy[0]
+        self.to_copy.rotate(-1)
+        return desktop.copy(name, text, self.terminal)
+
+    def go(self) -> str:
+        """Without a browser, the link is only offered: the clipboard may hold the title."""
+        handover = self._in_hand()
+        if desktop.browse(handover.prefilled_link):
+            return "Opened the edit page in your browser."
+        while self.next_part != LINK:
+            self.to_copy.rotate(-1)
+        return f"No browser here. Open {handover.link}"

@@ -1,0 +1,113 @@
+"""What each key does, and the bar that names the main ones."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from bot.reports.wording import REASONS
+from bot.review import wording
+from bot.review.terminal.desk import Desk, Mode
+
+_QUEUE = (Mode.CARD, Mode.EMPTY)
+_LINE_BY_LINE = (Mode.CARD, Mode.HELP)
+
+
+class Binding(NamedTuple):
+    keys: str  # prompt_toolkit's names, with spaces between
+    modes: tuple[Mode, ...]
+    action: Callable[[], object]
+    when: Callable[[], bool] = lambda: True
+
+
+def _moving(desk: Desk, page: Callable[[], int]) -> Iterator[Binding]:
+    def scroll(lines: int) -> None:
+        desk.scroll = max(0, desk.scroll + lines)
+
+    def to_fix(steps: int) -> None:
+        desk.cursor = (desk.cursor + steps) % max(1, len(desk.card.fixes))
+
+    def to_pending(steps: int) -> None:
+        desk.handing.move(steps)
+        desk.scroll = 0
+
+    for arrow, letter, step in (("down", "j", 1), ("up", "k", -1)):
+        yield Binding(f"{arrow} {letter}", _LINE_BY_LINE, partial(scroll, step))
+        yield Binding(arrow, (Mode.EDIT,), partial(scroll, step))
+        yield Binding(f"{arrow} {letter}", (Mode.FIXES,), partial(to_fix, step))
+        yield Binding(f"{arrow} {letter}", (Mode.PENDING,), partial(to_pending, step))
+    paged = (*_LINE_BY_LINE, Mode.PENDING)
+    yield Binding("space", paged, lambda: scroll(page()))
+    yield Binding("pagedown", (*paged, Mode.EDIT), lambda: scroll(page()))
+    yield Binding("pageup", (*paged, Mode.EDIT), lambda: scroll(-page()))
+
+
+def bindings(desk: Desk, page: Callable[[], int], leave: Callable[[], None]) -> Iterator[Binding]:
+    """`page` gives the lines by which Space scrolls."""
+    close, editor, handing = partial(desk.open, None), desk.editor, desk.handing
+    on_card = {
+        "a": desk.accept,
+        "e": desk.edit,
+        "w": desk.write,
+        "r": partial(desk.open, Mode.REJECT),
+        "s": desk.skip,
+        "f": desk.show_fixes,
+        "t": desk.switch_tag,
+        "o": desk.visit,
+    } | {key: partial(desk.pick, number) for number, key in enumerate("1234")}
+    for key, action in on_card.items():
+        yield Binding(key, (Mode.CARD,), action)
+    yield Binding("u", _QUEUE, desk.undo)
+    yield Binding("p", _QUEUE, desk.show_pending)
+    yield Binding("? h", _QUEUE, partial(desk.open, Mode.HELP))
+    yield Binding("q", _QUEUE, leave)
+    yield Binding("c-c", tuple(Mode), leave)
+    yield Binding("g", (*_QUEUE, Mode.PENDING), lambda: desk.hand(handing.go()))
+    yield Binding("c", (*_QUEUE, Mode.PENDING), lambda: desk.hand(handing.copy_next()))
+    yield Binding("enter", (Mode.EDIT,), desk.save)
+    yield Binding("tab", (Mode.EDIT,), editor.next_start)
+    yield Binding("w", (Mode.EDIT,), editor.next_start, lambda: editor.untouched)
+    yield Binding("space x", (Mode.FIXES,), lambda: desk.choices.switch_fix(desk.cursor))
+    yield Binding("n", (Mode.FIXES,), lambda: desk.choices.switch_all_fixes())
+    yield Binding("escape", (Mode.EDIT, Mode.REJECT), close)
+    yield Binding("escape enter f q", (Mode.FIXES,), close)
+    yield Binding("escape enter p q", (Mode.PENDING,), close)
+    yield Binding("escape enter <any>", (Mode.HELP,), close)
+
+    def offered(key: str) -> bool:
+        return key in wording.reason_keys(desk.card)
+
+    for key, reason in wording.REASON_KEYS.items():
+        yield Binding(key, (Mode.REJECT,), partial(desk.reject, reason), partial(offered, key))
+    yield from _moving(desk, page)
+
+
+def _named_keys(desk: Desk) -> tuple[list[str], list[str]]:
+    """Those that are named as far as there is room, and those that always are."""
+    match desk.mode:
+        case Mode.CARD:
+            rest = ["s skip", "u undo", "↓ more"]
+            if desk.can_use_draft:
+                return ["a accept", "r reject", "e edit", "w write", *rest], ["? help", "q quit"]
+            return ["a write title", "r reject", *rest, "o open"], ["? help", "q quit"]
+        case Mode.EDIT:
+            tab = ["Tab next start"] if len(desk.editor.starts) > 1 else []
+            return ["Enter save", *tab, "↓ more", "Ctrl-U clear", "Ctrl-W cut word"], ["Esc back"]
+        case Mode.REJECT:
+            reasons = wording.reason_keys(desk.card).items()
+            return [], [f"{key} {REASONS[reason]}" for key, reason in reasons]
+        case Mode.FIXES:
+            return ["Space on/off", "↓ next", "n none/all"], ["Esc back"]
+        case Mode.PENDING if desk.handing.pending and desk.handing.handover:
+            return ["g go", f"c copy {desk.handing.next_part}", "↓ next", "Space more"], [
+                "Esc back"
+            ]
+        case Mode.PENDING | Mode.HELP:
+            return ["↓ more"] if desk.mode is Mode.HELP else [], ["Esc back"]
+    return ["u undo", "p not yet live"], ["? help", "q quit"]
+
+
+def key_bar(desk: Desk, width: int) -> str:
+    optional, always = _named_keys(desk)
+    while optional and len("  ".join(optional + always)) > width:
+        optional.pop()
+    return "  ".join(optional + always)
