@@ -215,6 +215,12 @@ def test_layouts_of_one_table_also_compressed_on_standard_input(text):
     assert [(q.question_id, q.title) for q in found] == [(1, "a"), (2, "b")]
 
 
+@pytest.mark.parametrize("code", ["SELECT id, title, body, score FROM t", "title, body, x = f()"])
+def test_code_that_names_the_fields_is_still_code(code):
+    (found,) = read_stream(io.BytesIO(code.encode()))
+    assert extract(found.body).code == [code]
+
+
 def test_parquet_with_native_types(tmp_path):
     row = {"id": 5.0, "title": b"Bytes", "tags": ["go"], "creation_date": datetime(2023, 3, 4)}
     (found,), _ = read(write_parquet(tmp_path / "part-0", [row | {"score": float("nan")}]))

@@ -27,7 +27,13 @@ def question_columns(names: list[str]) -> int:
 
 
 def is_question_header(line: str) -> bool:
-    return any(question_columns(_names(line, mark)) > 1 for mark in _SEPARATORS)
+    """Strictly, since code such as `SELECT id, title, body, score FROM posts` comes close."""
+    return any(
+        question_columns(names := _names(line, mark)) > 1
+        and (not names[0] or field_of(names[0]))  # R and pandas begin with an unnamed index
+        and "".join(names).isalnum()
+        for mark in _SEPARATORS
+    )
 
 
 def csv_rows(lines: Iterator[str], name: object, fit: Fit, wanted: str) -> Rows:
