@@ -20,10 +20,13 @@ def in_batches(
             yield from zip(batch, work(batch), strict=True)
         return
     running: deque[tuple[list[Item], Future[list[Result]]]] = deque()
-    with ThreadPoolExecutor(workers) as pool:
+    pool = ThreadPoolExecutor(workers)
+    try:
         while (batch := list(islice(remaining, size))) or running:
             if batch:
                 running.append((batch, pool.submit(work, batch)))
             if not batch or len(running) > 2 * workers:
                 done, results = running.popleft()
                 yield from zip(done, results.result(), strict=True)
+    finally:
+        pool.shutdown(cancel_futures=True)

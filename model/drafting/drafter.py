@@ -1,10 +1,11 @@
 """From questions to suggestions, with whichever model a folder holds."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,19 +17,17 @@ from model.drafting.manifest import SHIPPED
 from model.drafting.rules import REFUSED_WORDS
 from model.drafting.steps import Options, draft_batch, embed_batch
 from model.drafting.suggestion import STYLES, Suggestion
+from model.drafting.workers import Result, Work, Workers
 from model.errors import ModelError
 from model.hardware import cores
 from model.questions.question import Question
-
-Result = TypeVar("Result")
-Work = Callable[[Generator[Any, Any], Sequence[Question]], list[Result]]
 
 
 class Drafter:
     def __init__(
         self, folder: Path = SHIPPED, device: str = "auto", refused: Sequence[str] = REFUSED_WORDS
     ) -> None:
-        self.folder, self.device, self.refused = folder, device, refused
+        self.folder, self.refused = folder, refused
         self.generator = generator = open_generator(folder, device, cores())
         self.version = generator.version
         self.provider, self.note = generator.device.provider, generator.device.note
@@ -60,17 +59,20 @@ class Drafter:
 
     @cached_property
     def _single_threaded(self) -> Generator[Any, Any]:
-        return open_generator(self.folder, self.device, threads=1)
+        opened = open_generator(self.folder, self.generator.device.name, threads=1)
+        # Another model may have been put in the folder since this one was opened.
+        return opened if opened.version == self.version else self.generator
 
     def _each(
         self, work: Work[Result], questions: Iterable[Question]
     ) -> Iterator[tuple[Question, Result]]:
         """One batch shares the cores; more than one get a core each, if the model prefers that."""
-        generator, remaining = self.generator, iter(questions)
-        size, workers = generator.batch_size, generator.workers
+        size, at_once = self.generator.batch_size, self.generator.workers
+        remaining = iter(questions)
         first = list(islice(remaining, size + 1))
-        if len(first) > size and workers > 1:
-            generator = self._single_threaded
-        else:
-            workers = 1
-        yield from in_batches(partial(work, generator), chain(first, remaining), size, workers)
+        questions = chain(first, remaining)
+        if len(first) <= size or at_once == 1:
+            yield from in_batches(partial(work, self.generator), questions, size, 1)
+            return
+        with closing(Workers(self._single_threaded, self.folder, at_once - 1)) as workers:
+            yield from in_batches(partial(workers.run, work), questions, size, at_once)

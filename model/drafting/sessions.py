@@ -31,6 +31,11 @@ class Device:
     note: str = ""  # why CUDA is not in use
 
     @property
+    def name(self) -> str:
+        """What to ask `on_device` for, to get this device again and no other."""
+        return "cuda" if self.provider == CUDA else "cpu-float" if self.floats else "cpu"
+
+    @property
     def memory(self) -> str:
         """ONNX Runtime's name for where this device keeps its tensors."""
         return "cuda" if self.provider == CUDA else "cpu"

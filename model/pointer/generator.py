@@ -28,8 +28,9 @@ from model.pointer.text.vocabulary import ASKER, EDITOR, Vocabulary
 
 MAX_THREADS = 4  # for one batch; the matrices are too small for more
 MAX_WORKERS = 8
-CPU_BATCH = 6  # questions; it fits the cache
-CUDA_BATCH, CUDA_WORKERS = 64, 2
+CPU_BATCH, CUDA_BATCH = 32, 64  # questions
+CPU_SEARCH = 8  # questions searched together, so that what they read stays in the CPU's cache
+MAX_CUDA_WORKERS = 6  # each takes its own share of the GPU's memory
 
 
 class Input(NamedTuple):
@@ -56,10 +57,10 @@ class PointerGenerator(Generator[Input, Output]):
         self.search = Search(self.vocabulary, BEAMS)
         self.runtime = on_device(device, partial(Runtime, folder, min(threads, MAX_THREADS)))
         self.device = self.runtime.device
-        if self.device.provider == CUDA:
-            self.batch_size, self.workers = CUDA_BATCH, CUDA_WORKERS
-        else:
-            self.batch_size, self.workers = CPU_BATCH, min(cores(), MAX_WORKERS)
+        on_cuda = self.device.provider == CUDA
+        self.batch_size = CUDA_BATCH if on_cuda else CPU_BATCH
+        self.search_size = CUDA_BATCH if on_cuda else CPU_SEARCH
+        self.workers = min(cores(), MAX_CUDA_WORKERS if on_cuda else MAX_WORKERS)
 
     @abstractmethod
     def diagnose(self, label_chances: list[float]) -> Diagnosis: ...
@@ -68,12 +69,21 @@ class PointerGenerator(Generator[Input, Output]):
     def drafts_by_rule(self, prepared: Prepared) -> list[str]: ...
 
     def generate(self, inputs: Sequence[Input], skip_good: bool) -> list[Output]:
+        # Questions of like length are searched together, so that little of the work is padding.
+        order = sorted(range(len(inputs)), key=lambda i: len(inputs[i].source.copy_spans))
+        outputs: dict[int, Output] = {}
+        for start in range(0, len(order), self.search_size):
+            group = order[start : start + self.search_size]
+            outputs.update(zip(group, self._search([inputs[i] for i in group]), strict=True))
+        return [outputs[i] for i in range(len(inputs))]
+
+    def _search(self, inputs: Sequence[Input]) -> list[Output]:
         decoding = self.runtime.encode([given.source for given in inputs])
-        found = self.search.run(decoding.step, [given.style for given in inputs])
+        found = self.search.run(decoding.step, [given.style for given in inputs], decoding.keep)
         return list(map(Output, found, decoding.diagnosis.tolist(), decoding.vectors))
 
     def embed(self, inputs: Sequence[Input]) -> Array:
-        return self.runtime.encode([given.source for given in inputs]).vectors
+        return self.runtime.vectors([given.source for given in inputs])
 
     def to_text(self, prepared: Prepared, given: Input, output: Output) -> Generated:
         source, diagnosis = given.source, self.diagnose(output.label_chances)

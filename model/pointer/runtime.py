@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from model.arrays import Array
-from model.drafting.sessions import Device, OrtValue, open_session
+from model.drafting.sessions import CUDA, Device, OrtValue, open_session
 from model.pointer.settings import ENCODE_OUTPUTS, STEP_OUTPUTS
 from model.pointer.text.source import FIRST_SPAN, Source, collate
 
@@ -31,6 +31,7 @@ class Runtime:
         self.encoded_names = [output.name for output in self.encoder.get_outputs()]
         self.state_names = [name for name in self.encoded_names if name.startswith("state")]
         self.step_inputs = {item.name for item in self.stepper.get_inputs()}
+        self.memory_names = [name for name in self.step_inputs if name.startswith("memory")]
         if device.floats:  # only a run proves that CUDA works
             one = np.ones((1, 1), np.int64)
             trial = collate([Source([], [1], [1], [FIRST_SPAN])])
@@ -53,6 +54,10 @@ class Runtime:
         stacked = map(_stack, zip(*singles, strict=True))
         return Decoding(self, list(map(OrtValue.ortvalue_from_numpy, stacked)))
 
+    def vectors(self, sources: Sequence[Source]) -> Array:
+        batches = [sources] if self.device.floats else [[source] for source in sources]
+        return np.concatenate([self.encoder.run(["vector"], collate(b))[0] for b in batches])
+
 
 class Decoding:
     """One batch being decoded. Its memory and state stay on the device between steps."""
@@ -62,9 +67,27 @@ class Decoding:
         self.runtime, self.encoded = runtime, encoded
         self.diagnosis: Array = encoded["diagnosis"].numpy().copy()
         self.vectors: Array = encoded["vector"].numpy().copy()
+        self.memory: dict[str, Array] = {}  # as arrays, once a question has been dropped
         self.binding = runtime.stepper.io_binding()
         for name in runtime.step_inputs & encoded.keys():
             self.binding.bind_ortvalue_input(name, encoded[name])
+
+    def keep(self, wanted: Array) -> Array:
+        """Drop the questions that `wanted` [B] leaves out. Returns the other rows, reordered."""
+        rows = np.arange(len(wanted))
+        if self.runtime.device.provider == CUDA:  # there, a smaller batch takes as long
+            return rows
+        size = int(wanted.sum())
+        # The last questions move into the gaps, so that little is copied.
+        gaps, moved = rows[:size][~wanted[:size]], rows[size:][wanted[size:]]
+        if not self.memory:
+            self.memory = {name: self.encoded[name].numpy() for name in self.runtime.memory_names}
+        for name, memory in self.memory.items():
+            for gap, row in zip(gaps, moved, strict=True):
+                memory[gap] = memory[row]
+            self.binding.bind_cpu_input(name, memory[:size])
+        rows[gaps] = moved
+        return rows[:size]
 
     def step(self, words: Array, parents: Array) -> list[Array]:
         """words, parents [B, K] -> probabilities and ids [B, K, CANDIDATES], and word logits."""

@@ -19,6 +19,7 @@ REPEAT_PENALTY = 1.0  # for a content word's second use; a third is refused
 SIBLING_PENALTY = 2.0
 REFUSED = -1e6
 Step = Callable[[Array, Array], list[Array]]
+Keep = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,14 @@ class Search:
         refused |= (ids == END) & ((unclosed != 0) | (length < MIN_WORDS))[..., None]
         return refused * REFUSED - uses * REPEAT_PENALTY  # type: ignore[no-any-return]
 
-    def run(self, step: Step, styles: Sequence[int]) -> list[list[Hypothesis]]:
-        """Each question's finished titles, best first."""
+    def run(
+        self, step: Step, styles: Sequence[int], keep: Keep | None = None
+    ) -> list[list[Hypothesis]]:
+        """Each question's finished titles, best first.
+
+        `keep` is told which rows of the batch are still being searched. It may drop the others,
+        and returns the rows that the next step will take.
+        """
         batch, beams = len(styles), self.beams
         rows = np.arange(batch)[:, None]
         history = np.array(styles, np.int64)[:, None, None]  # [B, K, t]
@@ -67,6 +74,7 @@ class Search:
         finished: list[list[Hypothesis]] = [[] for _ in styles]
         best = np.full(batch, REFUSED / 100)
         active = np.ones(batch, bool)
+        questions = np.arange(batch)  # the question in each row
         for length in range(1, MAX_WORDS + 2):
             chances, ids, word_logits = step(np.ascontiguousarray(history[..., -1]), parents)
             logs = np.log(chances + 1e-30)
@@ -81,7 +89,7 @@ class Search:
             for b, k, n in zip(*done.nonzero(), strict=True):
                 word_logs = [*trail[b, k, :, 0].tolist(), float(logs[b, k, n])]
                 logits_of_words = [*trail[b, k, 1:, 1:].tolist(), word_logits[b, k].tolist()]
-                finished[b].append(
+                finished[questions[b]].append(
                     Hypothesis(history[b, k, 1:].tolist(), word_logs, logits_of_words)
                 )
                 best[b] = max(best[b], scores[b, k, n] / length)
@@ -96,4 +104,10 @@ class Search:
             latest = np.concatenate([logs[rows, beam, rank][..., None], word_logits[rows, beam]], 2)
             trail = np.concatenate([trail[rows, beam], latest[:, :, None]], 2)
             unclosed = unclosed[rows, beam] ^ self.pair_bits.take(words, mode="clip")
+            if keep and not active.all():
+                kept = keep(active)
+                history, trail, totals = history[kept], trail[kept], totals[kept]
+                unclosed, parents, best = unclosed[kept], parents[kept], best[kept]
+                active, questions = active[kept], questions[kept]
+                batch, rows = len(kept), rows[: len(kept)]
         return [sorted(found, key=lambda h: -h.score) for found in finished]

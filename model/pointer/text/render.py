@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
 
 from model.pointer.text.passages import Part
 from model.pointer.text.source import Source
@@ -24,17 +23,6 @@ _CONSONANT_SOUND = re.compile(r"(?i:[bcdgjkpqtvwyz])|[FLMNRSflmnrs][a-z]?[aeiou]
 
 def _word_at(words: Sequence[str], i: int) -> str:
     return words[i] if 0 <= i < len(words) else ""
-
-
-def _after(before: str, word: str, source: Source) -> list[str]:
-    """How the body spells the word where it follows the same word: `Boot` after `Spring`."""
-    return [
-        second
-        for passage in source.passages
-        if Part.TAGS < passage.part < Part.CODE
-        for first, second in pairwise(passage.words)
-        if second.lower() == word and first.lower() == before
-    ]
 
 
 def _cased(
@@ -59,14 +47,15 @@ def _cased(
     else:
         options = [*usual[:1], *literal] if literal else [*usual, *written, word, word.capitalize()]
     ambiguous = len(set(options)) > 1 and before not in FUNCTION_WORDS
-    phrased = _after(before, word, source) if ambiguous else []
+    # How the body spells it after the same word: `Boot` after `Spring`.
+    phrased = source.phrases.get((before, word), []) if ambiguous else []
 
     def score(form: str) -> float:
         evidence = (form in written) + 2 * (form in usual[:1])
         evidence += 3 * (form in phrased and form != word)
         return evidence + (0.0 if first else logits[shape(form)])
 
-    form = max(options, key=score)
+    form = max(options, key=score) if len(options) > 1 else options[0]
     if first and shape(form) == LOWER and (plain or (word.isalpha() and word not in literal)):
         return form.capitalize()
     return form
@@ -141,7 +130,7 @@ def _braces(written: str, match: re.Match[str]) -> str:
 def render(
     ids: Sequence[int], casing: Sequence[Sequence[float]], source: Source, vocabulary: Vocabulary
 ) -> str:
-    written = " ".join(passage.text for passage in source.passages)
+    written = source.text
     text = written.lower()
     words, casing = zip(
         *_mended(source.words_of(ids, vocabulary), casing, source, text), strict=True

@@ -1,7 +1,10 @@
 """What a network reads of one question. Training and serving both build it here."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
 
 from model.arrays import Array, pad
 from model.pointer.text.passages import Part, Passage, choose
@@ -39,6 +42,20 @@ class Source:
     extra_words: dict[str, int] = field(default_factory=dict)
     # A word in lower case -> each spelling that the question has, and where.
     forms: dict[str, list[tuple[str, Part]]] = field(default_factory=dict)
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(passage.text for passage in self.passages)
+
+    @cached_property
+    def phrases(self) -> dict[tuple[str, str], list[str]]:
+        """Two words running in the body, in lower case -> how the second is spelled there."""
+        found = defaultdict(list)
+        for passage in self.passages:
+            if Part.TAGS < passage.part < Part.CODE:
+                for first, second in pairwise(passage.words):
+                    found[first.lower(), second.lower()].append(second)
+        return dict(found)
 
     def id_of(self, word: str, vocabulary: Vocabulary) -> int | None:
         return vocabulary.ids.get(word) or self.extra_words.get(word)
