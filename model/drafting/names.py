@@ -13,6 +13,8 @@ _LETTERS = re.compile(r"[A-Za-z]+(?:'[A-Za-z]+)?|'\w+")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _PRODUCT = re.compile(r"[A-Z][A-Za-z\d]*(?:\.(?:js|io|NET))?")
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")  # of `DigitalOcean` or `HTML5`
+_WORD_CHARACTER = re.compile(r"\w")
+_GOES_ON = re.compile(r"\w|(?<=\d)\.\d|(?<=\b[a-z])(?:#|\+\+)")  # after `get`, `3.1` or `c`
 _GAP = "[ .-]?"
 _BEFORE_SENTENCE = frozenset(["", '"', "'", ":", "?", ".", "-"])
 
@@ -23,12 +25,15 @@ def _has(text: str, pattern: str) -> bool:
 
 def _holds_whole(text: str, word: str) -> bool:
     """`get_user` is not in `get_user_name`, nor `3.1` in `3.11` or `3.1.4`, nor `c` in `c#`."""
-    if word not in text:
-        return False
-    start = r"(?<!\w)" if word[0].isalnum() else ""
-    end = r"(?!\w)" if word[-1].isalnum() else ""
-    longer = r"(?!\.\d)" if word[-1].isdigit() else r"(?!#|\+\+)" if len(word) == 1 else ""
-    return re.search(start + re.escape(word) + end + longer, text) is not None
+    start = text.find(word)  # far quicker than compiling a pattern for each word
+    while start >= 0:
+        end = start + len(word)
+        joined_before = start > 0 and word[0].isalnum() and _WORD_CHARACTER.match(text, start - 1)
+        joined_after = word[-1].isalnum() and _GOES_ON.match(text, end)
+        if not joined_before and not joined_after:
+            return True
+        start = text.find(word, start + 1)
+    return False
 
 
 def _is_product(word: str) -> bool:
@@ -91,5 +96,7 @@ def invented(title: str, question_text: str) -> list[str]:
     return [
         word
         for word, before, after in zip(words, ["", *words], [*words[1:], ""], strict=False)
-        if is_word(word) and not _is_grounded(word, before, after, question_text, text)
+        if word not in FUNCTION_WORDS
+        and is_word(word)
+        and not _is_grounded(word, before, after, question_text, text)
     ]

@@ -1,0 +1,22 @@
+import argparse
+from pathlib import Path
+
+from tests.tools import judging
+from tests.tools.judging.scores import score
+from tests.tools.judging.sheets import write_sheets
+
+parser = argparse.ArgumentParser(
+    description=judging.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+)
+commands = parser.add_subparsers(required=True)
+sheets = commands.add_parser("sheets")
+sheets.set_defaults(run=write_sheets)
+for name in ("questions", "outputs", "folder", "key"):
+    sheets.add_argument(name, type=Path)
+sheets.add_argument("--unselected", action="store_true", help="every best draft of the writer's")
+scores = commands.add_parser("score")
+scores.set_defaults(run=score)
+for name in ("folder", "key", "--labels"):
+    scores.add_argument(name, type=Path)
+given = vars(parser.parse_args())
+given.pop("run")(**given)

@@ -1,0 +1,73 @@
+"""Blind sheets: a question and two titles for each item, with nothing to tell who wrote which."""
+
+import json
+from random import Random
+
+from model.drafting.decide import decide
+from model.drafting.drafter import Drafter
+from model.drafting.prepare import prepare
+from model.drafting.rules import REFUSED_WORDS
+from model.text.extract import extract
+from model.writer.calibration import calibrated, load_calibration
+from tests.tools.writer_outputs import load, read_rows
+
+SHEET_SIZE = 50
+BODY_ROOM, END_ROOM = 2500, 600  # characters
+INSTRUCTIONS = """\
+Each item is a question with two titles, in random order. Read it, and write one line:
+
+    number | A, B or tie | ok or fix for A | ok or fix for B
+
+Name the title that is better overall: clear, true to what the body asks, and making an expert
+want to answer. One that misstates the question, invents something, quotes an error wrongly or is
+garbled loses, however fluent. Polish alone does not win: if both say the same and neither has a
+real defect, it is a tie. A title is ok if it could stand on the site as it is, and an editor would
+not bother with it.
+"""
+
+
+def writers_suggestion(question, output):
+    prepared = prepare(question)
+    return decide(prepared, calibrated(prepared, output), load_calibration(), REFUSED_WORDS)
+
+
+def _item(number, question, titles):
+    body = "\n".join(block.text for block in extract(question.body).blocks)
+    if len(body) > BODY_ROOM:
+        body = f"{body[: BODY_ROOM - END_ROOM]}\n[...]\n{body[-END_ROOM:]}"
+    tags = ", ".join(question.tags)
+    return f"\n===== {number}\nTags: {tags}\n{body}\n-----\nA: {titles[0]}\nB: {titles[1]}\n"
+
+
+def _results(questions, outputs, unselected):
+    """A record for each model and question."""
+    rows = list(outputs)
+    made = {"writer": [writers_suggestion(questions[row], outputs[row]) for row in rows]}
+    if not unselected:
+        made["small"] = [s for _, s in Drafter().suggest(questions[row] for row in rows)]
+    for model, suggestions in made.items():
+        for row, s in zip(rows, suggestions, strict=True):
+            shown = s.titles and (s.report or unselected)
+            record = {"model": model, "row": row, "question_id": questions[row].question_id}
+            record |= {"report": s.report, "surest": s.surest, "confidence": s.confidence}
+            yield record | {"draft": s.titles[0] if shown else None}
+
+
+def write_sheets(questions, outputs, folder, key, unselected):
+    questions, random = read_rows(questions), Random(0)
+    results = list(_results(questions, load(outputs), unselected))
+    pairs = sorted({(result["row"], result["draft"]) for result in results if result["draft"]})
+    # Dealing the sorted pairs puts a question's two drafts on different sheets.
+    count = -(-len(pairs) // SHEET_SIZE)
+    folder.mkdir(parents=True, exist_ok=True)
+    places = {}
+    for sheet in range(count):
+        text, dealt = INSTRUCTIONS, pairs[sheet::count]
+        for row, draft in random.sample(dealt, len(dealt)):
+            titles, number = random.sample([questions[row].title, draft], 2), len(places) + 1
+            places[row, draft] = {"number": number, "side": "AB"[titles.index(draft)]}
+            text += _item(number, questions[row], titles)
+        (folder / f"sheet-{sheet + 1:02}.txt").write_text(text, encoding="utf-8")
+    placed = [result | places.get((result["row"], result["draft"]), {}) for result in results]
+    key.write_text(json.dumps(placed), encoding="utf-8")
+    print(f"{len(pairs)} items on {count} sheets")
