@@ -14,7 +14,7 @@ from sqlite_utils import Database
 
 from bot.config import Config, load
 from bot.errors import BotError
-from model.drafting.manifest import SHIPPED, reading_manifest
+from model.drafting.manifest import SHIPPED, holds_writer
 from model.writer import store
 from storage.database import connect
 
@@ -77,8 +77,7 @@ class Home:
         if not self.config.model.path:
             return None
         folder = self.folder / Path(self.config.model.path).expanduser()
-        with reading_manifest(folder) as saved:
-            return folder if (saved.get("kind") == "writer") == writer else None
+        return folder if holds_writer(folder) == writer else None
 
     def small_folder(self) -> Path:
         return self._configured_model(writer=False) or SHIPPED

@@ -17,11 +17,11 @@ from model.pointer.nets.transformer import Transformer
 from model.pointer.settings import Settings
 from model.pointer.training import pretrained, recipes, shipped
 from model.pointer.training.examples import source_of
-from model.pointer.training.run import Run
 from model.pointer.training.teacher import labelling, prompts
 from model.questions.question import Question
 from model.text.extract import extract
 from model.training import corpus
+from model.training.run import Run
 from model.training.schedules import Stage
 from tests.fakes import samples, write_jsonl
 
@@ -101,7 +101,11 @@ def test_the_teacher_writes_imagines_and_grades_and_its_student_is_served(site, 
     (found,) = bot("suggest", "--model", out, "--json", input=json.dumps(asked(8))).rows
     assert found["titles"][0].startswith("How to")
 
-    resumed = shipped.Distillation(Run(out), site)
+    assert "Already finished" in bot("train", site, "--preset", "minilm", "--out", out).stderr
+    longer = bot("train", site, "--preset", "minilm", "--out", out, "--steps", 99, status=1)
+    assert "other options" in longer.stderr
+
+    resumed = shipped.Distillation(Run(out), corpus.research_pools(site))
     assert [question.body for question in resumed.teacher_labels] == [
         r["body"] for r in made["teacher_labels"]
     ]

@@ -1,5 +1,4 @@
 import json
-import socket
 import subprocess
 import sys
 
@@ -11,18 +10,24 @@ from hypothesis import strategies as st
 
 from model.drafting.confidence import Calibration
 from model.drafting.manifest import SHIPPED
+from model.errors import ModelError
 from model.pointer.folder import open_folder
+from model.pointer.settings import Settings
 from model.pointer.text.paper import code_tokens
 from model.pointer.text.vocabulary import Vocabulary
 from model.pointer.training import calibration, paper, run
 from model.pointer.training.examples import Tasks
 from model.pointer.training.objective import TitleObjective
 from model.questions.question import Question
+from model.questions.readers import read_questions
 from model.training import corpus, schedules
 from model.training.curriculum import Curriculum
 from model.training.loop import Trainer
+from model.training.run import Fingerprint, Run
 from model.training.schedules import Stage
+from model.training.seen import trained_on, write_record
 from tests.fakes import ROOT, question, samples, seed, write_jsonl
+from tests.torchrun import torchrun
 
 CODE = (
     "<pre>for row in rows_{0}:  # each row\n    print(row.name_{0}, 'text', 12, total(row))</pre>"
@@ -74,15 +79,15 @@ def test_the_papers_filters():
 
 def test_clones_are_removed_from_the_test_set():
     asked = Question(references=("How to do it?",))
-    seen, other = paper.Pair(asked, list("aabb")), paper.Pair(asked, list("cdcd"))
+    seen, other = paper.Pair(asked, list("aabb"), asked), paper.Pair(asked, list("cdcd"), asked)
     vocabulary = paper.learn_vocabulary([seen, other], 1)
-    clone = paper.Pair(asked, list("baba"))
+    clone = paper.Pair(asked, list("baba"), asked)
     assert paper.without_clones([clone, other], [seen], np.eye(7), vocabulary) == [other]
 
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
     vocabulary, recipe = Vocabulary.load(SHIPPED), (Stage(4, {"bodies": 3}, (1.0, 0.5)),)
-    settings = run.Settings(30522, len(vocabulary.words), "default", 64, 64, 8, 1, 1)
+    settings = Settings(30522, len(vocabulary.words), "default", 64, 64, 8, 1, 1)
 
     pools = {"bodies": [corpus.own_title(asked) for asked in samples()]}
 
@@ -101,35 +106,86 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
 
 def test_two_processes_train_the_papers_model_and_the_bot_serves_it(tmp_path, bot):
     data, out = write_jsonl(tmp_path / "pairs.jsonl", pairs(60)), tmp_path / "paper"
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    torchrun = (
-        f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
-    )
-    train = f"-m bot train {data} --preset paper --out {out} --steps 30"
-    train += " --embedding-width 16 --without coverage"
-    subprocess.run([sys.executable, *torchrun.split(), *train.split()], cwd=ROOT, check=True)
+    options = "--preset paper --steps 30 --embedding-width 16 --without coverage".split()
+    torchrun("-m", "bot", "train", data, *options, "--out", out)
     settings = open_folder(out).settings
     assert (settings.embedding_width, settings.copy, settings.coverage) == (16, True, False)
     found = bot("suggest", out / "validation.jsonl", "--model", out, "--json").rows
     assert len(found) == 3 and all(row["titles"][0].startswith("How to print") for row in found)
+    learned = trained_on(out)
+    assert sum(map(learned, read_questions(data))) == 54  # all but the validation and test pairs
+    assert not any(map(learned, read_questions(out / "validation.jsonl")))
+    assert "Already finished" in bot("train", data, *options, "--out", out).stderr
+    other = bot("train", data, *options, "--without", "copy", "--out", out, status=1)
+    assert "other options" in other.stderr
 
 
-def test_training_continues_from_the_shipped_model_on_accepted_titles(tmp_path, bot, home, db):
-    seed(home, db, question(1))
-    bot("verdict", 1, "edit", "--title", "How to drop repeated items from a list?")
-    result = bot("train", "--accepted", "--out", tmp_path / "own", "--steps", 2)
-    assert "1 faulty" in result.stderr
-    assert open_folder(tmp_path / "own").version != open_folder(SHIPPED).version
+def test_a_run_on_accepted_titles_is_served_and_never_overwritten(tmp_path, bot, home, db, api):
+    def choose(number):
+        api.add([question(number)])
+        seed(home, db, question(number))
+        bot("verdict", number, "edit", "--title", "How to drop repeated items from a list?")
+
+    def files():
+        return {file.name: file.stat().st_mtime_ns for file in out.iterdir()}
+
+    choose(1)
+    out = tmp_path / "own"
+    train = ("train", "--accepted", "--out", out, "--steps", 2)
+    assert "1 faulty" in bot(*train).stderr
+    assert open_folder(out).version != open_folder(SHIPPED).version
     row = json.dumps({"title": "List problem", "body": question(1).body})
-    (found,) = bot("suggest", "--model", tmp_path / "own", "--json", input=row).rows
+    (found,) = bot("suggest", "--model", out, "--json", input=row).rows
     assert "list" in found["titles"][0]
+    assert trained_on(out)(question(1))
+
+    written = files()
+    again = bot(*train).stderr
+    assert "Already finished" in again and "Done" not in again
+    assert "a model, with other options" in bot(*train, "--steps", 3, status=1).stderr
+    assert "another starting model" in bot(*train, "--from", out, status=1).stderr
+    choose(2)
+    assert "other questions or titles" in bot(*train, status=1).stderr
+    assert files() == written
+    (out / "run.json").unlink()  # as earlier releases left their folders
+    assert "already holds a model" in bot(*train, status=1).stderr
 
 
-def test_training_never_overwrites_a_model(tmp_path, bot):
-    (tmp_path / "model.json").write_text("{}")
-    data = write_jsonl(tmp_path / "pairs.jsonl", pairs(3))
-    assert "already holds a model" in bot("train", data, "--out", tmp_path, status=1).stderr
+def test_an_export_that_fails_leaves_no_model_and_no_files(tmp_path):
+    with pytest.raises(OSError), Run(tmp_path).exporting() as folder:
+        (folder / "model.json").write_text("{}")
+        raise OSError("the disk is full")
+    assert not any(tmp_path.iterdir())
+
+
+def test_two_runs_never_share_a_folder(tmp_path):
+    first, second = (Fingerprint("continue", "", data, "") for data in "ab")
+    refused = pytest.raises(ModelError, match="another run")
+    with Run(tmp_path).claimed(first, []), refused, Run(tmp_path).claimed(second, []):
+        pass
+    assert json.loads((tmp_path / "run.json").read_text())["questions"] == "a"
+
+
+def test_a_training_question_is_known_in_another_file_and_after_an_edit(tmp_path):
+    assert not trained_on(tmp_path)(question(1))
+    rows = [question(1, body="<p>Is <code>a &amp; b</code> fast?</p>"), Question("Only a title")]
+    write_record(tmp_path, rows, ())
+    learned = trained_on(tmp_path)
+    assert learned(Question("Retitled", "is a & b\r\nfast?"))
+    assert learned(question(1, body="Rewritten"))
+    assert not learned(question(1, body="Rewritten", site="superuser"))
+    assert not learned(Question("Another title"))
+
+
+def test_without_torch_the_help_works_and_the_extra_is_named(tmp_path):
+    without_torch = "import sys; sys.modules['torch'] = None; from bot.cli import main; main()"
+
+    def train(*arguments):
+        command = [sys.executable, "-c", without_torch, "train", *arguments]
+        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+
+    assert "writer-base" in train("--help").stdout
+    assert "needs the train extra" in train("--accepted", "--out", tmp_path).stderr
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 4)), min_size=1, max_size=4))

@@ -1,13 +1,30 @@
 """The train command."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
-from bot.cli.common import EXISTING, FOLDER, say
+from bot import training
+from bot.cli.common import EXISTING, FOLDER
 from bot.cli.files import read_files
 from bot.home import Home
+from bot.training import CONTINUE, MINILM, PAPER, PRESETS, WRITER, WRITER_BASE
+from model.pointer.training.paper_options import PaperOptions
+from model.training.run import Run
+
+
+def _check(request: training.Request, has_paper_options: bool) -> None:
+    preset, files = request.preset, request.files
+    goes_on = preset in (None, CONTINUE, WRITER)
+    if has_paper_options and preset != PAPER:
+        raise click.UsageError("the options marked `paper` need --preset paper")
+    if (request.start or request.accepted) and not goes_on:
+        raise click.UsageError("--from and --accepted need --preset continue or writer")
+    if preset in (MINILM, WRITER_BASE) and (len(files) != 1 or not files[0].is_dir()):
+        raise click.UsageError(f"--preset {preset} takes one folder of *-train.jsonl.xz files")
+    if not files and not request.accepted:
+        or_accepted = ", or --accepted" if goes_on else ""
+        raise click.UsageError(f"give FILES to train on{or_accepted}")
 
 
 @click.command()
@@ -20,14 +37,15 @@ from bot.home import Home
 )
 @click.option(
     "--preset",
-    type=click.Choice(["continue", "minilm", "paper"]),
-    default="continue",
-    show_default=True,
-    help="Go on from a model, repeat the shipped model's recipe, or train Code2Que.",
+    type=click.Choice(PRESETS),
+    help="continue and writer go on from the small model and from the writer. writer-base and "
+    "minilm repeat their recipes. paper trains Code2Que. Default: go on from the one that serves.",
 )
-@click.option("--from", "start", type=FOLDER, help="continue: the model. Default: the shipped one.")
 @click.option(
-    "--accepted", is_flag=True, help="continue: also learn the titles that people chose in the log."
+    "--from", "start", type=FOLDER, help="The model to go on from. Default: the shipped one."
+)
+@click.option(
+    "--accepted", is_flag=True, help="Also learn the titles that people chose in the log."
 )
 @click.option("--steps", type=click.IntRange(1), help="Stretch or shrink the preset's schedule.")
 @click.option(
@@ -48,7 +66,7 @@ from bot.home import Home
 def train(
     files: tuple[Path, ...],
     out: Path,
-    preset: str,
+    preset: str | None,
     start: Path | None,
     accepted: bool,
     steps: int | None,
@@ -58,36 +76,12 @@ def train(
     embedding_width: int | None,
 ) -> None:
     """Train a model and export it. The same command resumes a run that was stopped."""
-    if preset != "paper" and (language or without or threshold or embedding_width):
-        raise click.UsageError("the options marked `paper` need --preset paper")
-    if preset != "continue" and (start or accepted):
-        raise click.UsageError("--from and --accepted need --preset continue")
-    if preset == "minilm" and (len(files) != 1 or not files[0].is_dir()):
-        raise click.UsageError("--preset minilm takes one folder of *-train.jsonl.xz files")
-    if not files and not accepted:
-        raise click.UsageError(
-            "give FILES to train on" + ", or --accepted" * (preset == "continue")
-        )
-    if not all(map(find_spec, ("torch", "onnxscript", "safetensors"))):
-        raise click.ClickException('training needs the train extra: pip install ".[train]"')
-    from bot.evaluation.references import with_references
-    from model.drafting.manifest import SHIPPED
-    from model.pointer.training import run, shipped
-
-    job = run.Run(out, steps)
-    if preset == "minilm":
-        shipped.from_minilm(job, files[0])
-    elif preset == "paper":
-        # Copy and coverage are both made of attention.
-        off = ("attention", "copy", "coverage") if "attention" in without else without
-        shape = dict.fromkeys(off, False) | {"embedding_width": embedding_width or 300}
-        run.code2que(
-            job, read_files(files), run.PaperOptions(language or "", threshold or 2, shape)
-        )
-    else:
-        questions = list(read_files(files))
-        if accepted:
-            with Home.from_environment().connect() as db:
-                questions += [question for question in with_references(db) if question.references]
-        run.continue_from(job, start or SHIPPED, questions)
-    say(f"Done. Compare it: bot replay --model current --model {out}")
+    paper = PaperOptions(
+        language or "",
+        threshold or PaperOptions.threshold,
+        embedding_width or PaperOptions.embedding_width,
+        without,
+    )
+    request = training.Request(files, Run(out, steps), preset, start, accepted, paper)
+    _check(request, any([language, without, threshold, embedding_width]))
+    training.train(Home.from_environment(), request, read_files)

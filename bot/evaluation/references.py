@@ -81,13 +81,13 @@ def _logged(db: Database, entry: Entry) -> Logged:
     return Logged(replace(question, references=(title,)), _from_draft(db, entry, title, approval))
 
 
-def logged(db: Database) -> Iterator[Logged]:
+def logged(db: Database, imported: bool = True) -> Iterator[Logged]:
     """Each question whose body is kept. Its reference is the reviewer's title, or failing that a
     real, clean title from the site; one that was rolled back is none."""
-    rows = (_logged(db, entry) for entry in log.everything(db, imported=True))
+    rows = (_logged(db, entry) for entry in log.everything(db, imported))
     return (row for row in rows if row.question.body)
 
 
-def with_references(db: Database) -> Iterator[Question]:
+def with_references(db: Database, imported: bool = True) -> Iterator[Question]:
     """The log to learn from. An accepted draft counts, since a person approved it."""
-    return (row.question for row in logged(db))
+    return (row.question for row in logged(db, imported))

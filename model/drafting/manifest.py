@@ -41,6 +41,11 @@ def reading_manifest(folder: Path) -> Iterator[Any]:
         raise _damaged(folder / MANIFEST) from None
 
 
+def holds_writer(folder: Path) -> bool:
+    with reading_manifest(folder) as saved:
+        return "kind" in saved and bool(saved["kind"] == "writer")
+
+
 def verify(folder: Path, checksums: Mapping[str, int]) -> None:
     """Make sure that every file is as it was written."""
     for name, expected in checksums.items():

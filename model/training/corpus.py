@@ -67,6 +67,10 @@ def research_pools(folder: Path) -> Pools:
     return pools
 
 
+def every_question(pools: Pools) -> list[Question]:
+    return [question for pool in pools.values() for question in pool]
+
+
 def own_pools(questions: Iterable[Question]) -> Pools:
     """An operator's pools: corrected titles, and the titles of well-received questions."""
     pools: Pools = defaultdict(list)

@@ -1,7 +1,7 @@
 """The examples of each step. They depend on the step alone, so a run can resume anywhere."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple, Protocol
@@ -9,12 +9,10 @@ from typing import Any, NamedTuple, Protocol
 import torch
 from torch import Tensor
 
-from model.questions.question import Question
-from model.training.corpus import Pools
-from model.training.feeding import Arrays, Batch
+from model.training.feeding import Arrays, Batch, Pace
 from model.training.schedules import Recipe, draws
 
-Task = Callable[[Question, Random], Any]
+Task = Callable[[Any, Random], Any]  # makes an example from one row of a pool
 
 
 class Objective(Protocol):
@@ -26,6 +24,8 @@ class Objective(Protocol):
 
     @property
     def network(self) -> Any: ...
+
+    def pace(self, device: torch.device) -> Pace: ...
 
     def collate(self, examples: list[Any]) -> Arrays: ...
 
@@ -60,7 +60,7 @@ def _batches(examples: list[Any], limit: int) -> Iterator[list[Any]]:
 
 
 class Curriculum(NamedTuple):
-    pools: Pools
+    pools: Mapping[str, Sequence[Any]]
     tasks: dict[str, Task]
     recipe: Recipe
 
@@ -74,8 +74,8 @@ class Curriculum(NamedTuple):
                 total += len(numbers)
                 for n in (n for n in numbers if n % world == rank):
                     epoch, at = divmod(n, len(pool))
-                    question = pool[_order(name, epoch, len(pool))[at]]
-                    example = self.tasks[name](question, Random(f"{name}{n}"))
+                    row = pool[_order(name, epoch, len(pool))[at]]
+                    example = self.tasks[name](row, Random(f"{name}{n}"))
                     kinds[example.kind].append(example)
         return [
             MicroBatch(kind, objective.collate(batch), len(examples))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -18,6 +18,18 @@ Arrays = dict[str, Array]
 Batch = dict[str, Tensor]
 
 
+class Pace(NamedTuple):
+    """What suits a network on a device. None of it changes what is learned."""
+
+    tokens: int  # in one forward pass, with padding; a pass takes at least one example
+    report_every: int  # steps
+    save_every: int
+
+
+def gpu_memory(device: torch.device) -> int:
+    return int(torch.cuda.get_device_properties(device).total_memory)
+
+
 def choose_device() -> torch.device:
     if torch.cuda.is_available():
         torch.backends.cuda.enable_cudnn_sdp(False)  # it compiles a kernel for every new shape
@@ -25,9 +37,12 @@ def choose_device() -> torch.device:
     return torch.device("cpu")
 
 
+def has_bf16(device: torch.device) -> bool:
+    return device.type == "cuda" or bool(torch.cpu._is_avx512_bf16_supported())
+
+
 def fast_arithmetic(device: torch.device) -> torch.autocast:
-    has_bf16 = device.type == "cuda" or bool(torch.cpu._is_avx512_bf16_supported())
-    return torch.autocast(device.type, torch.bfloat16, has_bf16)
+    return torch.autocast(device.type, torch.bfloat16, has_bf16(device))
 
 
 def aligned(ids: Array, filler: int = 0) -> Array:

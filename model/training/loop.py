@@ -1,12 +1,9 @@
 """The training loop: resumable, and shared among processes when started by torchrun."""
 
 import gc
-import os
 import signal
-import sys
 import time
 from collections import defaultdict
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,11 +16,8 @@ from torch.distributed.optim import ZeroRedundancyOptimizer
 from model.errors import ModelError
 from model.training.curriculum import Curriculum, MicroBatch, Objective
 from model.training.feeding import choose_device, fast_arithmetic, prepared, to_device
-from model.training.schedules import learning_rate_scale
-
-CHECKPOINT = "checkpoint.pt"
-BATCH_TOKENS = 1800  # padded tokens in one forward pass, sized for a CPU's cache
-TOKEN_BYTES = 600_000  # of a GPU's memory, for each of them
+from model.training.run import CHECKPOINT, announce, rank, world_size
+from model.training.schedules import learning_rate_scale, total_steps
 
 
 class Trainer:
@@ -34,18 +28,14 @@ class Trainer:
         self.device = choose_device()
         self.objective, self.folder = objective, folder
         self.network = objective.network.to(self.device)
-        self.rank = int(os.environ.get("RANK", 0))
-        self.world = int(os.environ.get("WORLD_SIZE", 1))
+        self.rank, self.world = rank(), world_size()
         if self.world > 1:
             dist.init_process_group("nccl" if self.device.type == "cuda" else "gloo")
         self.optimizers = objective.optimizers()
         self.rates = [group["lr"] for group in self._groups()]
-        self.limit, self.report_every, self.save_every = BATCH_TOKENS, 20, 100
-        if self.device.type == "cuda":
-            self.limit = torch.cuda.get_device_properties(self.device).total_memory // TOKEN_BYTES
-            self.report_every, self.save_every = 100, 2000
+        self.pace = objective.pace(self.device)
         self.step = 0
-        self.stopping = False
+        self.signalled = self.stopping = False  # this process was asked to stop; any was
         folder.mkdir(parents=True, exist_ok=True)
         if (folder / CHECKPOINT).exists():
             self._resume(torch.load(folder / CHECKPOINT, map_location="cpu", mmap=True))
@@ -54,14 +44,11 @@ class Trainer:
         return [group for optimizer in self.optimizers for group in optimizer.param_groups]
 
     def _resume(self, saved: dict[str, Any]) -> None:
-        if saved["settings"] != asdict(self.network.settings):
-            raise ModelError(
-                f"{self.folder} holds a run with other data or options; use a new --out"
-            )
         self.network.load_state_dict(saved["network"])
         for optimizer, state in zip(self.optimizers, saved["optimizers"], strict=True):
             optimizer.load_state_dict(state)
         self.step = saved["step"]
+        announce(f"resuming after step {self.step}")
 
     def save(self) -> None:
         for optimizer in self.optimizers:
@@ -69,7 +56,6 @@ class Trainer:
                 optimizer.consolidate_state_dict()
         if self.rank == 0:
             saved = {
-                "settings": asdict(self.network.settings),
                 "network": self.network.state_dict(),
                 "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
                 "step": self.step,
@@ -109,13 +95,15 @@ class Trainer:
     ) -> dict[str, Tensor]:
         torch.manual_seed(self.step * self.world + self.rank)
         means = self._backward(micro_batches, total)
+        self.stopping = self.signalled
         if self.world > 1:
             self._sum_gradients()
-        nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+        norm = nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         for group, full in zip(self._groups(), self.rates, strict=True):
             group["lr"] = full * rate
-        for optimizer in self.optimizers:
-            optimizer.step()
+        if norm.isfinite():  # one overflow would spoil every weight
+            for optimizer in self.optimizers:
+                optimizer.step()
         self.network.zero_grad()
         self.step += 1
         return means
@@ -124,35 +112,50 @@ class Trainer:
         found = {name: [step[name] for step in recent if name in step] for name in recent[-1]}
         means = [f"{name} {torch.stack(values).mean():.3f}" for name, values in found.items()]
         pace = f"{(time.monotonic() - since) / len(recent):.3f} s/step"
-        print(f"step {self.step}/{steps}", *means, pace, sep="  ", file=sys.stderr)
+        announce("  ".join([f"step {self.step}/{steps}", *means, pace]))
+
+    def _on_signal(self, *_: object) -> None:
+        if not self.signalled:
+            announce("stopping after this step")
+        self.signalled = True
 
     def run(self, curriculum: Curriculum, until: int | None = None) -> None:
         """Train to step `until`, or to the recipe's end, and save. A signal stops it, saved."""
-        steps = sum(stage.steps for stage in curriculum.recipe)
+        steps = total_steps(curriculum.recipe)
         remaining = range(self.step, steps if until is None else until)
-        signals: list[int] = []
         stops = (signal.SIGINT, signal.SIGTERM)
-        handlers = [signal.signal(s, lambda number, _: signals.append(number)) for s in stops]
+        handlers = [signal.signal(number, self._on_signal) for number in stops]
+        try:
+            self._train(curriculum, remaining, steps)
+        finally:
+            for number, handler in zip(stops, handlers, strict=True):
+                signal.signal(number, handler)
+        if self.step < remaining.stop:
+            raise ModelError(f"stopped at step {self.step}; run the same command to resume")
+
+    def _train(self, curriculum: Curriculum, remaining: range, steps: int) -> None:
         self.network.train()
         gc.freeze()  # the pools are large, and no collection will ever free them
         recent, since = [], time.monotonic()
-        work = partial(curriculum.micro_batches, self.objective, self.limit, self.rank, self.world)
+        limit = self.pace.tokens
+        work = partial(curriculum.micro_batches, self.objective, limit, self.rank, self.world)
         for micro_batches, total in prepared(work, remaining):
-            self.stopping = bool(signals)
-            recent.append(
-                self._optimize(
-                    micro_batches, total, learning_rate_scale(curriculum.recipe, self.step)
-                )
-            )
+            rate = learning_rate_scale(curriculum.recipe, self.step)
+            recent.append(self._optimize(micro_batches, total, rate))
             last = self.stopping or self.step == remaining.stop
-            if self.rank == 0 and (last or self.step % self.report_every == 0):
+            if last or self.step % self.pace.report_every == 0:
                 self._report(recent, steps, since)
                 recent, since = [], time.monotonic()
-            if last or self.step % self.save_every == 0:
+            if last or self.step % self.pace.save_every == 0:
                 self.save()
             if last:
                 break
-        for number, handler in zip(stops, handlers, strict=True):
-            signal.signal(number, handler)
-        if self.step < remaining.stop:
-            raise ModelError(f"stopped at step {self.step}; run the same command to resume")
+
+
+def fit(objective: Objective, curriculum: Curriculum, folder: Path) -> bool:
+    """Train or resume, to the recipe's end. True in the one process that should export."""
+    trainer = Trainer(objective, folder)
+    trainer.run(curriculum)
+    if trainer.world > 1:
+        dist.destroy_process_group()
+    return trainer.rank == 0

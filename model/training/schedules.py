@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-WARM_UP = 40  # steps, at the start of each stage
+WARM_UP = 40  # steps, over which the rate climbs from zero
 
 
 @dataclass(frozen=True)
@@ -11,16 +11,21 @@ class Stage:
     steps: int
     mix: dict[str, int]  # pool -> examples a step
     rates: tuple[float, float]  # share of the full learning rate at the first and last step
+    warms_up: bool = True
 
 
 Recipe = tuple[Stage, ...]
+
+
+def total_steps(recipe: Recipe) -> int:
+    return sum(stage.steps for stage in recipe)
 
 
 def scaled(recipe: Recipe, steps: int | None) -> Recipe:
     """Stretch or shrink the recipe's stages to `steps` in all."""
     if steps is None:
         return recipe
-    total = sum(stage.steps for stage in recipe)
+    total = total_steps(recipe)
     lengths = [stage.steps * steps // total for stage in recipe[:-1]]
     lengths.append(steps - sum(lengths))
     return tuple(replace(stage, steps=n) for stage, n in zip(recipe, lengths, strict=True))
@@ -31,8 +36,9 @@ def learning_rate_scale(recipe: Recipe, step: int) -> float:
     for stage in recipe:
         if step < stage.steps:
             first, last = stage.rates
-            warm = min(1.0, (step + 1) / min(WARM_UP, 1 + stage.steps // 10))
-            return warm * (first + (last - first) * step / stage.steps)
+            rate = first + (last - first) * step / stage.steps
+            warm_up = min(WARM_UP, 1 + stage.steps // 10) if stage.warms_up else 1
+            return rate * min(1.0, (step + 1) / warm_up)
         step -= stage.steps
     raise IndexError("the recipe has ended")
 

@@ -17,6 +17,7 @@ from model.pointer.nets.network import Encoded, Network, average
 from model.pointer.settings import CASING
 from model.pointer.text.source import INPUTS, TOKEN_FEATURES_INPUT, TOKEN_IDS_INPUT, collate
 from model.pointer.text.vocabulary import PAD
+from model.pointer.training import recipes
 from model.pointer.training.examples import IGNORE, JUDGED, TITLES, Example
 from model.pointer.training.graded_drafts import collate_drafts, draft_losses
 from model.training.feeding import Arrays, Batch, aligned
@@ -40,6 +41,7 @@ class TitleObjective:
     """
 
     loss_weights = LOSS_WEIGHTS
+    pace = staticmethod(recipes.pace)
 
     def __init__(self, network: Network, topics: Encoder | None = None) -> None:
         self.network, self.topics = network, topics

@@ -28,6 +28,7 @@ HELD_OUT = 3000  # pairs for validation, and as many for the test; a twentieth e
 class Pair:
     question: Question  # its code, its language as the one tag, and its title as the reference
     tokens: list[str]
+    original: Question
 
 
 def mine(questions: Iterable[Question], language: str = "") -> list[Pair]:
@@ -35,7 +36,8 @@ def mine(questions: Iterable[Question], language: str = "") -> list[Pair]:
     for question in questions:
         if (not language or language in question.tags) and (tokens := pair_tokens(question)):
             tags = (language or language_of(question.tags),)
-            pairs.append(Pair(replace(code_only(question), tags=tags), [t.lower() for t in tokens]))
+            code = replace(code_only(question), tags=tags)
+            pairs.append(Pair(code, [token.lower() for token in tokens], question))
     if not pairs:
         raise ModelError("no question passes the paper's filters; docs/training.md lists them")
     return pairs

@@ -1,6 +1,12 @@
 """The schedules of the pointer networks and of their teacher."""
 
+import torch
+
+from model.training.feeding import Pace, gpu_memory
 from model.training.schedules import Recipe, Stage
+
+CPU_TOKENS = 1800  # in one forward pass, sized for a CPU's cache
+TOKEN_BYTES = 600_000  # of a GPU's memory, for each token
 
 _TEACHER = {"faulty": 36, "sound": 28, "judged": 32, "bodies": 28, "poor": 12, "imagine": 40}
 _LABELLED = {"faulty": 20, "corrected": 20, "sound": 24}
@@ -14,6 +20,12 @@ FROM_MINILM: Recipe = (
     Stage(1000, _GRADED | {"student_drafts": 144, "judged": 40}, (0.5, 0.0)),
 )
 PAPER: Recipe = (Stage(2000, {"code": 32}, (1.0, 0.0)),)
+
+
+def pace(device: torch.device) -> Pace:
+    if device.type == "cuda":
+        return Pace(gpu_memory(device) // TOKEN_BYTES, report_every=100, save_every=2000)
+    return Pace(CPU_TOKENS, report_every=20, save_every=100)
 
 
 def continuing(sizes: dict[str, int]) -> Recipe:

@@ -1,8 +1,6 @@
 """The shipped model's recipe: tune a large teacher, then distil it into the small model."""
 
 import json
-import os
-import sys
 import zlib
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -18,7 +16,7 @@ from model.pointer.training import lexicon, pretrained, recipes
 from model.pointer.training.calibration import calibrate
 from model.pointer.training.examples import Tasks
 from model.pointer.training.objective import TitleObjective
-from model.pointer.training.run import Run
+from model.pointer.training.run import digest_pools, write_graphs, write_rest
 from model.pointer.training.student_drafts import draft_titles
 from model.pointer.training.teacher import labelling
 from model.pointer.training.teacher.tuning import Teacher
@@ -26,6 +24,7 @@ from model.questions.question import Question
 from model.training import corpus, schedules
 from model.training.curriculum import Curriculum
 from model.training.loop import Trainer
+from model.training.run import Fingerprint, Run, announce, digest, world_size
 
 SYNTHETIC = 150_000  # questions
 _SAVED = ("title", "body", "tags", "references", "label", "graded")
@@ -58,12 +57,9 @@ def _held_back(question: Question) -> bool:
 class Distillation:
     """A large teacher labels questions, and the small model, its student, learns from them."""
 
-    def __init__(self, run: Run, data: Path) -> None:
-        if int(os.environ.get("WORLD_SIZE", 1)) > 1:
-            raise ModelError("--preset minilm runs as one process; start it without torchrun")
-        self.run = run
-        self.pools = corpus.research_pools(data)
-        if not (run.folder / "vocabulary.json").exists():
+    def __init__(self, run: Run, pools: corpus.Pools) -> None:
+        self.run, self.pools = run, pools
+        if not (run.resuming or run.finished):
             edited = [q for q in self.pools["faulty"] + self.pools["sound"] if q.references]
             titles = [q.references[0] for q in self.pools["titles"] + self.pools["bodies"]]
             tokenizer = pretrained.minilm_tokenizer()
@@ -116,6 +112,7 @@ class Distillation:
             pretrained.from_minilm(self.vocabulary), pretrained.topic_encoder()
         )
         trainer = Trainer(objective, self.run.folder)
+        trainer.save()  # from here on, the teacher's files in the folder belong to this run
         recipe = schedules.scaled(recipes.FROM_MINILM, self.run.steps)
         curriculum = Curriculum(self.pools, self.tasks, recipe)
         for done, stage in enumerate(recipe, 1):
@@ -129,14 +126,22 @@ class Distillation:
                 self.pools["student_drafts"] = _cached(
                     path, lambda: self._grade_student_drafts(trainer)
                 )
-            trainer.run(curriculum, sum(stage.steps for stage in recipe[:done]))
+            trainer.run(curriculum, schedules.total_steps(recipe[:done]))
         return objective.network
 
 
 def from_minilm(run: Run, data: Path) -> None:
-    if not torch.cuda.is_available():
-        print("torch finds no GPU, and this recipe takes weeks on a CPU", file=sys.stderr)
-    distillation = Distillation(run, data)
-    network = distillation.train()
-    run.export(network, distillation.pools, distillation.tasks)
-    run.finish(network, calibrate(network, distillation.vocabulary, corpus.labelled_train(data)))
+    if world_size() > 1:
+        raise ModelError("--preset minilm runs as one process; start it without torchrun")
+    pools, labelled = corpus.research_pools(data), corpus.labelled_train(data)
+    schedule = [schedules.scaled(r, run.steps) for r in (recipes.TEACHER, recipes.FROM_MINILM)]
+    questions = digest_pools(pools | {"calibration": labelled})
+    fingerprint = Fingerprint("minilm", pretrained.MINILM, questions, digest(schedule))
+    with run.claimed(fingerprint, corpus.every_question(pools) + labelled):
+        if not torch.cuda.is_available():
+            announce("torch finds no GPU, and this recipe takes weeks on a CPU")
+        distillation = Distillation(run, pools)
+        network, vocabulary = distillation.train(), distillation.vocabulary
+        with run.exporting() as folder:
+            write_graphs(network, Curriculum(pools, distillation.tasks, schedule[1]), folder)
+            write_rest(network, vocabulary, calibrate(network, vocabulary, labelled), folder)

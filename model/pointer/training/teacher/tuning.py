@@ -14,6 +14,7 @@ from model.arrays import pad
 from model.pointer.nets.bart import BEGIN, BLANK, OPENING, POSITIONS, STOP, Bart, Memory
 from model.pointer.text.source import Source
 from model.pointer.text.vocabulary import Vocabulary
+from model.pointer.training import recipes
 from model.pointer.training.examples import IGNORE, JUDGED, source_of
 from model.pointer.training.graded_drafts import grade_losses, mean, stacked
 from model.pointer.training.teacher.prompts import as_text
@@ -43,6 +44,7 @@ class TeacherExample:
 
 class Teacher:
     loss_weights = {"words": 1.0, "diagnosis": 0.3, "grade": 1.5, "ranking": 0.09}
+    pace = staticmethod(recipes.pace)
 
     def __init__(self, network: Bart, tokenizer: Any, vocabulary: Vocabulary) -> None:
         self.network, self.tokenizer, self.vocabulary = network, tokenizer, vocabulary

@@ -1,0 +1,1 @@
+"""Tuning the writer's adapter. Needs the `train` extra."""
