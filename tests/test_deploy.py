@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -55,3 +56,10 @@ def test_each_reviewer_enters_the_container_under_their_own_name(tmp_path, varia
         "bot",
         "review",
     ]
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Debian 12's Python, like all before 3.11.5, matches `(?:x)*+` wrongly. Use `(?>(?:x)*)`."""
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{+[\d,]+\}+)\+")
+    files = [path for name in ("bot", "model", "storage") for path in (ROOT / name).rglob("*.py")]
+    assert [path for path in files if possessive.search(path.read_text("utf-8"))] == []

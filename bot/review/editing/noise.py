@@ -9,9 +9,11 @@ from bot.review.editing.phrases import GENERAL_TOPICS, NOISE
 LONGEST = 120  # characters in a closing remark
 MAX_RUN = 8  # phrases in a row
 
-_SENTENCE = re.compile(r"(?=\S)(?:[^.?!\n]|[.?!]++(?![\sA-Z]|\Z)|\n(?=[a-z])|(?<=:)\s++)*+[.?!]*")
+_SENTENCE = re.compile(
+    r"(?=\S)(?>(?:[^.?!\n]|[.?!]++(?![\sA-Z]|\Z)|\n(?=[a-z])|(?<=:)\s++)*)[.?!]*"
+)
 _SMILEY = r"(?:[:;]-?[()D](?!\w)|[☺😀😊🙂🙏])"
-_GAP = re.compile(rf"(?:[\s,.!?]|{_SMILEY})*+(?:(?:and|so)\s+)?", re.IGNORECASE)
+_GAP = re.compile(rf"(?>(?:[\s,.!?]|{_SMILEY})*)(?:(?:and|so)\s+)?", re.IGNORECASE)
 _FULL_STOP = re.compile(r"[.!?]|\n(?![a-z])")
 _FIRST_WORD = re.compile(r"(?![Oo]r\b)[A-Za-z][a-z'’]*(?=,?\s)")
 _SUBJECT = re.compile(r"(?:i|im|my|we|how|what|can)\b", re.IGNORECASE)

@@ -10,7 +10,7 @@ from bot.review.editing.spellings import APOSTROPHES, MISSPELLINGS, NAMES, OPENE
 NEARBY = 40  # characters on each side of a word that a rule may read
 
 _WORD = re.compile(
-    r"(?<![^\s(,])[A-Za-z]++(?:['’][a-z]++|\+\+|#|5)?+(?=[,.?!:;)]*+(?:\s|\Z)|,[A-Za-z])"
+    r"(?<![^\s(,])[A-Za-z]++(?>['’][a-z]++|\+\+|#|5|)(?=[,.?!:;)]*+(?:\s|\Z)|,[A-Za-z])"
 )
 _SENTENCE_END = re.compile(
     r"(?:\b(?!(?i:etc|vs|eg|ie|ex|al|co|inc|approx|no|incl|resp|viz)\b)[A-Za-z]{2,}(?: ?\.| ?[?!]+)"
