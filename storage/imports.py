@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from sqlite_utils import Database
@@ -31,8 +32,8 @@ class Past(NamedTuple):
 
 
 _COLUMNS = Past._fields[:-1]
-_INSERT = f"""INSERT INTO questions (id, seen_at, state, origin, {", ".join(_COLUMNS)})
-    VALUES (?, ?, 'imported', 'import', {", ".join("?" * len(_COLUMNS))})"""
+_QUESTIONS = f"questions (id, seen_at, state, origin, {', '.join(_COLUMNS)})"
+_ROWS_AT_ONCE = 50  # in one INSERT, which opens the table and each of its indexes only once
 _UPDATE = f"UPDATE questions SET {', '.join(f'{name} = ?' for name in _COLUMNS)} WHERE id = ?"
 _SELECT = f"""SELECT {", ".join(_COLUMNS)}, coalesce(body, '')
     FROM questions LEFT JOIN bodies USING (id) WHERE id = ? AND state = 'imported'"""
@@ -76,6 +77,13 @@ def _stored_ids(db: Database, questions: Sequence[Past]) -> dict[tuple[str, int]
     }
 
 
+def _insert(db: Database, table: str, rows: Sequence[tuple[object, ...]]) -> None:
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        marks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+        db.conn.execute(f"INSERT INTO {table} VALUES {marks}", list(chain.from_iterable(some)))
+
+
 def store(db: Database, questions: Sequence[Past], now: float) -> tuple[int, int]:
     """Returns how many were new, and how many completed a stored one."""
     with writing(db):
@@ -89,7 +97,7 @@ def store(db: Database, questions: Sequence[Past], now: float) -> tuple[int, int
             else:
                 ids[key] = last_id = last_id + 1
                 new[last_id] = question
-        db.conn.executemany(_INSERT, [(id_, now, *row[:-1]) for id_, row in new.items()])
-        bodies = [(id_, row.body) for id_, row in new.items()]
-        db.conn.executemany("INSERT INTO bodies VALUES (?, ?)", bodies)
+        rows = [(id_, now, "imported", "import", *row[:-1]) for id_, row in new.items()]
+        _insert(db, _QUESTIONS, rows)
+        _insert(db, "bodies", [(id_, row.body) for id_, row in new.items()])
         return len(new), sum(_complete(db, id_, question) for id_, question in again)

@@ -3,8 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -16,6 +15,7 @@ _ACCOUNTING = re.compile(r"\((.+)\)|(.+)-")  # (2) and 2- for -2
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TAG = re.compile(r"""[^<>|,;\s\[\](){}"']+""")
 
+_EPOCH = datetime(1970, 1, 1)
 _DAY = 86_400
 _UNIX_SECONDS = (10**8, 10**10)  # 1973 to 2286
 _SERIAL_DAYS = (36_526, 73_051)  # 2000 to 2100, as spreadsheets count them
@@ -32,7 +32,8 @@ def text(value: Any) -> str:
     if not isinstance(value, str):
         raise Unreadable("is not text")
     try:
-        value.encode()  # far quicker than a search for the lone surrogates that JSON can hold
+        if not value.isascii():
+            value.encode()  # far quicker than a search for the lone surrogates that JSON can hold
     except UnicodeEncodeError:
         return _SURROGATE.sub("\ufffd", value)
     return value
@@ -51,7 +52,7 @@ def titles_by_name(value: Any) -> dict[str, str]:
 
 def tags(value: Any) -> tuple[str, ...]:
     if isinstance(value, list):
-        value = " ".join(texts([v.get("name") if isinstance(v, Mapping) else v for v in value]))
+        value = " ".join(texts([v.get("name") if isinstance(v, dict) else v for v in value]))
     return tuple(_TAG.findall(text(value).lower().removeprefix("c(")))  # R writes c("a", "b")
 
 
@@ -140,9 +141,10 @@ def _moment(value: str) -> datetime | int:
         raise Unreadable("is not a date like 2024-01-31 09:30")
     if _DECIMAL.fullmatch(written) and len(written) != len("20240131"):
         return _counted_date(_number(written))
-    with suppress(ValueError):
+    try:
         return datetime.fromisoformat(written)
-    return _written_date(written)
+    except ValueError:
+        return _written_date(written)
 
 
 def timestamp(value: Any) -> int:
@@ -155,4 +157,4 @@ def timestamp(value: Any) -> int:
         moment = _counted_date(value if type(value) is int else _number(value))
     if isinstance(moment, int):
         return moment
-    return int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+    return int(moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds())
