@@ -11,8 +11,8 @@ from model.writer.folder import FLOAT16, INT8, Config, cache_names, graph_file
 from model.writer.tree import Prediction, Tree
 
 # In tokens. The cache takes 192 KiB for each, and a pass about as much for each that it reads.
-CPU_CACHE, CUDA_CACHE = 3_200, 32_768
-CPU_PASS, CUDA_PASS = 448, 8_192
+CPU_CACHE, CUDA_CACHE = 3_200, 16_384
+CPU_PASS, CUDA_PASS = 448, 4_096
 HIDDEN = -30_000  # added to the attention scores of what a token must not see
 MIN_WIDTH = 2  # a width of 1 takes another kernel, whose rounding differs from a batch's
 OUTPUTS = ("best", "chosen", "of_classes")

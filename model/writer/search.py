@@ -22,8 +22,8 @@ ALTERNATIVES = ("short", "light")  # one greedy draft of each, beside the defaul
 DOUBTED = 0.5  # below this, alternatives are worth their time
 CLEARLY_GOOD = 0.8  # above this, no draft would be reported
 LIKELY_TAG = math.log(0.5)  # a main tag is spelled out if its first token is this likely
-# The most nodes that a search adds: each draft may be read again for its grade, after a cue.
-ROOM = 2 * BEAMS * MAX_STEPS + BEAMS * MAX_TAG_STEPS + 16
+# The most nodes that a search adds, besides the cues: a draft may be read again for its grade.
+ROOM = 2 * BEAMS * MAX_STEPS + BEAMS * MAX_TAG_STEPS
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Prompt:
     style: str
     alternatives: bool
     tag_names: list[str]
+    beams: int = BEAMS
 
     def __len__(self) -> int:
         return len(self.body) + len(self.tags) + len(self.title)
@@ -53,7 +54,7 @@ class QuestionSearch:
         self.tags_end = self.tree.extend(self.body_end, prompt.tags)
         self.title_end = self.tree.extend(self.tags_end, prompt.title)
         self.labels: list[float] = []
-        self.searches = {prompt.style: self._search(prompt.style, BEAMS)}
+        self.searches = {prompt.style: self._search(prompt.style, prompt.beams)}
         self.tag_search: BeamSearch | None = None
         self.graded: dict[tuple[int, ...], int] = {}  # a draft's tokens -> the node of its grade
 
@@ -139,7 +140,7 @@ def write(
     questions = [QuestionSearch(prompt, layout) for prompt in prompts]
     waiting = sorted(questions, key=lambda question: -len(question.prompt))
     while waiting:
-        capacity = len(waiting[0].prompt) + ROOM
+        capacity = len(waiting[0].prompt) + ROOM + sum(map(len, layout.cues.values()))
         size = network.cache_tokens // capacity
         _run(network, waiting[:size], capacity, skip_good)
         del waiting[:size]
