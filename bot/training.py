@@ -12,12 +12,14 @@ from bot.errors import BotError
 from bot.evaluation.references import with_references
 from bot.home import Home
 from model.drafting.manifest import SHIPPED, holds_writer
+from model.errors import ModelError
 from model.pointer.training.paper_options import PaperOptions
 from model.questions.question import Question
 from model.questions.readers import dump_files
 from model.questions.readers.files import format_suffix
 from model.training.run import AlreadyFinished, Run, announce
 from model.training.seen import trained_on
+from model.writer import store
 
 CONTINUE, WRITER, WRITER_BASE, MINILM, PAPER = (
     "continue",
@@ -50,6 +52,13 @@ class Request:
     paper: PaperOptions
 
 
+def _writer_serves(home: Home) -> bool:
+    try:
+        return home.writer_folder() is not None
+    except ModelError:  # model.path may name the folder that this run will make
+        return store.installed() is not None
+
+
 def _has_dump(paths: Sequence[Path]) -> bool:
     files = (file for path in paths for file in (path.rglob("*") if path.is_dir() else [path]))
     return any(format_suffix(file) in dump_files.SUFFIXES for file in files)
@@ -62,7 +71,7 @@ def _choose_preset(home: Home, request: Request) -> str:
         raise BotError(f"{request.start} holds no writer; leave out --preset writer, or --from")
     if request.preset:
         return request.preset
-    if request.start or not home.writer_folder():
+    if request.start or not _writer_serves(home):
         return CONTINUE
     if _has_dump(request.files):
         announce(f"Training the small model. {_DUMP_TERMS}")
@@ -109,7 +118,7 @@ def _train_pointer(home: Home, request: Request, preset: str, read: Reader) -> N
     elif preset == MINILM:
         shipped.from_minilm(request.run, request.files[0])
     else:
-        if home.writer_folder():
+        if _writer_serves(home):
             announce(_WRITER_SERVES)
         questions = _own_questions(home, request, preset, read)
         run.continue_from(request.run, request.start or SHIPPED, questions)

@@ -171,7 +171,8 @@ def test_two_processes_go_on_from_a_tuned_writer_as_one_does(tmp_path, bot, base
     assert [learned(Question(body=toy("error", n)["body"])) for n in (50, 0, 7)] == [1, 1, 0]
 
 
-def test_the_plain_command_trains_the_model_that_serves(tmp_path, bot, data):
+def test_the_plain_command_trains_the_model_that_serves(tmp_path, bot, data, make_home):
+    make_home('[model]\npath = "../out"')  # which is not there yet
     install_tiny_writer(tmp_path / "models")
     assert "Tuning the writer" in bot("train", data, "--out", tmp_path / "out").stderr
     assert read_manifest(tmp_path / "out").version.startswith("writer-")

@@ -115,6 +115,7 @@ class Run:
         except Timeout:
             raise ModelError(f"another run is training in {self.folder}") from None
         with lock:
+            self._check(fingerprint)  # another run may have ended in the meantime
             if not self.resuming:
                 seen.write_record(self.folder, questions, seen.read_record(start) if start else ())
                 text = json.dumps(asdict(fingerprint), indent=2)
