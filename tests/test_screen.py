@@ -171,6 +171,14 @@ def test_a_swept_card_shows_its_views(home, db):
         db.execute("UPDATE questions SET holder = NULL, held_until = 0")
 
 
+def test_the_passage_is_a_starting_point_and_can_be_joined_to_another(home, db):
+    seed(home, db, question(1, body="<p>My list has repeats after i merge two files.</p>"))
+    db.execute("UPDATE drafts SET passage = 'My list has repeats after i merge two files.'")
+    desk = open_desk(home, db)
+    desk.write(), desk.editor.buffer.insert_text(": "), desk.editor.insert_next_start()
+    assert desk.editor.title == "List problem 1: My list has repeats after I merge two files"
+
+
 def new_draft(db):
     draft = Draft("m2", State.OPEN, [OTHER], ["vague"])
     drafts.store(db, 1, draft, Stage.NONE), drafts.publish(db, 1, draft, [], 0)

@@ -27,7 +27,8 @@ class Card:
 
     @cached_property
     def starting_points(self) -> list[StartingPoint]:
-        return starting_points(self.entry.title, self.entry.tags, self.body[:MAX_BODY])
+        entry = self.entry
+        return starting_points(entry.title, entry.tags, self.body[:MAX_BODY], entry.passage)
 
     @property
     def version(self) -> int:

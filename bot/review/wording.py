@@ -22,6 +22,7 @@ STARTS = {
     "title": "the asker's title",
     "question": "their asking sentence",
     "error": "their error line",
+    "passage": "a passage of theirs",
 }
 _TITLE_KEYS = {
     Drafts.HANDED_OVER: {

@@ -1,4 +1,4 @@
-"""Draws the README's picture from the real review screen: `python -m tests.tools.picture`."""
+"""Draws the manual's picture of the real review screen: `python -m tests.tools.picture`."""
 
 from itertools import groupby
 from xml.sax.saxutils import escape

@@ -12,15 +12,17 @@ from model.drafting.manifest import SHIPPED
 from model.drafting.rules import MAX_LENGTH
 from model.drafting.tidy import tidy
 from model.text.extract import Block, Content, extract
+from model.text.overlap import jaccard
 from model.text.privacy import scrub
 from model.text.visible import visible
 
+SAME_SENTENCE = 0.5  # the share of words at which a passage only repeats another starting point
 _ERROR_LEAD_IN = re.compile(r"^.*?\b(?:I|it|this|the|an?|following)\b.*?\berror ?: ?", re.I)
 
 
 @dataclass(frozen=True)
 class StartingPoint:
-    label: str  # "title", "question" or "error"
+    label: str  # "title", "question", "error" or "passage"
     text: str
 
 
@@ -56,10 +58,13 @@ def _cut_to_length(text: str) -> str:
     return text.rstrip(" ,:")
 
 
-def starting_points(title: str, tags: Sequence[str], body_html: str) -> list[StartingPoint]:
+def starting_points(
+    title: str, tags: Sequence[str], body_html: str, passage: str = ""
+) -> list[StartingPoint]:
     """The asker's title, asking sentence and error line, where each exists and differs.
 
-    Private details are gone from all three, and noise from the first two. A text may still be
+    `passage` is the part of the body that a draft points to; it comes last, if it adds something.
+    Private details are gone from all, and noise from the prose. A text may still be
     too short for a title, or be the title that the question has now.
     """
     content = extract(body_html)
@@ -73,6 +78,8 @@ def starting_points(title: str, tags: Sequence[str], body_html: str) -> list[Sta
         "question": tidied(asking_sentence(content.sentences, title)),
         "error": _one_line(_error_line(content)),
     }
+    if all(jaccard(passage, text) < SAME_SENTENCE for text in texts.values()):
+        texts["passage"] = tidied(passage)
     points: dict[str, StartingPoint] = {}
     for label, whole in texts.items():
         if text := _cut_to_length(whole):

@@ -59,7 +59,9 @@ def extras(choices: Choices, width: int) -> list[Line]:
 
 
 def passage(entry: Entry, width: int) -> list[Line]:
-    quoted = labelled("From", [("italic", f"“{one_line(entry.passage)}”")], width)
+    quoted = labelled("From", [("italic", f"“{one_line(entry.passage)}”")], width - len("…"))
+    if quoted[PASSAGE_LINES:]:
+        quoted[PASSAGE_LINES - 1].append(("italic", "…"))
     return quoted[:PASSAGE_LINES] if entry.passage else []
 
 

@@ -147,6 +147,10 @@ class Desk:
         self.advance(f"Accepted. {self.handing.copy_next() if handover.title else banned}")
         self.offers_handover = True
 
+    def ask_why(self) -> None:
+        self.open(Mode.REJECT)
+        self.notice = "Why reject? Esc goes back."
+
     def reject(self, reason: Reason) -> None:
         self.session.reject(self._seen_id(), reason, self.choices.draft)
         self.advance(f"Rejected: {REASONS[reason]}.")

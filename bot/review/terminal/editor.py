@@ -38,6 +38,11 @@ class TitleEditor:
         (name, _), *others = self.starts
         self._load([*others, (name, self.buffer.text)])
 
+    def insert_next_start(self) -> None:
+        """A good title often joins two, such as the error and what was being done."""
+        if len(self.starts) > 1:
+            self.buffer.insert_text(self.starts[1][1])
+
     @property
     def untouched(self) -> bool:
         """Until a key is typed or the cursor moves, `w` can mean the next starting point."""
@@ -50,6 +55,9 @@ class TitleEditor:
         return one_line(self.buffer.text)
 
     def status(self, card: Card, refused: Sequence[str]) -> str:
-        doubt = objection(card, self.title) or warning(card, self.title, refused)
-        source = f"from {self.starts[0][0]}" if self.starts[0][0] else ""
-        return " · ".join(filter(None, [f"{len(self.title)}/{MAX_LENGTH}", doubt or source]))
+        name, start = self.starts[0]
+        if name and self.buffer.text == start:  # it is there to be changed, so no fault is named
+            remark: str | None = f"from {name}"
+        else:
+            remark = objection(card, self.title) or warning(card, self.title, refused)
+        return " · ".join(filter(None, [f"{len(self.title)}/{MAX_LENGTH}", remark]))

@@ -41,6 +41,9 @@ class _Layout:
         desk = self.desk
         if desk.mode in (Mode.CARD, Mode.REJECT):
             return card.titles(desk.card.entry, desk.choices.draft, self.width)
+        if desk.mode is Mode.FIXES:
+            on, total = len(desk.choices.fixes_on), len(desk.card.fixes)
+            return [rule(self.width, f"Body fixes, by rule: {on} of {total} on")]
         return card.titles(desk.card.entry, "", self.width) if desk.mode is Mode.EDIT else []
 
     def _card(self) -> Iterator[Line]:
@@ -85,7 +88,10 @@ class _Layout:
     def above_editor(self) -> list[Line]:
         """The starting points that Tab leads to."""
         others = [] if self.small else self.desk.editor.starts[1:]
-        lines = (labelled("Tab", text, self.width)[:2] for _, text in others)
+        lines = (
+            labelled("  then" if place else "Tab", text, self.width)[: 1 if place else 2]
+            for place, (_, text) in enumerate(others)
+        )
         return [rule(self.width), *chain(*lines)]
 
     def _status(self) -> list[Line]:
@@ -95,10 +101,10 @@ class _Layout:
             return paragraph(desk.notice or desk.editor.status(desk.card, refused), width, "bold")
         lines = paragraph(desk.notice, width, "bold")
         if desk.offers_handover and desk.handing.handover and not desk.overlay:
-            keys = f"g edit page  c copy {desk.handing.next_part}  p see all"
             link = desk.handing.handover.link
             roomy = not self.small and link not in desk.notice
-            lines += paragraph(f"{keys}  {link}" if roomy else keys, width)
+            page = f"open {link}" if roomy else "edit page"
+            lines += paragraph(f"g {page}  c copy {desk.handing.next_part}  p see all", width)
         return lines
 
     def bottom(self) -> list[Line]:
@@ -108,7 +114,7 @@ class _Layout:
             policy = wording.POLICIES[desk.card.drafts] if has_drafts else ""
             fits = len(policy) + len("─  ") <= self.width
             lines = [rule(self.width, policy if fits else policy.partition(":")[0]), *lines]
-        return lines + paragraph(key_bar(desk, self.width), self.width, "reverse")
+        return lines + [[("reverse", row)] for row in key_bar(desk, self.width)]
 
 
 def frame(desk: Desk, width: int, height: int) -> Frame:

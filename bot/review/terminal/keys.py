@@ -44,16 +44,17 @@ def _moving(desk: Desk, page: Callable[[], int]) -> Iterator[Binding]:
 def bindings(desk: Desk, page: Callable[[], int], leave: Callable[[], None]) -> Iterator[Binding]:
     """`page` gives the lines by which Space scrolls."""
     close, editor, handing = partial(desk.open, None), desk.editor, desk.handing
-    on_card = {
+    on_card: dict[str, Callable[[], object]] = {
         "a": desk.accept,
         "e": desk.edit,
         "w": desk.write,
-        "r": partial(desk.open, Mode.REJECT),
+        "r": desk.ask_why,
         "s": desk.skip,
         "f": desk.show_fixes,
         "t": desk.switch_tag,
         "o": desk.visit,
-    } | {key: partial(desk.pick, number) for number, key in enumerate("1234")}
+        **{key: partial(desk.pick, number) for number, key in enumerate("1234")},
+    }
     for key, action in on_card.items():
         yield Binding(key, (Mode.CARD,), action)
     yield Binding("u", _QUEUE, desk.undo)
@@ -65,6 +66,7 @@ def bindings(desk: Desk, page: Callable[[], int], leave: Callable[[], None]) -> 
     yield Binding("c", (*_QUEUE, Mode.PENDING), lambda: desk.hand(handing.copy_next()))
     yield Binding("enter", (Mode.EDIT,), desk.save)
     yield Binding("tab", (Mode.EDIT,), editor.next_start)
+    yield Binding("c-t", (Mode.EDIT,), editor.insert_next_start)
     yield Binding("w", (Mode.EDIT,), editor.next_start, lambda: editor.untouched)
     yield Binding("space x", (Mode.FIXES,), lambda: desk.choices.switch_fix(desk.cursor))
     yield Binding("n", (Mode.FIXES,), lambda: desk.choices.switch_all_fixes())
@@ -90,8 +92,8 @@ def _named_keys(desk: Desk) -> tuple[list[str], list[str]]:
                 return ["a accept", "r reject", "e edit", "w write", *rest], ["? help", "q quit"]
             return ["a write title", "r reject", *rest, "o open"], ["? help", "q quit"]
         case Mode.EDIT:
-            tab = ["Tab next start"] if len(desk.editor.starts) > 1 else []
-            return ["Enter save", *tab, "↓ more", "Ctrl-U clear", "Ctrl-W cut word"], ["Esc back"]
+            tab = ["Tab swap", "Ctrl-T insert"] if len(desk.editor.starts) > 1 else []
+            return ["Enter save", *tab, "Ctrl-U clear", "↓ more"], ["Esc back"]
         case Mode.REJECT:
             reasons = wording.reason_keys(desk.card).items()
             return [], [f"{key} {REASONS[reason]}" for key, reason in reasons]
@@ -106,8 +108,14 @@ def _named_keys(desk: Desk) -> tuple[list[str], list[str]]:
     return ["u undo", "p not yet live"], ["? help", "q quit"]
 
 
-def key_bar(desk: Desk, width: int) -> str:
+def key_bar(desk: Desk, width: int) -> list[str]:
     optional, always = _named_keys(desk)
     while optional and len("  ".join(optional + always)) > width:
         optional.pop()
-    return "  ".join(optional + always)
+    rows: list[str] = []
+    for key in optional + always:
+        if rows and len(f"{rows[-1]}  {key}") <= width:
+            rows[-1] += f"  {key}"
+        else:
+            rows.append(key)
+    return rows

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Token
@@ -13,7 +14,7 @@ from model.text.extract import Block, extract
 
 LONGEST_LEXED = 400  # characters of a line
 _MARGIN = "│ "
-_STYLES = {
+_STYLES: dict[Any, str] = {
     Token.Keyword: "ansiblue bold",
     Token.String: "ansigreen",
     Token.Comment: "italic",
