@@ -1,18 +1,30 @@
 import csv
 import json
 import lzma
+import shutil
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from playwright.sync_api import sync_playwright
 
 from bot.demo import SAMPLES
+from bot.evaluation.replay_report import with_interval
+from bot.pipeline.outcomes import record_sighting
+from bot.review.handover import Edit
+from bot.review.session import ReviewSession
+from model.drafting.drafter import Drafter
+from model.drafting.manifest import SHIPPED
 from model.evaluation.metrics import rouge_l
 from model.evaluation.replay import METRICS, scores
 from model.evaluation.statistics import share
 from model.text.overlap import tokens
-from storage import studies
+from model.training.seen import write_record
+from storage import log, studies
+from storage.queue import View
 from tests.fakes import DRAFT, ROOT, question, samples, seed, write_jsonl
+from tests.tiny_writer import TITLE, install_tiny_writer
 
 words = st.lists(st.sampled_from("abcd"), min_size=1, max_size=8)
 
@@ -23,7 +35,7 @@ def test_scores_worked_out_by_hand():
     assert found["bleu_1"] == pytest.approx(60)
     assert found["bleu_2"] == pytest.approx(100 * (3 / 5 * 2 / 5) ** 0.5)
     assert scores("", ["anything"]) == [0] * 7
-    assert share(8, 10)["interval"] == [49.0, 94.3]
+    assert share(8, 10).interval == [49.0, 94.3]
 
 
 @given(words, words)
@@ -65,13 +77,102 @@ def test_replay_compares_the_model_baselines_and_peers(bot, tmp_path):
     assert "&lt;b&gt;List" in page and "<svg" in page and "src=" not in page
 
 
-def test_replay_of_the_log_uses_verdicts_and_changes_nothing(bot, home, db):
-    seed(home, db, question(1)), seed(home, db, question(2))
-    bot("verdict", 1, "accept")
-    before = list(db.iterdump())
-    rows = bot("replay", "--model", "current", "--model", "shipped", "--json").rows
-    assert [(row["system"], row["n"]) for row in rows[:2]] == [("current", 1), ("shipped", 1)]
-    assert rows[1]["paired"]["p"] == 1 and list(db.iterdump()) == before
+def own_body(number):
+    return question(number, body=f"{question(number).body}<p>Case {number}.</p>")
+
+
+def test_replay_of_the_log_leaves_out_drafts_and_training_rows(bot, home, db, tmp_path):
+    titles = [DRAFT, f"{DRAFT} Quickly", "Keeping one of each item", "Keeping one of each thing"]
+    for number in range(1, 7):
+        seed(home, db, own_body(number))
+    for number, title in enumerate(titles, 1):
+        ReviewSession(home, db, View(reviewer="ada")).approve(number, Edit(title))
+    record_sighting(db, log.get(db, 5), replace(own_body(5), title=DRAFT), 0)
+    tuned = shutil.copytree(SHIPPED, tmp_path / "tuned")
+    write_record(tuned, [own_body(4)], [])
+    before, page = list(db.iterdump()), tmp_path / "a.html"
+    arguments = ["replay", "--model", "current", "--model", tuned]
+    current, other, *_ = bot(*arguments, "--json", "--html", page).rows
+    assert [(row["system"], row["n"]) for row in (current, other)] == [("current", 1), ("tuned", 1)]
+    assert other["paired"]["p"] == 1 and list(db.iterdump()) == before
+    reasons = "trained_on accepted_draft adopted_draft edited_draft no_reference"
+    assert current["left_out"] == dict.fromkeys(reasons.split(), 1)
+    for report in (bot(*arguments).stdout, page.read_text()):
+        assert report.count("Left out 1: ") == 5 and "trained on" in report
+    alone = write_jsonl(tmp_path / "q.jsonl", [{"title": "Renamed", "body": own_body(4).body}])
+    assert "trained on all 1" in bot(*arguments, alone, status=1).stderr
+    assert (
+        "trained on all 1" in bot("study", "create", "s", alone, "--model", tuned, status=1).stderr
+    )
+
+
+def test_a_log_of_accepted_drafts_alone_is_not_scored(bot, home, db):
+    seed(home, db, question(1))
+    ReviewSession(home, db, View(reviewer="ada")).approve(1, Edit(DRAFT))
+    assert "a draft that a reviewer accepted" in bot("replay", status=1).stderr
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
+def test_the_report_of_a_file_without_references_says_so_and_fits_a_phone(bot, tmp_path):
+    rows = [
+        {"title": f"Title {'x' * 60} {score}", "body": own_body(score).body, "score": score}
+        for score in (7, 0, 2, -1)
+    ]
+    page = tmp_path / "a.html"
+    model = bot("replay", write_jsonl(tmp_path / "q.jsonl", rows), "--json", "--html", page).rows[0]
+    assert list(model["by_score"]) == ["below 0", "0", "1 to 4", "5 or more"]
+    assert (model["hidden"], model["own_titles"]) == ("title", 4)
+    assert with_interval(-0.01, [-0.04, 0.3]) == "0.0 (0.0 to 0.3)"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        phone = browser.new_page(viewport={"width": 360, "height": 640})
+        phone.goto(page.as_uri())
+        text = phone.inner_text("main")
+        assert phone.evaluate("document.documentElement.scrollWidth") == 360
+    assert "the asker's own title" in text and "Reference" not in text
+    assert all(text.count(f"{row['title']}\n") == 1 for row in rows)
+
+
+@pytest.fixture
+def drafted(monkeypatch):
+    """The questions that models were given, a list for each call."""
+    calls, suggest = [], Drafter.suggest
+
+    def counting(self, questions, *options):
+        calls.append(questions)
+        return suggest(self, questions, *options)
+
+    monkeypatch.setattr(Drafter, "suggest", counting)
+    return calls
+
+
+def test_a_writers_replay_resumes_and_keeps_its_styles_apart(bot, home, tmp_path, drafted):
+    rows = [{"title": "List problem", "body": own_body(n).body, "reference": TITLE} for n in (1, 2)]
+    file = write_jsonl(tmp_path / "q.jsonl", rows)
+    assert "bot model get" in bot("replay", file, "--model", "writer", status=1).stderr
+    assert "bot model get" in bot("replay", file, "--style", "short", status=1).stderr
+    install_tiny_writer(tmp_path / "models")
+    drafted.clear()
+    whole = bot("replay", file, "--json").rows
+    assert whole[0]["model"].startswith("writer") and whole[0]["rouge_l"] > 0
+    (cache,) = (home.folder / "cache").iterdir()
+    cache.write_bytes(cache.read_bytes()[:-20])  # as a kill would leave it
+    assert bot("replay", file, "--json").rows == bot("replay", file, "--json").rows == whole
+    both = bot(
+        "replay", file, "--model", "writer", "--model", "small", "--style", "short", "--json"
+    )
+    assert [row["style"] for row in both.rows[:2]] == ["short", ""]
+    assert list(map(len, drafted)) == [2, 1, 0, 2, 2] and not home.database.exists()
+
+
+def test_a_study_drafts_in_batches_and_stops_at_its_size(bot, db, drafted, drafter):
+    bot("study", "create", "s", SAMPLES, "--size", 8, "--reported")
+    asked = [one for batch in drafted for one in batch]
+    assert len(drafted[0]) == len(studies.load(db, "s").items) == 8
+    reports = [made.report for _, made in drafter.suggest(asked)]
+    assert sum(reports) == 8 and reports[-1]
+    drafted.clear()
+    assert "exists already" in bot("study", "create", "s", SAMPLES, status=1).stderr and not drafted
 
 
 def test_replay_joins_labels(bot, tmp_path):

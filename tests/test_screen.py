@@ -172,11 +172,11 @@ def test_a_swept_card_shows_its_views(home, db):
 
 
 def test_the_passage_is_a_starting_point_and_can_be_joined_to_another(home, db):
-    seed(home, db, question(1, body="<p>My list has repeats after i merge two files.</p>"))
-    db.execute("UPDATE drafts SET passage = 'My list has repeats after i merge two files.'")
+    seed(home, db, question(1, body="<p>My list has repeats after i have merged two files.</p>"))
+    db.execute("UPDATE drafts SET passage = 'My list has repeats after i have merged two files.'")
     desk = open_desk(home, db)
     desk.write(), desk.editor.buffer.insert_text(": "), desk.editor.insert_next_start()
-    assert desk.editor.title == "List problem 1: My list has repeats after I merge two files"
+    assert desk.editor.title == "List problem 1: My list has repeats after I have merged two files"
 
 
 def new_draft(db):

@@ -1,14 +1,21 @@
 """Commands for blind studies."""
 
 from pathlib import Path
-from random import Random
-from typing import Any
+from typing import IO
 
 import click
 
-from bot.cli.common import EXISTING, json_option, print_json, print_table, say
-from bot.cli.evaluation import drafters, file_or_log, models_option
+from bot.cli.common import EXISTING, json_option, print_json, print_table, progress, say
+from bot.cli.evaluation import models_option, read_if_given
+from bot.evaluation import studies
+from bot.evaluation.models import open_models
+from bot.evaluation.replay_report import with_interval
+from bot.evaluation.study_drawing import Design
+from bot.evaluation.study_protocols import PROTOCOLS, RATING
+from bot.evaluation.study_results import MEAN, StudyResult
 from bot.home import Home
+from bot.reports.wording import one_line
+from storage.studies import Answers, Item, Study
 
 rater_option = click.option("--rater", required=True, metavar="NAME")
 
@@ -22,10 +29,7 @@ def study() -> None:
 @click.argument("name")
 @click.argument("file", required=False, type=EXISTING)
 @click.option(
-    "--protocol",
-    type=click.Choice(["pairwise", "rating", "overall"]),
-    default="pairwise",
-    show_default=True,
+    "--protocol", type=click.Choice(list(PROTOCOLS)), default="pairwise", show_default=True
 )
 @click.option("--size", type=click.IntRange(1), default=50, show_default=True, help="Questions.")
 @click.option("--reported", is_flag=True, help="Only questions that the first model would report.")
@@ -41,16 +45,23 @@ def create(
     seed: int,
 ) -> None:
     """Draw a study's questions from a file, or from the log."""
-    from model.evaluation.study import draw, items
-    from storage import studies
+    home, design = Home.from_environment(), Design(protocol, size, reported, seed)
+    opened = open_models(home, models, progress)
+    drawn, trained_on = studies.create(home, name, read_if_given(file), opened, design)
+    if trained_on:
+        say(f"Left out {trained_on:,} that a model here was trained on.")
+    say(f"Drew {drawn} questions. Next: bot study rate {name} --rater NAME")
 
-    home = Home.from_environment()
-    questions = file_or_log(home, file)
-    Random(seed).shuffle(questions)
-    rows = draw(protocol, questions, drafters(home, models), size, reported)
-    with home.connect() as db:
-        studies.create(db, name, protocol, items(protocol, rows, seed))
-    say(f"Drew {len(rows)} questions. Next: bot study rate {name} --rater NAME")
+
+def _ask(rated: Study, item: Item, number: int) -> Answers:
+    click.echo(f"\n── {number} of {len(rated.items)} ── {one_line(item.tags)}\n{item.body}\n")
+    labels = ["Title"] if rated.protocol == RATING else ["a", "b"]
+    for label, title in zip(labels, item.titles, strict=True):
+        click.echo(f"{label}: {one_line(title)}")
+    return {
+        criterion: click.prompt(question, type=click.Choice(choices, case_sensitive=False))
+        for criterion, (question, choices) in PROTOCOLS[rated.protocol].items()
+    }
 
 
 @study.command()
@@ -58,45 +69,18 @@ def create(
 @rater_option
 def rate(name: str, rater: str) -> None:
     """Rate in the terminal. Ctrl-C stops, and the same command resumes."""
-    from bot.reports.wording import one_line
-    from model.evaluation.study import PROTOCOLS
-    from storage import studies
-
-    with Home.from_environment().connect() as db:
-        protocol, items = studies.load(db, name)
-        done = {rating["item"] for rating in studies.ratings(db, name) if rating["rater"] == rater}
-        left = [i for i in Random(rater).sample(range(len(items)), len(items)) if i not in done]
-        for number, i in enumerate(left, len(done) + 1):
-            item = items[i]
-            click.echo(
-                f"\n── {number} of {len(items)} ── {one_line(item['tags'])}\n{item['body']}\n"
-            )
-            for label, title in zip(
-                ["Title"] if protocol == "rating" else "ab", item["titles"], strict=True
-            ):
-                click.echo(f"{label}: {one_line(title)}")
-            answers = {
-                criterion: click.prompt(ask, type=click.Choice(choices, case_sensitive=False))
-                for criterion, (ask, choices) in PROTOCOLS[protocol].items()
-            }
-            studies.rate(db, name, i, rater, "person", answers)
-    say(f"{rater} has rated all {len(items)} items.")
+    rated = studies.rate(Home.from_environment(), name, rater, _ask)
+    say(f"{rater} has rated all {len(rated.items)} items.")
 
 
 @study.command()
 @click.argument("name")
 @click.argument("sheet", type=click.File("w", encoding="utf-8"))
-def export(name: str, sheet: Any) -> None:
+def export(name: str, sheet: IO[str]) -> None:
     """Write a blind CSV sheet for a rater to fill in."""
-    from bot.evaluation.study_sheets import write_sheet
-    from model.evaluation.study import PROTOCOLS
-    from storage import studies
-
-    with Home.from_environment().connect() as db:
-        protocol, items = studies.load(db, name)
-    write_sheet(sheet, protocol, items)
-    for criterion, (ask, choices) in PROTOCOLS[protocol].items():
-        say(f"{criterion}: {ask} ({', '.join(choices)})")
+    exported = studies.export_sheet(Home.from_environment(), name, sheet)
+    for criterion, (question, choices) in PROTOCOLS[exported.protocol].items():
+        say(f"{criterion}: {question} ({', '.join(choices)})")
 
 
 @study.command("import")
@@ -108,16 +92,20 @@ def export(name: str, sheet: Any) -> None:
 )
 def import_(name: str, sheet: Path, rater: str, kind: str) -> None:
     """Read a rater's filled sheet."""
-    from bot.evaluation.study_sheets import read_sheet
-    from storage import studies
-    from storage.database import writing
+    stored, total = studies.import_sheet(Home.from_environment(), name, sheet, rater, kind)
+    say(f"Stored {stored} of {total} items for {rater}.")
 
-    with Home.from_environment().connect() as db, writing(db):
-        protocol, items = studies.load(db, name)
-        answered = read_sheet(sheet, protocol, len(items))
-        for item, answers in answered.items():
-            studies.rate(db, name, item, rater, kind, answers)
-    say(f"Stored {len(answered)} of {len(items)} items for {rater}.")
+
+def _print(result: StudyResult) -> None:
+    by = "model-labelled" if result.rated_by == "model" else "rated by people"
+    alpha = "" if result.alpha is None else f", agreement α {result.alpha}"
+    rated = f"{result.items} items, {result.raters} rating"
+    click.echo(f"{result.criterion} of {result.system}: {rated}, {by}{alpha}")
+    rows = []
+    for name, figure in result.figures.items():
+        label, digits = (name, 2) if name == MEAN else (f"{name} %", 1)
+        rows.append(["", label, with_interval(figure.mean, figure.interval, digits)])
+    print_table(rows)
 
 
 @study.command()
@@ -125,32 +113,8 @@ def import_(name: str, sheet: Path, rater: str, kind: str) -> None:
 @json_option
 def report(name: str, as_json: bool) -> None:
     """Print the results, with 95% intervals and the raters' agreement."""
-    from bot.evaluation.replay_report import with_interval
-    from model.evaluation.study import tables
-    from storage import studies
-
-    with Home.from_environment().connect() as db:
-        rows = tables(*studies.load(db, name), studies.ratings(db, name))
-    if not rows:
-        raise click.ClickException(f"nobody has rated {name} yet")
-    for row in rows:
+    for result in studies.report(Home.from_environment(), name):
         if as_json:
-            print_json(row)
-            continue
-        by = "model-labelled" if row["rated_by"] == "model" else "rated by people"
-        alpha = "" if row["alpha"] is None else f", agreement α {row['alpha']}"
-        click.echo(
-            "{criterion} of {system}: {items} items, {raters} rating".format(**row)
-            + f", {by}{alpha}"
-        )
-        figures = {key: value for key, value in row.items() if isinstance(value, dict)}
-        print_table(
-            [
-                (
-                    "",
-                    key + " %" * (key != "mean"),
-                    with_interval(v["mean"], v["interval"], 1 + (key == "mean")),
-                )
-                for key, v in figures.items()
-            ]
-        )
+            print_json(result.as_json())
+        else:
+            _print(result)

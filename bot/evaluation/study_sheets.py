@@ -3,21 +3,22 @@
 from pathlib import Path
 from typing import IO
 
+from bot.evaluation.study_protocols import PROTOCOLS, RATING
 from bot.reports.sheets import write_csv
 from model.errors import FileError
-from model.evaluation.study import PROTOCOLS, Item
 from model.questions.readers import values
 from model.questions.readers.csv_tables import csv_rows
 from model.questions.readers.fields import NO_VALUE
 from model.questions.readers.files import lines, open_bytes
 from model.questions.readers.formats import refuse_other_formats
+from storage.studies import Item
 
 
 def write_sheet(file: IO[str], protocol: str, items: list[Item]) -> None:
     """Without the link or the systems, which would give away which title is whose."""
-    titles = ["title"] if protocol == "rating" else ["title_a", "title_b"]
+    titles = ["title"] if protocol == RATING else ["title_a", "title_b"]
     rows = (
-        item | {"item": number} | dict(zip(titles, item["titles"], strict=True))
+        vars(item) | {"item": number} | dict(zip(titles, item.titles, strict=True))
         for number, item in enumerate(items, 1)
     )
     write_csv(file, ["item", "tags", "body", *titles, *PROTOCOLS[protocol]], rows)

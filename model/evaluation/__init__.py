@@ -1,1 +1,1 @@
-"""Metrics, baselines and studies."""
+"""Metrics, baselines and statistics."""

@@ -1,10 +1,25 @@
 """Intervals and tests, seeded so that a report can be reproduced."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Share:
+    """A percentage with its 95% Wilson interval; neither exists for a share of nothing."""
+
+    percent: float | None
+    count: int
+    of: int
+    interval: list[float] | None
+
+
+def rounded(value: float, digits: int = 2) -> float:
+    return round(float(value), digits) + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 
 def resampled_means(values: np.ndarray) -> np.ndarray:
@@ -16,7 +31,7 @@ def resampled_means(values: np.ndarray) -> np.ndarray:
 
 def interval(means: np.ndarray) -> list[float]:
     """The middle 95% of resampled means."""
-    return [round(float(bound), 2) for bound in np.percentile(means, [2.5, 97.5])]
+    return [rounded(bound) for bound in np.percentile(means, [2.5, 97.5])]
 
 
 def p_value(differences: np.ndarray) -> float:
@@ -25,11 +40,10 @@ def p_value(differences: np.ndarray) -> float:
     return min(1.0, round(float(2 * (tail + 1) / (len(differences) + 1)), 4))
 
 
-def share(count: int, total: int) -> dict[str, object]:
-    """A percentage with its 95% Wilson interval."""
+def share(count: int, total: int) -> Share:
     if not total:
-        return {"percent": None, "count": 0, "of": 0, "interval": None}
+        return Share(None, 0, 0, None)
     p, z2 = count / total, 1.96**2
     middle, spread = p + z2 / (2 * total), math.sqrt(z2 * (p * (1 - p) + z2 / (4 * total)) / total)
-    bounds = [round(100 * (middle + s) / (1 + z2 / total), 1) for s in (-spread, spread)]
-    return {"percent": round(100 * p, 1), "count": count, "of": total, "interval": bounds}
+    bounds = [rounded(100 * (middle + s) / (1 + z2 / total), 1) for s in (-spread, spread)]
+    return Share(round(100 * p, 1), count, total, bounds)

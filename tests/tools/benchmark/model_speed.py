@@ -56,8 +56,9 @@ def int8(questions):
     """What int8 arithmetic costs in quality, with the titles hidden."""
     asked = list(map(hidden, questions[:1000]))
     for name, device in (("int8", "cpu"), ("float", "cpu-float")):
-        (result,) = evaluate(asked, [model_system(name, Drafter(device=device), asked)])
-        yield f"ROUGE-L on {len(asked):,}, {name} graph", f"{result['rouge_l']:.2f}"
+        made = [suggestion for _, suggestion in Drafter(device=device).suggest(asked)]
+        (result,) = evaluate(asked, [model_system(name, made)])
+        yield f"ROUGE-L on {len(asked):,}, {name} graph", f"{result.means['rouge_l']:.2f}"
 
 
 def cuda(questions):

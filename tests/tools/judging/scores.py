@@ -34,8 +34,8 @@ def _cell(flags):
     found = share(sum(flags), len(flags))
     if not flags:
         return ""
-    low, high = found["interval"]
-    return f"{found['percent']} ({low} to {high}), n = {len(flags):,}"
+    low, high = found.interval
+    return f"{found.percent} ({low} to {high}), n = {len(flags):,}"
 
 
 def _column(results, chosen, answers, verdicts):

@@ -1,0 +1,86 @@
+"""The models that a replay or a study names, opened in one place."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.errors import BotError
+from bot.evaluation.draft_cache import DraftCache
+from bot.home import Home
+from model.drafting.drafter import Drafter
+from model.drafting.manifest import SHIPPED, holds_writer
+from model.drafting.suggestion import Suggestion
+from model.questions.question import Question
+from model.training.seen import trained_on
+from model.writer import store
+
+DEFAULT_NAME = "model"  # of the serving model, when none is named
+Drafted = Iterable[tuple[Question, Suggestion]]
+Progress = Callable[[Drafted, str, int], Drafted]  # given the model's name, and how many are to do
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    drafter: Drafter
+    style: str
+    learned: Callable[[Question], bool]  # whether it was trained on a question
+    cache_folder: Path | None  # for a model that is slow enough to need one
+    progress: Progress
+
+    def draft(self, questions: Sequence[Question], skip_good: bool = False) -> list[Suggestion]:
+        """A suggestion for each question. What is in the cache is not drafted again."""
+
+        def drafted(wanted: Sequence[Question]) -> Drafted:
+            made = self.drafter.suggest(wanted, self.style, skip_good)
+            return self.progress(made, self.name, len(wanted))
+
+        if not self.cache_folder:
+            return [suggestion for _, suggestion in drafted(questions)]
+        cache = DraftCache(self.cache_folder, self.drafter, self.style, skip_good)
+        for question, suggestion in drafted([q for q in questions if q not in cache]):
+            cache.add(question, suggestion)
+        return [cache[question] for question in questions]
+
+
+def _folder(home: Home, name: str) -> Path:
+    match name:
+        case "current":
+            return home.best_folder()
+        case "small":
+            return home.small_folder()
+        case "shipped":
+            return SHIPPED
+        case "writer":
+            if folder := home.writer_folder() or store.installed():
+                return folder
+            raise BotError("there is no writer here; `bot model get` installs it")
+    return Path(name)
+
+
+def open_models(
+    home: Home, names: Sequence[str], progress: Progress, style: str = ""
+) -> list[Model]:
+    """`style` applies to the models that have styles, so a writer can be set beside a small one."""
+    short = [Path(name).name for name in names]
+    shown = short if len(set(short)) == len(short) else names
+    folders = {label: _folder(home, name) for label, name in zip(shown, names, strict=True)}
+    folders = folders or {DEFAULT_NAME: home.best_folder()}
+    drafters = {folder: home.drafter(folder) for folder in dict.fromkeys(folders.values())}
+    styled = [folder for folder, drafter in drafters.items() if style in drafter.generator.styles]
+    return [
+        Model(
+            name,
+            drafters[folder],
+            style if folder in styled or not styled else "",  # if none has it, drafting says so
+            trained_on(folder),
+            home.folder / "cache" if holds_writer(folder) else None,
+            progress,
+        )
+        for name, folder in folders.items()
+    ]
+
+
+def unseen(questions: Iterable[Question], models: Sequence[Model]) -> list[Question]:
+    """The questions that none of the models was trained on."""
+    return [q for q in questions if not any(model.learned(q) for model in models)]
