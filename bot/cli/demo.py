@@ -1,5 +1,7 @@
 """Commands for trials without the API."""
 
+import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -9,16 +11,29 @@ from bot.cli.files import read_files
 from bot.cli.listing import print_queue
 from bot.cli.review import open_screen
 from bot.demo import demo_home
+from bot.home import Home
 from bot.stackexchange.standin import StandIn, made_recent
 from model.questions.sites import short_name
 from storage.queue import View
 
 
+def _open_browser(home: Home) -> None:
+    from bot.web.server import serving  # Flask is slow to import, and the terminal does without
+
+    with serving(home, "127.0.0.1", 0, "you", demo=True) as server, suppress(KeyboardInterrupt):
+        say(f"Ctrl-C ends the demo. Its queue is at {server.url}/review")
+        webbrowser.open(f"{server.url}/review")
+        server.wait()
+
+
 @click.command()
-def demo() -> None:
+@click.option("--browser", is_flag=True, help="Review in a web browser, not in the terminal.")
+def demo(browser: bool) -> None:
     """Try the whole loop offline, on sample questions in a scratch home."""
     with demo_home() as home:
-        if on_a_terminal():
+        if browser:
+            _open_browser(home)
+        elif on_a_terminal():
             open_screen(home, View(reviewer="you"))
         else:
             print_queue(home, View())

@@ -1,8 +1,8 @@
 import click
 
-from bot.cli.common import say
+from bot.cli.common import reviewer_option, say
 from bot.home import Home
-from bot.web.server import Server
+from bot.web.server import serving
 
 
 @click.command()
@@ -10,11 +10,14 @@ from bot.web.server import Server
     "--host",
     default="127.0.0.1",
     show_default=True,
-    help="There is no login: mind who can reach it.",
+    help="On any address but loopback, reviewers must sign in.",
 )
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-def serve(host: str, port: int) -> None:
-    """Serve the web tool: titles and related questions for pasted code, and the digest."""
-    with Server(Home.from_environment(), host, port) as server:
+@reviewer_option
+def serve(host: str, port: int, reviewer: str) -> None:
+    """Serve the queue, the web tool and the digest."""
+    with serving(Home.from_environment(), host, port, reviewer) as server:
         say(f"Serving on {server.url}")
-        server.serve_forever()
+        if server.needs_sign_in:
+            say("Every page needs a sign-in. `bot reviewers add NAME` makes a token.")
+        server.wait()

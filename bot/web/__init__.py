@@ -1,1 +1,1 @@
-"""The web tool."""
+"""The pages of `bot serve`: the queue, the tool, the digest and the userscript."""

@@ -1,123 +1,73 @@
-"""The web tool's HTTP server: a form, a JSON endpoint and the digest."""
+"""The HTTP server that `bot serve` and `bot demo --browser` run."""
 
-import ipaddress
-import json
-import re
+import logging
 import socket
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
-from bot.errors import EXPECTED, describe
+from waitress import create_server, wasyncore
+
 from bot.home import Home
-from bot.pipeline.suggesting import Suggester
-from bot.reports.digest import gathering as digest
-from bot.reports.digest.message import digest_message
-from bot.reports.pages import page
-from bot.reports.wording import POLICY
-from bot.web.tool import as_question, marked
-from model.questions.question import MAX_BODY
-from model.questions.readers.rows import Skip
-from model.text.code import LANGUAGES
+from bot.web.access import is_loopback
+from bot.web.app import MAX_REQUEST, create_app
+from bot.web.background import Background
+from bot.web.context import Site
+from bot.web.models import Models
 
-MAX_REQUEST = MAX_BODY  # bytes
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
-    "form-action 'self'; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
-}
+THREADS = 64  # so that requests which wait their turn at a model do not hold up the queue
+# waitress reads a request whole before the app refuses it, so the sender gets to read why.
+# Past this size it answers from the headers and hangs up.
+MAX_READ = 8 * MAX_REQUEST
 
 
-class Refusal(Exception):
-    def __init__(self, status: int, text: str) -> None:
-        super().__init__(text)
-        self.status = status
+@dataclass(frozen=True)
+class Server:
+    url: str
+    needs_sign_in: bool
+    thread: threading.Thread
+
+    def wait(self) -> None:
+        """Until Ctrl-C."""
+        while self.thread.is_alive():
+            self.thread.join(1)  # Windows cannot interrupt a wait without a limit
 
 
-class Server(ThreadingHTTPServer):
-    def __init__(self, home: Home, host: str, port: int) -> None:
-        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        self.home, self.suggester, self.turn = home, Suggester(home), threading.Lock()
-        super().__init__((host, port), _Handler)
-        self.local = ipaddress.ip_address(self.socket.getsockname()[0]).is_loopback
-        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.server_port}"
-
-    def suggest(self, fields: Any) -> dict[str, Any]:
-        try:
-            question = as_question(fields)
-        except Skip as skip:
-            raise Refusal(400, str(skip)) from None
-        with self.turn:
-            (answer,) = self.suggester.suggest([question])
-        found = answer.as_json()
-        if "error" in found:
-            raise Refusal(422, found["error"])
-        return found | {"marked": [marked(title, question) for title in found["titles"]]}
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: Server
-    timeout = 20
-    form: dict[str, str] = {}
-
-    def _tool(self, found: dict[str, Any] | None = None, error: str = "") -> str:
-        form = {"code": "", "description": "", "language": "python"} | self.form
-        languages = sorted(LANGUAGES.values())
-        return page(
-            "tool.html", form=form, found=found, error=error, languages=languages, policy=POLICY
+@contextmanager
+def serving(
+    home: Home, host: str, port: int, reviewer: str, demo: bool = False
+) -> Iterator[Server]:
+    """Serve in a thread. `reviewer` gives the verdicts where nobody has to sign in."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every wait
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    models, public = Models(home), urlsplit(home.config.web.url)
+    with (
+        home.connect(),  # while this is open, `bot restore` is refused
+        socket.create_server((host, port), family=family) as listener,
+        closing(Background(models)) as background,
+    ):
+        address, port = listener.getsockname()[:2]
+        local = is_loopback(address) and is_loopback(public.hostname or "localhost")
+        site = Site(home, models, background, reviewer if local else None, demo)
+        connections: dict[int, Any] = {}
+        server: Any = create_server(
+            create_app(site),
+            map=connections,
+            sockets=[listener],
+            threads=THREADS,
+            max_request_body_size=MAX_READ,
+            url_prefix=public.path,
+            clear_untrusted_proxy_headers=False,  # they are never trusted, only noticed
         )
-
-    def _body(self) -> bytes:
-        length = self.headers.get("Content-Length", "")
-        if not re.fullmatch("[0-9]{1,18}", length):
-            raise Refusal(411, "the request needs a Content-Length")
-        if int(length) > MAX_REQUEST:
-            raise Refusal(413, f"the request is over the limit of {MAX_REQUEST:,} bytes")
-        return self.rfile.read(int(length))
-
-    def _route(self, path: str) -> str | dict[str, Any]:
-        # Otherwise a web page could read the digest through a name that it points at loopback.
-        named = re.fullmatch(
-            r"(?:localhost|127[.\d]+|\[::1\])(?::\d+)?", self.headers.get("Host", "")
-        )
-        if self.server.local and not named:
-            raise Refusal(403, "use localhost as the host name")
-        match self.command, path:
-            case "GET", "/":
-                return self._tool()
-            case "POST", "/":
-                self.form = dict(parse_qsl(self._body().decode("latin-1")))
-                return self._tool(self.server.suggest(self.form))
-            case "POST", "/api/suggest":
-                try:
-                    fields = json.loads(self._body())
-                except (ValueError, RecursionError):
-                    raise Refusal(400, "the request is not valid JSON") from None
-                return self.server.suggest(fields)
-            case "GET", "/digest":
-                home = self.server.home
-                with home.connect() as db:
-                    return digest_message(digest.gather(home, db), home.config).html
-        raise Refusal(404, "there is no such page")
-
-    def do_GET(self) -> None:
-        path, status = urlsplit(self.path).path, 200
+        thread = threading.Thread(target=server.run, daemon=True)
+        thread.start()
         try:
-            reply = self._route(path)
-        except (Refusal, *EXPECTED) as error:
-            status, text = error.status if isinstance(error, Refusal) else 500, describe(error)
-            reply = {"error": text} if path.startswith("/api/") else self._tool(error=text)
-        data = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
-        kind = "text/html; charset=utf-8" if isinstance(reply, str) else "application/json"
-        self.send_response(status)
-        for name, value in (_HEADERS | {"Content-Type": kind, "Content-Length": len(data)}).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(data)
-
-    do_POST = do_GET
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Requests are not logged."""
+            name = f"[{host}]" if family == socket.AF_INET6 else host
+            yield Server(f"http://{name}:{port}", not local, thread)
+        finally:
+            server.task_dispatcher.shutdown()
+            server.trigger.pull_trigger(lambda: wasyncore.close_all(connections))
+            thread.join()

@@ -1,34 +1,96 @@
-"""Between the web tool's fields and the model."""
+"""The web tool, for a question that has yet to be asked, and the same as a JSON endpoint."""
 
-import html
-from typing import Any
+import json
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from model.questions.question import Question
-from model.questions.readers.rows import Skip, to_question, within_limits
-from model.text.extract import extract
-from model.text.words import content_words, parts, split
+from flask import Blueprint, abort, request
+from werkzeug.exceptions import HTTPException
+
+from bot.reports.wording import one_line
+from bot.review.editing import starting_points
+from bot.stackexchange.policy import Drafts, drafts_on
+from bot.web.asked import as_question, marked
+from bot.web.context import render, site
+from model.drafting.rules import broken_rule
+from model.questions.readers.rows import OVER_LIMIT, Skip
+from model.questions.sites import domain
+
+if TYPE_CHECKING:
+    from bot.pipeline.suggesting import Answer
+
+routes = Blueprint("tool", __name__)
 
 
-def as_question(fields: Any) -> Question:
-    """Takes `code`, `language` and `description`, or a question's own fields."""
-    if not isinstance(fields, dict):
-        raise Skip("send a JSON object")
-    row = {"tags": fields.get("language")} | fields
-    if description := fields.get("description"):
-        paragraphs = str(description).splitlines()
-        prose = "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
-        row["body"] = f"{prose}{fields.get('body') or ''}"
-    return within_limits(to_question(row))
+def _answer(fields: Any, fast: bool) -> "Answer":
+    try:
+        question = as_question(fields)
+    except Skip as skip:
+        abort(413 if str(skip) == OVER_LIMIT else 400, str(skip))
+    answer = site().models.suggest(question, fast)
+    if answer.suggestion.error:
+        abort(422, answer.suggestion.error)
+    return answer
 
 
-def marked(title: str, question: Question) -> list[tuple[str, bool]]:
-    """The title in runs of text, each with whether it is a word copied from the question."""
-    text = extract(question.body).with_heading(question.title, question.tags)
-    copied = set(content_words(text))
-    copied |= {word[start:end] for word in copied for start, end in parts(word)}
-    runs, at = [], 0
-    for word in split(title):
-        start = title.index(word, at)
-        runs += [(title[at:start], False), (word, word.lower() in copied)]
-        at = start + len(word)
-    return [run for run in runs if run[0]]
+def _result(fast: bool) -> str:
+    """What the tool says of the posted form."""
+    answer, home = _answer(request.form.to_dict(), fast), site().home
+    asked, made = answer.question, answer.suggestion
+    drafts = drafts_on(asked.site, home.config)
+    own = starting_points(asked.title, asked.tags, asked.body)
+    return render(
+        "answer.html",
+        asked=replace(asked, title=one_line(asked.title)),
+        made=made,
+        related=answer.related,
+        broken_rule=broken_rule(one_line(asked.title)),
+        marked=[marked(title, asked) for title in made.titles],
+        own_words=[p for p in own if p.text != asked.title and not broken_rule(p.text)],
+        may_copy=drafts is Drafts.HANDED_OVER,
+        drafts_off=drafts is Drafts.HIDDEN,
+        domain=domain(asked.site or home.config.first_site),
+    )
+
+
+def _page(result: str = "", error: str = "") -> str:
+    home = site().home
+    return render(
+        "tool.html",
+        form=request.form,
+        result=result,
+        error=error,
+        sites=list(home.config.sites),
+        has_writer=home.writer_folder() is not None,
+    )
+
+
+@routes.get("/")
+def show() -> str:
+    return _page()
+
+
+@routes.post("/")
+def submit() -> tuple[str, int]:
+    """For a browser without JavaScript."""
+    try:
+        return _page(_result(fast=False)), 200
+    except HTTPException as refusal:
+        return _page(error=refusal.description or ""), refusal.code or 400
+
+
+@routes.post("/answer")
+def answer() -> dict[str, str]:
+    """The page asks twice: for the small model's answer, and then for the writer's."""
+    return {"html": _result(fast="fast" in request.args)}
+
+
+@routes.post("/api/suggest")
+def suggest() -> dict[str, Any]:
+    try:
+        fields = json.loads(request.get_data())  # whatever its content type, for `curl -d`
+    except (ValueError, RecursionError):
+        abort(400, "the request is not valid JSON")
+    found = _answer(fields, fast=isinstance(fields, dict) and fields.get("fast") is True)
+    titles = found.suggestion.titles
+    return found.as_json() | {"marked": [marked(title, found.question) for title in titles]}

@@ -1,0 +1,56 @@
+"""What every route works with: the server's state, who is asking, and the templates."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from flask import current_app, g, request, url_for
+
+from bot.home import Home
+from bot.reports import wording
+from bot.reports.pages import page
+from bot.review import wording as review_wording
+from bot.web.background import Background
+from bot.web.models import Models
+
+
+@dataclass(frozen=True)
+class Site:
+    home: Home
+    models: Models
+    background: Background
+    local_reviewer: str | None  # None if everyone must sign in
+    demo: bool
+
+
+@dataclass(frozen=True)
+class Visitor:
+    name: str = ""
+    csrf_token: str = ""  # only a browser that has signed in has one
+
+
+def site() -> Site:
+    found: Site = current_app.extensions["retitle"]
+    return found
+
+
+def visitor() -> Visitor:
+    found: Visitor = g.get("visitor", Visitor())
+    return found
+
+
+def sentence(text: str) -> str:
+    """An error's words as a page shows them."""
+    return f"{text[:1].upper()}{text[1:].removesuffix('.')}."
+
+
+def render(template: str, **values: Any) -> str:
+    return page(
+        f"web/{template}",
+        url_for=url_for,
+        endpoint=request.endpoint,
+        visitor=visitor(),
+        wording=wording,
+        review=review_wording,
+        sentence=sentence,
+        **values,
+    )

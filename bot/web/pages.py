@@ -1,0 +1,33 @@
+"""The pages that only show something: the digest, and the userscript with its instructions."""
+
+from importlib.resources import files
+
+from flask import Blueprint, Response
+
+from bot.reports import digest
+from bot.reports.digest_message import digest_message
+from bot.web.context import render, site
+
+routes = Blueprint("pages", __name__)
+
+_USERSCRIPT_PARTS = ("userscript-header.js", "apply-fixes.js", "fill-edit-form.js")
+
+
+@routes.get("/digest")
+def show_digest() -> str:
+    home = site().home
+    with home.connect() as db:
+        html = digest_message(digest.gather(home, db), home.config).html
+    return html.replace("<!-- navigation -->", render("navigation.html"), 1)
+
+
+@routes.get("/userscript")
+def about_userscript() -> str:
+    return render("userscript.html")
+
+
+@routes.get("/retitle.user.js")
+def userscript() -> Response:
+    folder = files("bot") / "web" / "static"
+    parts = [(folder / name).read_text("utf-8") for name in _USERSCRIPT_PARTS]
+    return Response("\n".join(parts), mimetype="text/javascript")

@@ -1,0 +1,60 @@
+// What the queue and the tool share: asking the server, notices and the clipboard.
+
+export const $ = (selector) => document.querySelector(selector);
+export const $$ = (selector) => [...document.querySelectorAll(selector)];
+
+const NOTICE_MS = 4000;
+const notice = $("#notice");
+let noticeTimer;
+
+// An error stays until the next notice.
+export function say(text, isError = false) {
+  ($("dialog[open]") ?? document.body).append(notice); // or a dialog would cover it
+  notice.textContent = text;
+  notice.classList.toggle("error", isError && text !== "");
+  clearTimeout(noticeTimer);
+  if (!isError) noticeTimer = setTimeout(() => (notice.textContent = ""), NOTICE_MS + 30 * text.length);
+}
+
+// Gives the reply's JSON, or throws an error that is worded for people.
+export async function post(url, body, options = {}) {
+  const headers = { Accept: "application/json", "X-CSRF-Token": $("meta[name=csrf-token]").content };
+  const response = await fetch(url, { method: "POST", headers, body, ...options }).catch(() => {
+    throw new Error("The server cannot be reached.");
+  });
+  if (response.status === 401) throw new Error("You are signed out. Load the page again to sign in.");
+  const reply = await response.json().catch(() => null);
+  if (response.ok && reply) return reply;
+  const why = reply?.error ?? `the server answered ${response.status}`;
+  throw new Error(`${why[0].toUpperCase()}${why.slice(1)}.`);
+}
+
+// Over plain HTTP there is no navigator.clipboard, and this older way is the only one.
+function copyBySelecting(text) {
+  const focused = document.activeElement;
+  const field = Object.assign(document.createElement("textarea"), { value: text, readOnly: true });
+  Object.assign(field.style, { position: "fixed", top: 0, opacity: 0 });
+  ($("dialog[open]") ?? document.body).append(field);
+  field.select();
+  const copied = document.execCommand("copy");
+  field.remove();
+  focused?.focus({ preventScroll: true });
+  return copied;
+}
+
+// Copies a button's data-copy, and says truthfully whether that worked.
+export async function copyFrom(button) {
+  const { copy: text, name } = button.dataset;
+  let copied = true;
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch {
+    copied = copyBySelecting(text);
+  }
+  say(copied ? `${name} copied.` : `The browser refused to copy the ${name.toLowerCase()}. Select it, and copy it yourself.`, !copied);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (button) copyFrom(button);
+});
