@@ -1,4 +1,5 @@
 import json
+from contextlib import ExitStack
 
 import pytest
 from click.testing import CliRunner
@@ -8,6 +9,7 @@ from bot.cli import main
 from bot.config import parse
 from bot.home import Home
 from bot.stackexchange.standin import StandIn
+from bot.web.server import serving
 from model.drafting.drafter import Drafter
 from model.drafting.manifest import SHIPPED
 from tests.fakes import FakeClock, Receiver
@@ -91,3 +93,10 @@ def bot(drafter, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture
+def serve(bot):
+    """Gives a function from a home to its server's address. `bot` shares the small model."""
+    with ExitStack() as servers:
+        yield lambda home: servers.enter_context(serving(home, "127.0.0.1", 0, "ada")).url

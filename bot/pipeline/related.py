@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from model.drafting.drafter import Drafter
 
 SHOWN = 3
-LEAST_SIMILARITY = 0.01
+LEAST_SIMILARITY = 0.5  # below this, real pairs seldom share more than a language
 BATCH = 256
 
 

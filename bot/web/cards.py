@@ -51,7 +51,9 @@ def _status(session: ReviewSession, card: Card | None) -> str:
     )
 
 
-def _render(session: ReviewSession, card: Card, closed_because: str = "") -> str:
+def _render(
+    session: ReviewSession, card: Card, closed_because: str = "", standing: Handover | None = None
+) -> str:
     entry = card.entry
     return render(
         "card.html",
@@ -59,7 +61,7 @@ def _render(session: ReviewSession, card: Card, closed_because: str = "") -> str
         entry=entry,
         stamp=stamp(card),
         closed_because=closed_because,
-        standing=session.handover(entry.id) if closed_because else None,
+        standing=standing,
         diffs=[word_diff(shown_title(entry.title), title) for title in entry.titles],
         hands_over=card.drafts is Drafts.HANDED_OVER,
         drafts_off=card.drafts is Drafts.HIDDEN,
@@ -79,17 +81,19 @@ def unchanged(session: ReviewSession, card: Card) -> Update:
 
 def unavailable(session: ReviewSession, card: Card) -> Update:
     """The card to look at, with why it takes no verdict."""
-    entry = card.entry
-    if verdict := verdicts.standing(session.db, entry.id):
-        who = "You" if verdict.reviewer == session.view.reviewer else verdict.reviewer
-        why = f"{who} {entry.state} this card already."
+    entry, own_edit = card.entry, None
+    verdict = verdicts.standing(session.db, entry.id)
+    if verdict and verdict.reviewer == session.view.reviewer:
+        why, own_edit = f"You {entry.state} this card already.", session.handover(entry.id)
+    elif verdict:
+        why = f"{verdict.reviewer} {entry.state} this card already."
     elif gone := why_gone(entry):
         why = f"This card has left the queue: the question {gone}."
     elif entry.state in REVIEWABLE:
         why = "Another reviewer has this card."
     else:
         why = "This card has left the queue."
-    return Update(_render(session, card, why), _status(session, None))
+    return Update(_render(session, card, why, own_edit), _status(session, None))
 
 
 def next_card(session: ReviewSession, notice: str = "", handover: Handover | None = None) -> Update:

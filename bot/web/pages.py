@@ -4,8 +4,8 @@ from importlib.resources import files
 
 from flask import Blueprint, Response
 
-from bot.reports import digest
-from bot.reports.digest_message import digest_message
+from bot.reports.digest.gathering import gather
+from bot.reports.digest.message import digest_message
 from bot.web.context import render, site
 
 routes = Blueprint("pages", __name__)
@@ -17,7 +17,7 @@ _USERSCRIPT_PARTS = ("userscript-header.js", "apply-fixes.js", "fill-edit-form.j
 def show_digest() -> str:
     home = site().home
     with home.connect() as db:
-        html = digest_message(digest.gather(home, db), home.config).html
+        html = digest_message(gather(home, db), home.config).html
     return html.replace("<!-- navigation -->", render("navigation.html"), 1)
 
 

@@ -49,7 +49,7 @@ class Ask:
 
 
 def _card(session: ReviewSession, ask: Ask) -> int:
-    if not (0 < ask.card < 2**63 and any(log.get_many(session.db, [ask.card]))):
+    if not (0 < ask.card < 2**63 and log.ids_after(session.db, ask.card - 1, 1) == [ask.card]):
         abort(404, "there is no such card")
     return ask.card
 
