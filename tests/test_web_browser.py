@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from urllib.parse import quote
 
 import pytest
@@ -40,9 +41,8 @@ def visit(browser, serve):
         contexts.append(context := browser.new_context(**size))
         form = EDIT_PAGE.format(title=html.escape(title), body=MARKDOWN)
         form += f"<script>{userscript}</script>"
-        context.route(
-            "https://**", lambda r: r.fulfill(body=form, content_type="text/html; charset=utf-8")
-        )
+        reply = {"body": form, "content_type": "text/html; charset=utf-8"}
+        context.route(re.compile("^https://"), lambda route: route.fulfill(**reply))
         context.on("weberror", lambda error: complaints.append(error.error))
         context.on("console", lambda m: "Security Policy" in m.text and complaints.append(m.text))
         page = context.new_page()
