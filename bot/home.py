@@ -2,8 +2,6 @@
 
 import os
 import stat
-import threading
-import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
@@ -12,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from sqlite_utils import Database
 
+from bot.clock import Clock
 from bot.config import Config, load
 from bot.errors import BotError
 from model.drafting.manifest import SHIPPED, holds_writer
@@ -26,19 +25,6 @@ API_URL = "https://api.stackexchange.com"
 
 class Busy(BotError):
     pass
-
-
-class Clock:
-    """Time, and waits that end early when the process is asked to stop."""
-
-    def __init__(self) -> None:
-        self.stopping = threading.Event()
-
-    def now(self) -> float:
-        return time.time()
-
-    def sleep(self, seconds: float) -> None:
-        self.stopping.wait(seconds)
 
 
 @dataclass(frozen=True)

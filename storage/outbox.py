@@ -104,5 +104,8 @@ def claim_digest(db: Database, day: str) -> bool:
 
 def release_digests_after(db: Database, day: str) -> None:
     """Free the days that a fast clock claimed, so that their real digests can go."""
-    for (early,) in db.execute("DELETE FROM digests WHERE day > ? RETURNING day", [day]).fetchall():
-        db.execute("UPDATE outbox SET key = key || '-' || id WHERE key = ?", [f"digest-{early}"])
+    rename = """UPDATE outbox SET key = key || '-' || id
+        WHERE key IN (SELECT 'digest-' || day FROM digests WHERE day > ?)"""
+    with db.atomic():
+        db.execute(rename, [day])
+        db.execute("DELETE FROM digests WHERE day > ?", [day])

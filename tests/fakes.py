@@ -10,9 +10,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from bot.channels.routing import enqueue_report
+from bot.clock import Clock
 from bot.demo import SAMPLES
 from bot.entries import as_row
-from bot.home import Clock
 from model.questions.question import Question
 from model.questions.readers import read_questions
 from storage import drafts, log

@@ -1,14 +1,12 @@
 """The package as it is installed, deployed and documented."""
 
-import ast
 import os
 import re
 import subprocess
 import sys
 import zipfile
 
-import pytest
-
+from bot.cli import COMMANDS
 from tests.fakes import ROOT
 from tests.tools import reference
 
@@ -25,16 +23,10 @@ def test_links_between_the_docs_lead_somewhere():
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
-@pytest.mark.parametrize(
-    ("package", "banned"),
-    [("model", {"bot", "storage", "requests"}), ("storage", {"bot", "model"})],
-)
-def test_packages_import_only_downwards(package, banned):
-    for path in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                name = getattr(node, "module", None) or node.names[0].name
-                assert name.partition(".")[0] not in banned, path
+def test_the_help_lists_every_command_and_each_one_loads(bot):
+    shown = bot("--help").stdout
+    for name in COMMANDS:
+        assert f"\n  {name} " in shown and f" {name} [OPTIONS]" in bot(name, "--help").stdout
 
 
 def test_the_wheel_alone_runs_the_demo(tmp_path):

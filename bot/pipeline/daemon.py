@@ -9,13 +9,15 @@ from datetime import UTC, datetime
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from bot.clock import duration
 from bot.errors import EXPECTED, describe
 from bot.home import Home
 from bot.pipeline.jobs import Jobs
-from bot.reports.wording import GET_THE_WRITER, duration, one_line
+from bot.reports.wording import GET_THE_WRITER, one_line
 
 DELIVER_EVERY, DRAFT_EVERY, DIGEST_EVERY = 2.0, 5.0, 30.0  # seconds
-CLOCK_STEP = 5  # seconds; a smaller drift is not taken for a change of the clock
+TICK = 1  # seconds between looks at the clock
+CLOCK_STEP = 30  # seconds; a smaller jump is not taken for a change of the clock
 logger = logging.getLogger("bot")
 
 
@@ -35,10 +37,6 @@ def _guarded(job: Callable[[], object]) -> Callable[[], None]:
             last_failure = ""
 
     return run
-
-
-def _clock_offset() -> float:
-    return time.time() - time.monotonic()
 
 
 def _introduce(home: Home, jobs: Jobs) -> None:
@@ -83,13 +81,14 @@ def run(home: Home, since: float | None = None) -> None:
         for job, seconds in every
     ]
     scheduler.start()
-    offset = _clock_offset()
-    while not home.clock.stopping.is_set():
-        time.sleep(0.2)
+    last_tick = time.time()
+    while not home.clock.stopping.wait(TICK):
         if jobs.interval != interval:
-            polling.reschedule("interval", seconds=(interval := jobs.interval))
+            interval = jobs.interval
+            polling.reschedule("interval", seconds=interval)
+        elapsed, last_tick = time.time() - last_tick, time.time()
         # The scheduler goes by the wall clock, and would sit out the hour that it was set back.
-        if abs(offset - (offset := _clock_offset())) > CLOCK_STEP:
+        if abs(elapsed) > CLOCK_STEP:
             for job in scheduled:
                 job.modify(next_run_time=datetime.now(UTC))
     scheduler.shutdown()

@@ -5,8 +5,9 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from bot.clock import duration
 from bot.home import Home
-from bot.reports.wording import GET_THE_WRITER, ago, duration
+from bot.reports.wording import GET_THE_WRITER, ago
 from bot.stackexchange import tags
 from bot.stackexchange.quota import Allowance, pause_left
 from model.writer import store

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import quote
 
+from bot.clock import duration
 from model.questions.faults import FAULTS
 from model.questions.sites import domain, license_at
 from model.text.visible import visible
@@ -27,13 +28,6 @@ def one_line(text: str) -> str:
 
 def shown_title(title: str) -> str:
     return one_line(title) or "(no visible title)"
-
-
-def duration(seconds: float) -> str:
-    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= size * (1 if unit == "min" else 2):
-            return f"{seconds / size:.0f} {unit}"
-    return f"{max(seconds, 0):.0f} s"
 
 
 def ago(then: float | None, now: float) -> str:

@@ -12,9 +12,9 @@ import stackapi.stackapi
 from sqlite_utils import Database
 
 from bot import http
+from bot.clock import duration
 from bot.errors import BotError
 from bot.home import Home
-from bot.reports.wording import duration
 from bot.stackexchange.quota import Allowance
 from model.questions.question import Question
 from model.questions.readers.rows import Skip, to_question

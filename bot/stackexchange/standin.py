@@ -40,6 +40,18 @@ class Reply:
     without: str = ""  # a field to take from the reply, or from each of its items
 
 
+# The ways in which a page or a lookup can be wrong and still be HTTP 200
+ODD_REPLIES = [
+    Reply(keep=slice(0), has_more=False),
+    Reply(keep=slice(0), has_more=True),
+    Reply(keep=slice(-1), has_more=False),
+    Reply(keep=slice(2)),
+    Reply(stale=True),
+    Reply(cut=True),
+    *(Reply(without=name) for name in ("items", "has_more", "creation_date", "score", "body")),
+]
+
+
 def _spoiled(body: Any, reply: Reply) -> Any:
     if not isinstance(body, dict) or "items" not in body:
         return body

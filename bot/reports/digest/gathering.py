@@ -9,10 +9,11 @@ from zoneinfo import ZoneInfo
 
 from sqlite_utils import Database
 
+from bot.clock import duration
 from bot.config import Config
 from bot.home import Home
 from bot.reports import health
-from bot.reports.wording import REASONS, duration
+from bot.reports.wording import REASONS
 from bot.stackexchange.policy import permitted
 from model.text.overlap import jaccard
 from storage import figures, polls, queue, verdicts

@@ -1,0 +1,67 @@
+"""Old questions, by `bot sweep` and `bot add`."""
+
+from bot.pipeline import sweeping
+from bot.pipeline.sweeping import Search
+from bot.stackexchange.standin import Reply
+from storage import log
+from tests.fakes import question, seed, write_jsonl
+
+LINK = "https://stackoverflow.com/q/"
+
+
+def queue_ids(bot):
+    return [row["question_id"] for row in bot("list", "--json").rows]
+
+
+def test_a_sweep_orders_the_queue_by_views_and_sends_nothing(home, db, api, bot):
+    views = {1: 50, 2: 90_000, 3: 700}
+    api.add(question(n, score=40, view_count=count) for n, count in views.items())
+    api.add([question(4, tags=("go",)), question(5, closed=True)])
+    assert "Swept 3 questions" in bot("sweep", "--tag", "Python", "--limit", 9).stderr
+    assert queue_ids(bot) == [2, 3, 1] and "90,000 views" in bot("list").stdout
+    assert db["outbox"].count == 0
+    assert "new to the log" in bot("sweep", "--search", "duplicates", "--tag", "python").stderr
+
+
+def test_sweeps_resume_past_the_keyless_page_limit(home, db, api):
+    api.add(question(n, score=n // 7) for n in range(1, 2751))
+    counts = [sum(sweeping.sweep(home, db, Search("stackoverflow"), n)) for n in (150, 30, 9999)]
+    assert counts == [150, 30, 2570] and len(api.calls) < 33
+
+
+def test_a_sweep_keeps_what_it_got_and_leaves_quota_for_polling(home, db, api, bot, clock):
+    api.add(question(n, body="<p></p>") for n in range(1, 301))
+    api.spent[int(clock.now() // 86400)] = 269
+    assert "kept for polling" in bot("sweep", "--tag", "python", "--limit", 300, status=1).stderr
+    assert log.count(db, "quiet") == 100
+
+
+def test_an_odd_page_does_not_move_a_sweep_on(home, db, api, bot):
+    api.add([question(1)])
+    api.script.append(Reply(keep=slice(0), has_more=True))
+    bot("sweep", "--tag", "python", status=1), bot("sweep", "--tag", "python")
+    assert queue_ids(bot) == [1]
+
+
+def test_imported_questions_are_swept_without_the_api(home, db, api, bot, tmp_path):
+    row = {"title": "List problem", "body": question(1).body, "tags": ["python"]}
+    rows = [row | {"id": n, "view_count": n} for n in (1, 2, 3)]
+    rows += [row | {"id": 4, "reference": "Mended"}, row | {"id": 5, "closed_date": 9}]
+    bot("import", "--no-index", write_jsonl(tmp_path / "old.jsonl", rows))
+    bot("sweep", "--imported", "--limit", 2)
+    assert queue_ids(bot) == [3, 2]
+    bot("sweep", "--imported")
+    assert queue_ids(bot) == [3, 2, 1] and not api.calls
+
+
+def test_added_links_come_first_whatever_the_model_thinks(home, db, api, bot):
+    good = "How to remove the duplicates from a list in Python?"
+    api.add([question(1), question(2, title=good, score=99), question(3, closed=True), question(5)])
+    seed(home, db, question(1)), seed(home, db, question(5))
+    bot("verdict", 5, "reject", "--reason", "fine")
+    result = bot("add", *(f"{LINK}{n}" for n in (2, 3, 4, 5)), "nonsense", "--json", status=1)
+    assert [(row["question_id"], row["state"]) for row in result.rows] == [(2, "open")]
+    for cause in ("is closed", "may be deleted", "has a verdict", "not a question's link"):
+        assert cause in result.stderr
+    assert queue_ids(bot) == [2, 1] and result.rows[0]["titles"]
+    assert db["outbox"].count == 2
