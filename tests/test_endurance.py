@@ -1,9 +1,13 @@
+from model.writer import store
+from tests.tiny_writer import install_tiny_writer
 from tests.tools import soak
 
 
 def test_nothing_is_lost_to_kill_9(tmp_path):
+    install_tiny_writer(store.models_folder())
     found = soak.kills(str(tmp_path), rounds=8, seed=1)
-    assert found["questions"] == 64 and found["messages"] > 30 and found["verdicts"]
+    assert found["questions"] == found["read by the writer"] == 32
+    assert found["messages"] > 30 and found["verdicts"]
 
 
 def test_a_simulated_day_stays_within_the_keyless_quota(tmp_path):

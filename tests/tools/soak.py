@@ -1,4 +1,7 @@
-"""Long trials of the daemon: `python -m tests.tools.soak kills 200`, or `week 7`."""
+"""Long trials of the daemon: `python -m tests.tools.soak kills 100`, or `week 7`.
+
+`kills` uses the writer in BOT_MODELS, if there is one.
+"""
 
 import asyncio
 import json
@@ -18,14 +21,17 @@ from tempfile import TemporaryDirectory
 
 from aiosmtpd.controller import Controller
 
+from bot.clock import Clock
 from bot.config import parse
 from bot.errors import BotError
-from bot.home import Clock, Home
+from bot.home import Home
 from bot.pipeline import daemon
+from bot.pipeline.drafting import Drafting
 from bot.pipeline.jobs import Jobs
 from bot.review.handover import Edit
 from bot.review.session import ReviewSession
-from bot.stackexchange.standin import Reply, StandIn
+from bot.stackexchange.standin import ODD_REPLIES, Reply, StandIn
+from model.writer import store
 from storage import log, outbox
 from storage.queue import View
 from tests.fakes import FakeClock, Receiver, samples
@@ -65,14 +71,38 @@ def _home(folder, config, url, start):
 
 
 def _daemon(ready, *where):
-    """Tells when it has loaded the model, and when it has drafted."""
+    """Tells when it has loaded a model, when it has polled, and when the writer has drafted."""
     logging.disable()
-    daemon.DELIVER_EVERY = 0.05
-    home, load, poll = _home(*where), Home.drafter, Jobs.poll
-    Jobs.poll = lambda *arguments: (poll(*arguments), ready.send(2))[0]
-    Home.drafter = lambda *arguments: (load(*arguments), ready.send(1))[0]
+    daemon.DELIVER_EVERY = daemon.DRAFT_EVERY = 0.05
+    load, poll, write = Home.drafter, Jobs.poll, Drafting.with_writer
+
+    def telling_load(*arguments):
+        drafter = load(*arguments)
+        ready.send("loaded")
+        return drafter
+
+    def telling_poll(*arguments):
+        try:
+            poll(*arguments)
+        finally:
+            ready.send("polled")
+
+    def telling_write(*arguments):
+        for counts in write(*arguments):
+            ready.send("written")
+            yield counts
+        ready.send("written")
+
+    Home.drafter, Jobs.poll, Drafting.with_writer = telling_load, telling_poll, telling_write
+    home = _home(*where)
     with home.lock():
         daemon.run(home)
+
+
+def _wait_for(news, stages):
+    for stage in stages:
+        while news.poll(300) and news.recv() != stage:
+            pass
 
 
 def _reviewer(*where):
@@ -91,7 +121,7 @@ def _reviewer(*where):
             time.sleep(0.05)
 
 
-def kills(folder, rounds, seed=0):
+def kills(folder, rounds, seed=0, a_round=4):
     """Kill a daemon and a reviewer at random moments, then check that nothing was lost."""
     random, start = Random(seed), time.time()
     clock, inbox = FastClock(start), Inbox(Random(seed))
@@ -111,23 +141,25 @@ def kills(folder, rounds, seed=0):
             [channels.webhook]\nurl = "{hook.url}"\n{common}
             [channels.email]\nhost = "127.0.0.1"\nport = {port}\nsecurity = "none"
             sender = "a@b.test"\nto = ["c@b.test"]\n{common}"""
+        has_writer = store.installed() is not None
         where, asked, texts = (folder, config, api.url, start), 0, cycle(samples())
         for _ in range(rounds):
             now = int(clock.now())
             api.add(
-                replace(next(texts), question_id=asked + n, creation_date=now - 60 * n)
-                for n in range(1, 9)
+                replace(next(texts), question_id=asked + n, creation_date=now + n)
+                for n in range(1, a_round + 1)
             )
-            asked += 8
-            api.script.append(random.choice([None, None, Reply(cut=True), Reply(backoff=10)]))
+            asked += a_round
+            api.script.append(random.choice([*[None] * 8, Reply(backoff=10), *ODD_REPLIES]))
             loaded, ready = processes.Pipe()
             victims = [processes.Process(target=_daemon, args=(ready, *where))]
             victims.append(processes.Process(target=_reviewer, args=where))
             for victim in victims:
                 victim.start()
             # Waiting for a stage spreads the kills over all the work, however slow the machine.
-            for _ in range(2 if asked == 8 else random.choice([0, 1, 1, 1, 2, 2, 2, 2])):
-                assert loaded.poll(120) and loaded.recv()
+            stages = ["loaded", "polled", "written"] if has_writer else ["loaded", "polled"]
+            reached = 3 if asked == a_round else random.choice([0, 1, 2, 3, 3, 3])
+            _wait_for(loaded, stages[:reached])
             time.sleep(random.uniform(0, 0.5))
             for victim in victims:
                 victim.kill()
@@ -141,7 +173,8 @@ def kills(folder, rounds, seed=0):
             _home(folder, config.replace("= 0.5", "= 60"), api.url, start), clock=patient
         )
         jobs = Jobs(home)
-        jobs.cycle(), jobs.digest()
+        for _ in range(2):  # the second follow-up reopens any card that the odd replies hid
+            jobs.cycle(), jobs.writer.run(), jobs.digest(), patient.sleep(7200)
         patient.sleep(3600)
         jobs.deliver()
     mail.stop()
@@ -149,7 +182,10 @@ def kills(folder, rounds, seed=0):
         entries = list(log.everything(db))
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert sorted(entry.question_id for entry in entries) == list(range(1, asked + 1))
-        assert not {entry.state for entry in entries} & {"pending", "failed"}
+        assert not {entry.state for entry in entries} & {"pending", "failed", "dropped"}
+        assert not any(entry.awaits or entry.missing_since for entry in entries)
+        read = db.execute("SELECT count(*) FROM drafts WHERE model LIKE 'writer%'").fetchone()[0]
+        assert read == asked * has_writer
         given = Counter(row["question"] for row in db["verdicts"].rows)
         noted = home.folder / "acknowledged"
         assert set(map(int, noted.read_text().split() if noted.exists() else [])) <= set(given)
@@ -164,6 +200,7 @@ def kills(folder, rounds, seed=0):
     return {
         "kills": 2 * rounds,
         "questions": asked,
+        "read by the writer": read,
         "verdicts": len(given),
         "messages": 3 * len(due),
         "sent twice": repeats,
@@ -189,7 +226,8 @@ def week(folder, days, a_day=10_000, real_every=10):
             )
             for n in range(total)
         )
-        home = Home(Path(folder), parse("[channels.files]\ndaily_cap = 100"), api.url, "", clock)
+        config = "[channels.files]\ndaily_cap = 100\n[model]\nwriter = false"
+        home = Home(Path(folder), parse(config), api.url, "", clock)
         jobs, batches, memory = Jobs(home), cycle(range(real_every)), []
         suggest = jobs.drafting.small.suggest
         known = {asked.title: made for asked, made in suggest(texts)}
