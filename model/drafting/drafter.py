@@ -15,10 +15,9 @@ from model.drafting.generator import Generator
 from model.drafting.loading import open_generator
 from model.drafting.manifest import SHIPPED
 from model.drafting.rules import REFUSED_WORDS
-from model.drafting.steps import Options, draft_batch, embed_batch
-from model.drafting.suggestion import STYLES, Suggestion
+from model.drafting.steps import Options, check_style, draft_batch, embed_batch
+from model.drafting.suggestion import Suggestion
 from model.drafting.workers import Result, Work, Workers
-from model.errors import ModelError
 from model.hardware import cores
 from model.questions.question import Question
 
@@ -48,13 +47,7 @@ class Drafter:
         return np.stack([vector for _, vector in self._each(embed_batch, questions)])
 
     def _options(self, style: str, skip_good: bool) -> Options:
-        if style and style not in STYLES:
-            raise ModelError(f"there is no style {style!r}; choose from {', '.join(STYLES)}")
-        if style and style not in self.generator.styles:
-            raise ModelError(
-                f"the model {self.version} cannot write in the style {style!r}; "
-                "the writer can, and `bot model get` installs it"
-            )
+        check_style(style, self.generator.styles, self.version)
         return Options(self.refused, style, skip_good)
 
     @cached_property

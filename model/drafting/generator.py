@@ -54,6 +54,7 @@ class Generator(Protocol[Input, Output]):
     styles: tuple[str, ...]  # those of STYLES that it can be asked for
     batch_size: int  # questions
     workers: int = 1  # batches to run side by side; above 1, each is given a single thread
+    cluster_threads: int = 8  # the most cores that a cluster gives to one copy
     vector_width: int = 0  # 0 if it gives no vectors
     encoder_version: int = 0  # vectors can be compared only if this is the same
 

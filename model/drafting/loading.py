@@ -15,11 +15,15 @@ GENERATORS = {
 }
 
 
-def open_generator(folder: Path, device: str, threads: int) -> Generator[Any, Any]:
+def generator_class(folder: Path) -> Any:
     with reading_manifest(folder) as saved:
         # A pointer network's folder gives its kind as a preset.
         name = GENERATORS.get(saved["kind"] if "kind" in saved else saved["settings"]["preset"])
     if name is None:
         raise too_new(folder)
-    generator: Generator[Any, Any] = resolve_name(name)(folder, device, threads)
+    return resolve_name(name)
+
+
+def open_generator(folder: Path, device: str, threads: int) -> Generator[Any, Any]:
+    generator: Generator[Any, Any] = generator_class(folder)(folder, device, threads)
     return generator

@@ -9,7 +9,7 @@ from model.arrays import Array
 from model.drafting.decide import decide
 from model.drafting.generator import Generator
 from model.drafting.prepare import prepare
-from model.drafting.suggestion import Suggestion
+from model.drafting.suggestion import STYLES, Suggestion
 from model.errors import ModelError
 from model.questions.question import MAX_BODY, MAX_TITLE, Question
 
@@ -21,6 +21,17 @@ class Options:
     refused: Sequence[str]
     style: str = ""
     skip_good: bool = False
+
+
+def check_style(style: str, known: Sequence[str], version: str) -> None:
+    """Refuse a style that the model with this version does not know."""
+    if style and style not in STYLES:
+        raise ModelError(f"there is no style {style!r}; choose from {', '.join(STYLES)}")
+    if style and style not in known:
+        raise ModelError(
+            f"the model {version} cannot write in the style {style!r}; "
+            "the writer can, and `bot model get` installs it"
+        )
 
 
 def _draft(

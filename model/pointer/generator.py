@@ -47,6 +47,8 @@ class Output(NamedTuple):
 class PointerGenerator(Generator[Input, Output]):
     """What the two models share. They differ in what they read, and in what they diagnose."""
 
+    cluster_threads = 1
+
     def __init__(self, folder: Path, device: str, threads: int) -> None:
         manifest = open_folder(folder)
         self.version = manifest.version
