@@ -38,7 +38,7 @@ def peers(folder, questions):
 def model(questions, peers_folder):
     drafter = Drafter(device="cpu")
     one = 1000 * statistics.median(seconds(drafter.suggest_one, q) for q in questions[:100])
-    many = rate(drafter, questions[100:612])
+    many = rate(drafter, questions[100:])
     yield "One title, median", f"{one:.1f} ms"
     yield "Batched", f"{many:.0f} a second"
     if peers_folder:
