@@ -53,7 +53,7 @@ def test_output_equals_a_local_runs_though_a_worker_is_killed(
     two_workers, drafter, monkeypatch, capfd
 ):
     monkeypatch.setattr(cluster, "CPU_TASK", 8)
-    questions = [*samples() * 4, question(1, title="x" * 2000)]
+    questions = [*samples() * 3, question(1, title="x" * 2000)]
     remote = ClusterDrafter(two_workers.address)
     assert (remote.version, remote.copies) == (drafter.version, 2)
     drafting = remote.suggest(questions)

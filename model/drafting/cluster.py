@@ -76,6 +76,8 @@ def _connect(address: str) -> None:
             socket.create_connection((head.hostname, head.port), CONNECT_SECONDS).close()
         import ray
 
+        # Or Ray would announce a lost machine on standard output, among the results.
+        ray._private.worker._worker_logs_enabled = False
         if not ray.is_initialized():
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, RuntimeError) as error:
