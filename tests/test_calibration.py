@@ -60,7 +60,7 @@ def test_alternatives_differ_and_other_styles_are_shown_only_if_they_grade_well(
         beam("How do I sort a list of files by size in Python?", worst=-0.6),
         beam(OTHER, worst=-0.7),
         beam(SHORT, style="short", worst=-0.1),
-        beam(LIGHT, DOUBTFUL, style="light", worst=-2),
+        beam(LIGHT, [0.01, 0.01, 0.9, 0.08], style="light", worst=-0.1),
     )
     assert made.titles == [BEST, SHORT, OTHER]
 

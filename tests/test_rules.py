@@ -163,6 +163,7 @@ def test_a_quotation_must_be_in_the_question(quotation, allowed):
         ("Error when opening my drawing", "Error when opening my drawing", False),
         ("Editor says 'disk is locked'", "disk is locked", True),
         ("disk is locked error on saving", "disk is locked", True),
+        ("The disk 'sda' is locked", "The disk 'sda' is locked", True),
         ("IOError: disk is locked", "IOError: disk is locked", True),
     ],
 )

@@ -19,6 +19,7 @@ _CODE = re.compile(
 )
 _ERROR_NAME = re.compile(r"\w(?:Error|Exception)\b|\b(?i:error|warning) ?:|\b[A-Z]{2,}-?\d{3,}")
 _SPEAKS_OF_ERROR = re.compile(r"\b(?:errors?|exceptions?|warnings?|throw\w*|says)\b|fail\w*:")
+_QUOTED_NAME = re.compile(r" '\S+'")
 _QUOTED_BRACKET = re.compile(r"""(['"])[][(){}]\1""")
 
 
@@ -29,15 +30,16 @@ def is_balanced(title: str) -> bool:
     return paired and not text.count('"') % 2
 
 
-def _is_quotable(words: str, asked_title: str) -> bool:
+def _is_quotable(quotation: str, words: str, asked_title: str) -> bool:
     """Whether the asker's title has the words as a message, and not as their own phrasing: it
-    quotes them, or names an error, or speaks of one in its other words."""
+    quotes them, or names an error, or speaks of one, or they quote a name as compilers do."""
     title = asked_title.lower()
     if not re.search(words, title):
         return False
     is_quoted = re.search(rf"""(?<!\w)["'`]\W*{words}""", title)
     rest = re.sub(words, "", title)
-    return bool(is_quoted or _ERROR_NAME.search(asked_title) or _SPEAKS_OF_ERROR.search(rest))
+    is_error = _ERROR_NAME.search(asked_title) or _SPEAKS_OF_ERROR.search(rest)
+    return bool(is_quoted or is_error or _QUOTED_NAME.search(quotation))
 
 
 def misquoted(title: str, asked_title: str, body: str) -> list[str]:
@@ -45,7 +47,7 @@ def misquoted(title: str, asked_title: str, body: str) -> list[str]:
     found = []
     for quotation in title.split('"')[1::2]:
         words = r"\W+".join(re.findall(r"\w+", quotation.lower())) + r"\b"
-        if not re.search(words, body.lower()) and not _is_quotable(words, asked_title):
+        if not re.search(words, body.lower()) and not _is_quotable(quotation, words, asked_title):
             found.append(quotation)
     return found
 

@@ -34,6 +34,8 @@ _SYNONYMS = """
     .net, dotnet
     macos, mac, osx, os x
     vs, visual studio, vscode
+    ai, artificial intelligence
+    ml, machine learning
     2d, two dimensional, two-dimensional
     3d, three dimensional, three-dimensional
 """

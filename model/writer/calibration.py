@@ -20,6 +20,7 @@ from model.writer.tokens import GRADES
 
 FOLDER = Path(__file__).parent
 DIAGNOSIS = "diagnosis.json"  # the weights of `needs_work` and of `bad`
+GRADES_WELL = 0.5  # the chance of `ready` that a draft needs if its style was not asked for
 
 
 @cache
@@ -61,15 +62,22 @@ def diagnose(title: str, labels: list[float]) -> Diagnosis:
     return Diagnosis(needs_work, bad, Diagnosis.from_chances(labels).faults)
 
 
+def _candidates(drafts: list[RawDraft]) -> list[RawDraft]:
+    """A short title or a light edit often beats the asker's, and yet is not fit to submit."""
+    ready = GRADES.index("ready")
+    return [d for d in drafts if d.style == drafts[0].style or d.grades[ready] >= GRADES_WELL]
+
+
 def calibrated(prepared: Prepared, output: RawOutput) -> Generated:
     """Better titles go in order of confidence. No other style was judged, so each of those goes
     by consensus, and after the style that was asked for."""
     known = title_features(prepared.title, output.labels) if output.labels else {}
+    candidates = _candidates(output.drafts)
     drafts: list[Draft] = []
-    for style in dict.fromkeys(draft.style for draft in output.drafts):
+    for style in dict.fromkeys(draft.style for draft in candidates):
         beams = [
             Draft(visible(beam.title), known | draft_features(beam) if known else {}, style)
-            for beam in by_consensus([draft for draft in output.drafts if draft.style == style])
+            for beam in by_consensus([draft for draft in candidates if draft.style == style])
         ]
         if known and style == "better":
             beams.sort(key=lambda draft: -load_calibration().confidence(draft.features))

@@ -2,8 +2,10 @@
 
     python -m tests.tools.judging sheets QUESTIONS OUTPUTS SHEETS KEY.json [--unselected]
     python -m tests.tools.judging score SHEETS KEY.json [--labels LABELS]
+    python -m tests.tools.judging rouge QUESTIONS OUTPUTS [--labels LABELS]
 
 OUTPUTS is from `tests.tools.writer_outputs`, and both models are measured on its rows. A judge
 answers SHEETS/sheet-01.txt in SHEETS/sheet-01.answers, and must not see the key.
+`rouge` gives the ROUGE-L of a replay from saved outputs; with labels, on the `bad` titles.
 `other_subjects.jsonl` has made-up questions on mathematics, the shell and everyday matters.
 """

@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from tests.tools import judging
+from tests.tools.judging.rouge import rouge
 from tests.tools.judging.scores import score
 from tests.tools.judging.sheets import write_sheets
 
@@ -18,5 +19,9 @@ scores = commands.add_parser("score")
 scores.set_defaults(run=score)
 for name in ("folder", "key", "--labels"):
     scores.add_argument(name, type=Path)
+overlap = commands.add_parser("rouge")
+overlap.set_defaults(run=rouge)
+for name in ("questions", "outputs", "--labels"):
+    overlap.add_argument(name, type=Path)
 given = vars(parser.parse_args())
 given.pop("run")(**given)

@@ -1,9 +1,9 @@
 """The judges' answers as a table, with 95% Wilson intervals."""
 
 import json
-import lzma
 
 from model.evaluation.statistics import share
+from tests.tools.judging.rouge import json_lines
 
 
 def _answers(folder):
@@ -53,10 +53,8 @@ def _column(results, chosen, answers, verdicts):
 
 
 def score(folder, key, labels):
-    results, answers, verdicts = json.loads(key.read_bytes()), _answers(folder), {}
-    if labels:
-        with lzma.open(labels, "rt") as file:
-            verdicts = {row["question_id"]: row["verdict"] for row in map(json.loads, file)}
+    results, answers = json.loads(key.read_bytes()), _answers(folder)
+    verdicts = {row["question_id"]: row["verdict"] for row in json_lines(labels)} if labels else {}
     small, writer = ([r for r in results if r["model"] == name] for name in ("small", "writer"))
     groups = {
         "Small model": (small, lambda result: result["report"]),
