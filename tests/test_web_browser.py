@@ -105,12 +105,11 @@ def test_where_drafts_are_banned_the_reviewer_writes_the_title(queue, visit):
     page.keyboard.press("a")
     expect(page.locator("#doubt")).to_contain_text("same as the current title")
     page.keyboard.press("Tab")
-    page.keyboard.press("Backspace")
-    page.keyboard.type(" as we dedupe?")
+    page.keyboard.type(" as we dedupe")
     with page.context.expect_page() as opened:
         page.keyboard.press("Enter")
     title, _, summary = form_of(opened.value)
-    assert title == "How can I keep their order as we dedupe?" and "machine" not in summary
+    assert title == "Remove the duplicates from a list as we dedupe" and "machine" not in summary
 
 
 def test_the_keys_of_the_terminal(queue, visit, db):
@@ -135,6 +134,23 @@ def test_the_keys_of_the_terminal(queue, visit, db):
     assert [fix["kind"] for fix in changes["fixes"]] == ["capitals"] and not changes["tag"]
     page.keyboard.type("p")
     expect(page.locator("#pending")).to_contain_text(verdict.title)
+
+
+def test_a_card_that_goes_does_not_close_the_editor_or_take_its_verdict(queue, visit, db, clock):
+    url = queue()
+    page = visit(f"{url}/review")
+    shows(page, 1)
+    page.keyboard.press("e")
+    db.execute("UPDATE questions SET holder = 'other', held_until = ?", [clock.now() + 600])
+    with page.expect_response("**/open"):
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    page.keyboard.type(" surely")
+    expect(page.locator("#title")).to_have_value(f"{DRAFT} surely")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_have_text("Another reviewer has this card.")
+    page.keyboard.press("n")
+    expect(page.locator("#card")).to_contain_text("Other reviewers hold")
+    assert verdicts.standing(db, 1) is None
 
 
 def test_a_team_signs_in_and_copies_over_plain_http(queue, visit, bot):

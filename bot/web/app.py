@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import mimetypes
 import re
 
 from flask import Flask, jsonify, request
@@ -59,6 +60,7 @@ def _failure(error: Exception) -> Response:
 
 
 def create_app(site: Site) -> Flask:
+    mimetypes.add_type("text/javascript", ".js")  # the registry on Windows may say otherwise
     app = Flask(__name__)
     app.extensions["retitle"] = site
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST, MAX_FORM_MEMORY_SIZE=MAX_REQUEST)

@@ -26,6 +26,7 @@ _TAGS = frozenset(
 _CODE_BLOCK = re.compile(r"<pre>(.*?)</pre>", re.DOTALL)
 _IMAGE = re.compile(r'(<a href="[^"]*"[^>]*>)?<img(?: src="([^"]*)")?>')
 _TAG = re.compile(r"<[^<>]*>")
+_MARKUP = re.compile(r"\s*<(?!\?php)")  # whatever the tags, a block may be a layout or a pom.xml
 _FORMATTER = HtmlFormatter(nowrap=True)
 
 
@@ -48,7 +49,8 @@ def _highlighted(body: str, language: str) -> str:
         code = html.unescape(_TAG.sub("", found[1].replace("<br>", "\n"))).strip("\n")
         cut = len(code) if len(code) <= left else code.rfind("\n", 0, left) + 1
         left -= cut
-        start = highlight(code[:cut], _lexer(language), _FORMATTER) if cut else ""
+        lexer = _lexer("xml" if _MARKUP.match(code) else language)
+        start = highlight(code[:cut], lexer, _FORMATTER) if cut else ""
         return f"<pre><code>{start}{html.escape(code[cut:])}</code></pre>"
 
     return _CODE_BLOCK.sub(block, body)

@@ -24,6 +24,7 @@ from bot.web.cards import Update
 from bot.web.context import render, sentence, site, visitor
 from model.drafting.rules import MAX_LENGTH
 from model.questions.readers.values import tags as tags_in
+from model.questions.sites import is_public
 from storage import facts, log
 from storage.queue import View
 from storage.states import State
@@ -178,6 +179,6 @@ def show() -> str:
 def show_card(site_name: str, question_id: int) -> str:
     with site().home.connect() as db:
         found = log.find(db, question_id, [site_name])
-    if not found:
+    if not (found and is_public(site_name)):
         abort(404, f"question {question_id} of {site_name} is not in the log")
     return render("queue.html", card=found[0].id, demo=site().demo)

@@ -3,7 +3,8 @@
 export const $ = (selector) => document.querySelector(selector);
 export const $$ = (selector) => [...document.querySelectorAll(selector)];
 
-const NOTICE_MS = 4000;
+const NOTICE_MS = 1500; // and a moment for each letter
+const LETTER_MS = 50;
 const notice = $("#notice");
 let noticeTimer;
 
@@ -13,7 +14,7 @@ export function say(text, isError = false) {
   notice.textContent = text;
   notice.classList.toggle("error", isError && text !== "");
   clearTimeout(noticeTimer);
-  if (!isError) noticeTimer = setTimeout(() => (notice.textContent = ""), NOTICE_MS + 30 * text.length);
+  if (!isError) noticeTimer = setTimeout(() => (notice.textContent = ""), NOTICE_MS + LETTER_MS * text.length);
 }
 
 // Gives the reply's JSON, or throws an error that is worded for people.

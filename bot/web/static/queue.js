@@ -91,6 +91,7 @@ document.addEventListener("keydown", (event) => {
   const action = handler(event);
   if (!action) return;
   event.preventDefault();
+  if (session.isBusy()) return; // the card that the key was meant for is on its way out
   const moves = ["j", "k", "ArrowDown", "ArrowUp"].includes(event.key);
   if (!event.repeat || moves) action(); // a key that is held down gives one verdict
 });

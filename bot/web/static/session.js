@@ -13,8 +13,14 @@ const page = $("#queue").dataset;
 let secondTier = new URLSearchParams(location.search).has("unsure");
 let linked = Number(page.card); // the card that a report's link names, until it is shown
 let turn = Promise.resolve(); // requests go one at a time, so replies come in order
-let [busy, lastInput, seenAt, copies, timer] = [false, Date.now(), 0, 0, 0];
+let busy = false; // with an action of the reviewer's
+let lastInput = Date.now();
+let seenAt = 0; // from when the card counts as seen
+let copies = 0; // of the last edit's parts
+let trouble = ""; // why a renewal last failed
+let timer;
 
+export const isBusy = () => busy;
 export const inSecondTier = () => secondTier;
 export const goesAtOnce = () => (localStorage.getItem(GO_AT_ONCE) ?? String(!("demo" in page))) === "true";
 export const setGoesAtOnce = (on) => localStorage.setItem(GO_AT_ONCE, on);
@@ -40,11 +46,14 @@ function renewIn(milliseconds) {
   timer = setTimeout(renew, milliseconds);
 }
 
-async function keepCard() {
+// Were the editor closed under someone's hands, their letters would be taken for commands.
+const handsAreBusy = () => card.isEditing() || card.isRejecting() || $("#card dialog[open]");
+
+async function keepCard(mayInterrupt = false) {
   const [was, wanted] = [card.id(), linked || card.id()];
   if (was && !card.isHeld()) return; // it is on screen only to say why it takes no verdict
   const update = await request(wanted ? "open" : "next", { card: wanted, stamp: card.stamp() });
-  if ($("#card dialog[open]")) return; // showing a card would close it
+  if (handsAreBusy() && !mayInterrupt) update.card = null;
   const first = !$("#headline");
   apply(update);
   linked = 0;
@@ -58,20 +67,28 @@ async function keepCard() {
 export function renew() {
   renewIn(RENEW_MS);
   if (document.hidden || document.prerendering || Date.now() - lastInput > IDLE_MS) return;
-  turn = turn.then(keepCard).catch((error) => say(error.message, true));
+  turn = turn.then(async () => {
+    try {
+      await keepCard();
+      if (trouble === $("#notice").textContent) say("");
+    } catch (error) {
+      say((trouble = error.message), true);
+    }
+  });
 }
 
 async function handOver() {
   copies = 0;
   const title = $("#handover [data-name=Title]");
   if (title) await copyFrom(title);
+  else say("That is the generated draft, so write the title on the site.");
   if (goesAtOnce()) goToEditPage();
 }
 
 async function perform(action, fields) {
   const update = await request(action, fields);
   if (update.error) {
-    await keepCard(); // it may have changed or gone
+    await keepCard(true); // it may have changed or gone
     throw new Error(update.error);
   }
   if (update.card !== null) {

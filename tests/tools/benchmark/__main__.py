@@ -10,7 +10,7 @@ import click
 from model.questions.readers import read_questions
 from tests.tools.benchmark import editing, interfaces, model_speed, recall
 
-USUAL = ("model", "int8", "daemon", "review", "dump", "related", "recall", "editing")
+USUAL = ("model", "int8", "daemon", "review", "browser", "dump", "related", "recall", "editing")
 OF_THE_MODEL = {"int8": model_speed.int8, "cuda": model_speed.cuda, "recall": recall.recall}
 
 

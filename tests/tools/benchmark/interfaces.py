@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
@@ -18,10 +19,13 @@ from bot.home import Home
 from bot.pipeline.related import Index
 from bot.stackexchange.standin import StandIn, made_recent
 from model.questions.readers import read_questions
-from storage import log, polls
-from tests.fakes import BOT, DRAFT, question, wait_until, write_jsonl
+from storage import drafts, log, polls
+from storage.drafts import Draft
+from storage.states import Origin, Stage, State
+from tests.fakes import BOT, DRAFT, WITH_DRAFTS, question, wait_until, write_jsonl
 from tests.terminal import Terminal
 from tests.tools.benchmark.model_speed import seconds
+from tests.web import Tab
 
 
 def command(*arguments, runs=5):
@@ -68,20 +72,52 @@ def daemon(folder, questions):
     yield "`bot serve`, one request", f"{1000 * took:.0f} ms"
 
 
-def review(folder, questions, count=100_000):
-    """A fifth of the log is open and has never been checked against the API."""
-    home = fresh_home(folder / "review")
+@contextmanager
+def large_log(folder, questions, count):
+    """A fifth of the log is open and has never been checked against the API, which this gives."""
+    home = fresh_home(folder)
+    home.folder.mkdir()
+    (home.folder / "config.toml").write_text(WITH_DRAFTS)
     many = [
         replace(q, question_id=n, site="stackoverflow", closed=False)
         for n, q in enumerate(islice(cycle(questions), count), 1)
     ]
-    with home.connect() as db, StandIn() as api:
-        log.add(db, map(as_row, many), "quiet", time.time())
-        sql = """UPDATE questions SET state = 'open', report = 1, titles = ?, faults = '["vague"]',
-            confidence = 1 - id / 1e6 WHERE id % 5 = 0"""
-        db.execute(sql, [json.dumps([DRAFT])])
+    with home.connect() as db, db.atomic():
+        log.add(db, map(as_row, many), Origin.POLL, time.time())
+        db.execute("UPDATE questions SET state = iif(id % 5, 'quiet', state), awaits = ''")
+        for id_ in range(5, count + 1, 5):
+            draft = Draft("m1", State.OPEN, [DRAFT], ["vague"], confidence=1 - id_ / 1e6)
+            drafts.store(db, id_, draft, Stage.NONE)
+            drafts.publish(db, id_, draft, [], time.time())
         polls.record(db, "stackoverflow", time.time())
+    with StandIn() as api:
         api.add(many[:5000])
+        yield api
+
+
+def median_and_worst(times):
+    return f"{1000 * statistics.median(times):.0f}, {1000 * max(times):.0f} ms"
+
+
+def browser(folder, questions, count=100_000):
+    """The requests of the queue's page. A verdict's reply holds the next card."""
+    with large_log(folder / "browser", questions, count) as api:
+        serve, environment = [*BOT, "serve", "--port", "0"], os.environ | {"BOT_API_URL": api.url}
+        with subprocess.Popen(serve, env=environment, stderr=subprocess.PIPE, text=True) as server:
+            tab = Tab(server.stderr.readline().split()[-1])
+            first, cards, verdicts = seconds(tab.do, "next"), [], []
+            for _ in range(100):
+                verdicts.append(seconds(lambda: tab.do("accept", edit={"title": DRAFT})))
+                cards.append(seconds(tab.do, "next"))
+            server.terminate()
+    assert tab.card == 5 * 101
+    yield f"`/review`, first card of {count:,} logged", f"{1000 * first:.0f} ms"
+    yield "`/review`, a card: median, worst", median_and_worst(cards)
+    yield "`/review`, a verdict and the next card: median, worst", median_and_worst(verdicts)
+
+
+def review(folder, questions, count=100_000):
+    with large_log(folder / "review", questions, count) as api:
         start = time.perf_counter()
         terminal = Terminal("review", BOT_API_URL=api.url)
         terminal.press("", "q quit")
@@ -91,10 +127,7 @@ def review(folder, questions, count=100_000):
         )
         keys = [seconds(terminal.press, "a", f"/posts/{5 * n}/edit") for n in range(1, 41)]
         terminal.quit()
-    yield (
-        "`bot review`, accept: median, worst",
-        f"{1000 * statistics.median(keys):.0f}, {1000 * max(keys):.0f} ms",
-    )
+    yield "`bot review`, accept: median, worst", median_and_worst(keys)
     for name in ("status", "list", "backup"):
         yield f"`bot {name}`, same log", f"{command(name, runs=1):.2f} s"
 
