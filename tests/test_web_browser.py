@@ -163,7 +163,7 @@ def test_a_team_signs_in_and_copies_over_plain_http(queue, visit, bot):
     page.evaluate("window.open = () => null")  # as a strict popup blocker would
     page.keyboard.press("a")
     expect(page.locator("#notice")).to_contain_text("kept the edit page from opening")
-    page.get_by_role("button", name="Add").click()
+    page.get_by_role("button", name="Add", exact=True).click()
     page.keyboard.press("ControlOrMeta+v")
     expect(page.locator("#links")).to_have_value(DRAFT)
     page.keyboard.press("Escape")

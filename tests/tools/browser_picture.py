@@ -5,11 +5,11 @@ from bot.web.server import serving
 from tests.browser import chromium
 from tests.fakes import ROOT
 
-SIZE = {"width": 1100, "height": 600}
+SIZE = {"width": 1180, "height": 640}
 
 if __name__ == "__main__":
     with demo_home() as home, serving(home, "127.0.0.1", 0, "you") as server, chromium() as browser:
         page = browser.new_page(viewport=SIZE)
-        page.goto(f"{server.url}/review/stackoverflow/9000000001")
+        page.goto(f"{server.url}/review/stackoverflow/9000000007")
         page.wait_for_selector(".card")
         page.screenshot(path=ROOT / "docs" / "queue.png")
