@@ -63,12 +63,20 @@ def serving(
             url_prefix=public.path,
             clear_untrusted_proxy_headers=False,  # they are never trusted, only noticed
         )
-        thread = threading.Thread(target=server.run, daemon=True)
+        stopping = threading.Event()
+
+        def run() -> None:  # waitress's own loop cannot be ended from another thread
+            while not stopping.is_set():
+                wasyncore.loop(timeout=1, map=connections, count=1)
+
+        thread = threading.Thread(target=run, daemon=True)
         thread.start()
         try:
             name = f"[{host}]" if family == socket.AF_INET6 else host
             yield Server(f"http://{name}:{port}", not local, thread)
         finally:
-            server.task_dispatcher.shutdown()
-            server.trigger.pull_trigger(lambda: wasyncore.close_all(connections))
+            stopping.set()
+            server.pull_trigger()
             thread.join()
+            server.task_dispatcher.shutdown()
+            wasyncore.close_all(connections)
