@@ -41,7 +41,7 @@ def title_features(title: str, labels: list[float]) -> Features:
         "bias": 1.0,
         "good": logit(chances["good"]),
         "bad": logit(sum(chances[fault] for fault in BAD)),
-        "vague": chances["vague"],  # the fault that the blind judge most often lets stand
+        "tag_prefix": chances["tag-prefix"],  # a fault that the blind judge often lets stand
         "asks": float(title.endswith("?")),
     }
 

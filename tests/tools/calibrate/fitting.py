@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import median
 
 from model.drafting.confidence import Calibration, CommonScale, Rescaling, logistic, logit
+from model.questions.faults import LABELS
 from model.training.logistic import fit, rescaled
 from model.writer.calibration import draft_features, title_features
 from model.writer.outputs import RawDraft
@@ -25,7 +26,7 @@ def read_rows():
 
 
 def of_title(row):
-    return title_features("?" * row["asks"], row["labels"])
+    return title_features("?" * row["asks"], [row["labels"][name] for name in LABELS])
 
 
 def of_draft(row, draft):
