@@ -12,6 +12,7 @@ from bot.errors import BotError
 from bot.home import Home
 from bot.pipeline.related import Index
 from bot.stackexchange.policy import for_site
+from model.arrays import Array
 from model.drafting.drafter import Drafter
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
@@ -69,12 +70,19 @@ class Drafting:
             raise BotError(f"the model fails on every question, so they are kept waiting: {error}")
         return made
 
-    def _result(
-        self, db: Database, entry: Entry, asked: Question, made: Draft | None, shown: Draft | None
-    ) -> _Result:
-        on_a_card = shown and (shown.outcome in WAITING or entry.state is State.OPEN)
-        vector = self.small.embed([asked])[0] if on_a_card else None
-        return _Result(entry, asked, made, shown, self.index.related(db, vector, asked))
+    def _related(
+        self,
+        db: Database,
+        entry: Entry,
+        asked: Question,
+        shown: Draft | None,
+        vector: Array | None = None,
+    ) -> list[Related]:
+        """Only a card needs them. The small model gives the vector, if it is not at hand."""
+        if not shown or not (shown.outcome in WAITING or entry.state is State.OPEN):
+            return []
+        vector = self.small.embed([asked])[0] if vector is None else vector
+        return self.index.related(db, vector, asked)
 
     def _store(self, db: Database, results: list[_Result], awaits: Stage) -> int:
         """Drafts and their reports go in one transaction. Returns how many entered the queue."""
@@ -112,7 +120,8 @@ class Drafting:
                 for entry, question, suggestion in zip(entries, questions, made, strict=True):
                     draft = _as_draft(suggestion, self.small.version)
                     shown = None if has_writer and entry.state is State.PENDING else draft
-                    results.append(self._result(db, entry, question, draft, shown))
+                    related = self._related(db, entry, question, shown, suggestion.vector)
+                    results.append(_Result(entry, question, draft, shown, related))
                 awaits = Stage.WRITER if has_writer else Stage.NONE
                 yield len(entries), self._store(db, results, awaits)
 
@@ -128,7 +137,8 @@ class Drafting:
                 shown = draft = _as_draft(suggestion, writer.version)
                 if suggestion.error or (on_card and entry.titles and not draft.titles):
                     shown = drafts.of_question(db, entry.id).get(entry.model, draft)
-                results.append(self._result(db, entry, question, draft, shown))
+                related = self._related(db, entry, question, shown)
+                results.append(_Result(entry, question, draft, shown, related))
             yield len(entries), self._store(db, results, Stage.NONE)
 
     def release_held_back(self, db: Database) -> int:
@@ -139,8 +149,12 @@ class Drafting:
         while entries := drafts.held_back(db, self.home.clock.now(), patience, SMALL_BATCH):
             results = []
             for entry in entries:
-                held = drafts.of_question(db, entry.id)[entry.model]
-                results.append(self._result(db, entry, as_question(db, entry), None, held))
+                held, question = (
+                    drafts.of_question(db, entry.id)[entry.model],
+                    as_question(db, entry),
+                )
+                related = self._related(db, entry, question, held)
+                results.append(_Result(entry, question, None, held, related))
             reported += self._store(db, results, Stage.WRITER)
         if gone and drafts.backlog_size(db, Stage.WRITER):
             drafts.withdraw_from_writer(db)
