@@ -14,7 +14,7 @@ import requests
 from bot.deadline import SOCKET_GRACE, within
 from bot.deadline import NetworkError as NetworkError
 
-USER_AGENT = "Retitle/0.1 (a title review bot)"
+USER_AGENT = "Retitle/0.2 (a title review bot)"
 MAX_REPLY_MB = 32  # a page of 100 questions of 30,000 characters, all escaped, is 18 MB
 MAX_REPLY_BYTES = MAX_REPLY_MB * 10**6
 MAX_REDIRECTS = 5
