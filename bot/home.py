@@ -18,6 +18,7 @@ from model.writer import store
 from storage.database import connect
 
 if TYPE_CHECKING:
+    from model.drafting.cluster import AnyDrafter
     from model.drafting.drafter import Drafter
 
 API_URL = "https://api.stackexchange.com"
@@ -83,6 +84,15 @@ class Home:
 
         model = self.config.model
         return Drafter(folder or self.small_folder(), model.device, model.refused_words)
+
+    def drafter_on(self, ray: str, folder: Path) -> "AnyDrafter":
+        """On the Ray cluster at that address or, with none, on this machine."""
+        from model.drafting.cluster import ClusterDrafter
+
+        model = self.config.model
+        if ray:
+            return ClusterDrafter(ray, folder, model.device, model.refused_words)
+        return self.drafter(folder)
 
     @contextmanager
     def lock(self, name: str = "poller", patience: float = 1) -> Iterator[None]:

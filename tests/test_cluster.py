@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from bot.demo import SAMPLES
 from model.drafting import cluster
 from model.drafting.cluster import ClusterDrafter
 from model.drafting.manifest import SHIPPED
@@ -61,6 +62,12 @@ def test_output_equals_a_local_runs_though_a_worker_is_killed(
     two_workers.remove_node(next(iter(two_workers.worker_nodes)), allow_graceful=False)
     assert comparable([first, *drafting]) == comparable(drafter.suggest(questions))
     assert not capfd.readouterr().out  # which carries the JSON
+
+
+def test_suggest_and_replay_print_what_a_local_run_does(two_workers, bot):
+    for command in ("suggest", "replay"):
+        remote = bot(command, SAMPLES, "--json", "--ray", two_workers.address)
+        assert remote.rows == bot(command, SAMPLES, "--json").rows
 
 
 def test_what_the_cluster_lacks_is_named(two_workers, tmp_path):

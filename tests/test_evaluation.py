@@ -139,7 +139,7 @@ def drafted(monkeypatch):
     calls, suggest = [], Drafter.suggest
 
     def counting(self, questions, *options):
-        calls.append(questions)
+        calls.append(questions := list(questions))
         return suggest(self, questions, *options)
 
     monkeypatch.setattr(Drafter, "suggest", counting)

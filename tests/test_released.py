@@ -43,7 +43,8 @@ def test_every_field_is_printed_as_before(old, bot, restored):
         ]
 
 
-def test_settings_cursors_and_vectors_survive(old, drafter):
+def test_settings_cursors_and_vectors_survive(old, drafter, monkeypatch):
+    monkeypatch.setattr("bot.pipeline.related.LEAST_SIMILARITY", 0)
     with old.connect() as db:
         assert facts.REVIEWER_TAGS.get(db, "ada") == ["python"]
         assert facts.CURSOR.get(db, "stackoverflow").confirmed

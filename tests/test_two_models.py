@@ -1,12 +1,14 @@
 """The small model and a tiny writer, together in the daemon's jobs."""
 
 import shutil
+from itertools import islice
 from unittest.mock import patch
 
 import pytest
 
 from bot.pipeline import writer_job
 from bot.pipeline.jobs import Jobs
+from bot.pipeline.suggesting import Suggester
 from bot.reports import health
 from model.writer import store
 from storage import drafts, log
@@ -97,6 +99,20 @@ def test_suggest_uses_the_writer_unless_told_to_be_fast(home, install, bot):
     (fast,) = bot("suggest", "--fast", "--json", input=asked).rows
     assert slow["title"] == "List problem" and by_writer(slow["titles"])
     assert slow["model"].startswith("writer") and fast["model"].startswith("default")
+
+
+def test_a_long_run_of_the_writer_resumes_and_leaves_nothing(home, install):
+    install()
+    asked = [question(n) for n in range(1, 31)]
+    suggester = Suggester(home)
+    stopped = list(islice(suggester.suggest(asked), 12))
+    writing, drafted = suggester.drafter.suggest, []
+    suggester.drafter.suggest = lambda questions, *options: writing(
+        (drafted.append(one) or one for one in questions), *options
+    )
+    resumed = list(suggester.suggest(asked))
+    assert [answer.question for answer in resumed] == asked and drafted == asked[12:]
+    assert resumed[:12] == stopped and not list(home.folder.glob("cache/*/*"))
 
 
 def test_channels_other_than_files_default_to_the_surest_half(make_home, db):

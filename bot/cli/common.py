@@ -24,6 +24,9 @@ reviewer_option = click.option(
     metavar="NAME",
     help="Default: BOT_REVIEWER, or your login name.",
 )
+ray_option = click.option(
+    "--ray", default="", metavar="ADDRESS", help="Draft on this Ray cluster: HOST:PORT, or auto."
+)
 unsure_option = click.option(
     "--unsure", is_flag=True, help="The second tier: surely unclear titles with no trusted draft."
 )

@@ -5,7 +5,16 @@ from pathlib import Path
 
 import click
 
-from bot.cli.common import EXISTING, NEW_FILE, json_option, print_json, print_table, progress, say
+from bot.cli.common import (
+    EXISTING,
+    NEW_FILE,
+    json_option,
+    print_json,
+    print_table,
+    progress,
+    ray_option,
+    say,
+)
 from bot.cli.files import read_files
 from bot.evaluation import replay_report, replaying
 from bot.evaluation.models import open_models
@@ -67,6 +76,7 @@ def _print(done: replaying.Replay, as_json: bool) -> None:
     "--corpus", type=EXISTING, help="What TF-IDF retrieves from. Default: the other rows."
 )
 @click.option("--html", type=NEW_FILE, help="Also write a self-contained report.")
+@ray_option
 @json_option
 def replay(
     file: Path | None,
@@ -78,11 +88,12 @@ def replay(
     hide: str | None,
     corpus: Path | None,
     html: Path | None,
+    ray: str,
     as_json: bool,
 ) -> None:
     """Score models and baselines on a file, or on the log. A writer's replay resumes."""
     home = Home.from_environment()
-    opened = open_models(home, models, progress, style or "")
+    opened = open_models(home, models, progress, style or "", ray)
     since = start.replace(tzinfo=UTC).timestamp() if start else None
     plan = replaying.Plan(labels, only, since, hide or "", read_if_given(corpus))
     done = replaying.replay(replaying.rows_of(home, read_if_given(file)), opened, plan)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from bot.cli.common import FOLDER, json_option, print_json, tags_in
+from bot.cli.common import FOLDER, json_option, print_json, ray_option, tags_in
 from bot.cli.files import read_files
 from bot.home import Home
 from bot.pipeline.suggesting import Answer, Suggester
@@ -47,6 +47,7 @@ def _describe(answer: Answer) -> Iterator[str]:
 )
 @click.option("--fast", is_flag=True, help="Use the small model, even if there is a writer.")
 @click.option("--model", type=FOLDER, help="A model folder, instead of the configured one.")
+@ray_option
 @json_option
 def suggest(
     file: str,
@@ -55,9 +56,13 @@ def suggest(
     style: str | None,
     fast: bool,
     model: Path | None,
+    ray: str,
     as_json: bool,
 ) -> None:
-    """Draft titles for a file of questions, a code file, standard input or a link."""
+    """Draft titles for a file of questions, a code file, standard input or a link.
+
+    If the writer is stopped midway, the same command goes on from there.
+    """
     if fast and model:
         raise click.UsageError("--fast and --model each choose the model; give one")
     home, failed = Home.from_environment(), 0
@@ -65,7 +70,7 @@ def suggest(
     questions = [_fetch(home, file)] if is_link else read_files([Path(file)], code=True)
     default_tags = tuple(tags_in(tags or ""))
     filled = (replace(q, tags=q.tags or default_tags, title=q.title or title) for q in questions)
-    suggester = Suggester(home, home.small_folder() if fast else model)
+    suggester = Suggester(home, home.small_folder() if fast else model, ray)
     for answer in suggester.suggest(filled, style or ""):
         failed += bool(answer.suggestion.error)
         if as_json:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.errors import BotError
-from bot.evaluation.draft_cache import DraftCache
 from bot.home import Home
-from model.drafting.drafter import Drafter
+from bot.pipeline.draft_cache import DraftCache
+from model.drafting.cluster import AnyDrafter
 from model.drafting.manifest import SHIPPED, holds_writer
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
@@ -22,7 +22,7 @@ Progress = Callable[[Drafted, str, int], Drafted]  # given the model's name, and
 @dataclass(frozen=True)
 class Model:
     name: str
-    drafter: Drafter
+    drafter: AnyDrafter
     style: str
     learned: Callable[[Question], bool]  # whether it was trained on a question
     cache_folder: Path | None  # for a model that is slow enough to need one
@@ -30,17 +30,12 @@ class Model:
 
     def draft(self, questions: Sequence[Question], skip_good: bool = False) -> list[Suggestion]:
         """A suggestion for each question. What is in the cache is not drafted again."""
-
-        def drafted(wanted: Sequence[Question]) -> Drafted:
-            made = self.drafter.suggest(wanted, self.style, skip_good)
-            return self.progress(made, self.name, len(wanted))
-
-        if not self.cache_folder:
-            return [suggestion for _, suggestion in drafted(questions)]
-        cache = DraftCache(self.cache_folder, self.drafter, self.style, skip_good)
-        for question, suggestion in drafted([q for q in questions if q not in cache]):
-            cache.add(question, suggestion)
-        return [cache[question] for question in questions]
+        if self.cache_folder:
+            cache = DraftCache(self.cache_folder, self.drafter, self.style, skip_good)
+            drafted = cache.suggest(questions)
+        else:
+            drafted = self.drafter.suggest(questions, self.style, skip_good)
+        return [suggestion for _, suggestion in self.progress(drafted, self.name, len(questions))]
 
 
 def _folder(home: Home, name: str) -> Path:
@@ -59,15 +54,15 @@ def _folder(home: Home, name: str) -> Path:
 
 
 def open_models(
-    home: Home, names: Sequence[str], progress: Progress, style: str = ""
+    home: Home, names: Sequence[str], progress: Progress, style: str = "", ray: str = ""
 ) -> list[Model]:
     """`style` applies to the models that have styles, so a writer can be set beside a small one."""
     short = [Path(name).name for name in names]
     shown = short if len(set(short)) == len(short) else names
     folders = {label: _folder(home, name) for label, name in zip(shown, names, strict=True)}
     folders = folders or {DEFAULT_NAME: home.best_folder()}
-    drafters = {folder: home.drafter(folder) for folder in dict.fromkeys(folders.values())}
-    styled = [folder for folder, drafter in drafters.items() if style in drafter.generator.styles]
+    drafters = {folder: home.drafter_on(ray, folder) for folder in dict.fromkeys(folders.values())}
+    styled = [folder for folder, drafter in drafters.items() if style in drafter.styles]
     return [
         Model(
             name,

@@ -4,19 +4,24 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
 
 from bot.home import Home
+from bot.pipeline.draft_cache import DraftCache
 from bot.pipeline.related import Index
 from bot.stackexchange.policy import for_site
 from model.drafting.drafter import Drafter
+from model.drafting.manifest import holds_writer
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
 from storage import vectors
 from storage.log import Related
+
+LONG_RUN = 20  # questions
 
 
 @dataclass(frozen=True)
@@ -37,15 +42,18 @@ class Answer:
 
 
 class Suggester:
-    def __init__(self, home: Home, model: Path | None = None) -> None:
+    def __init__(self, home: Home, model: Path | None = None, ray: str = "") -> None:
         """By default the writer answers, if there is one."""
-        self.home, self.drafter = home, home.drafter(model or home.best_folder())
+        self.home, self.folder = home, model or home.best_folder()
+        self.drafter, self.is_writer = home.drafter_on(ray, self.folder), holds_writer(self.folder)
 
     @cached_property
     def index(self) -> Index:
         """The writer gives no vectors, so the small model finds its related questions."""
-        gives_vectors: Drafter = self.drafter if self.drafter.vector_width else self.home.drafter()
-        return Index(gives_vectors)
+        if self.is_writer:
+            return Index(self.home.drafter())
+        drafter = self.drafter
+        return Index(drafter if isinstance(drafter, Drafter) else self.home.drafter(self.folder))
 
     def _related(self, db: Database, question: Question, made: Suggestion) -> list[Related]:
         vector = made.vector
@@ -53,9 +61,23 @@ class Suggester:
             vector = self.index.drafter.embed([question])[0]
         return self.index.related(db, vector, question)
 
+    def _resuming(
+        self, questions: Iterator[Question], style: str
+    ) -> Iterator[tuple[Question, Suggestion]]:
+        """A long run's drafts stay on disk until it has ended."""
+        first = list(islice(questions, LONG_RUN))
+        if len(first) < LONG_RUN:
+            yield from self.drafter.suggest(first, style)
+            return
+        unfinished = self.home.folder / "cache" / "unfinished"
+        cache = DraftCache(unfinished, self.drafter, style, skip_good=False, run=first)
+        yield from cache.suggest(chain(first, questions))
+        cache.delete()
+
     def suggest(self, questions: Iterable[Question], style: str = "") -> Iterator[Answer]:
         home = self.home
+        draft = self._resuming if self.is_writer else self.drafter.suggest
         with home.connect() if home.database.exists() else nullcontext() as db:
-            for question, made in self.drafter.suggest(questions, style):
+            for question, made in draft(iter(questions), style):
                 related = self._related(db, question, made) if db else []
                 yield Answer(question, for_site(made, question.site, home.config), related)

@@ -16,6 +16,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from model.drafting.batching import in_batches
+from model.drafting.drafter import Drafter
 from model.drafting.generator import Generator
 from model.drafting.loading import generator_class, open_generator
 from model.drafting.manifest import SHIPPED, reading_manifest
@@ -111,6 +112,7 @@ class ClusterDrafter:
             device, threads = device.replace("auto", "cpu"), min([self.kind.cluster_threads, *cpus])
             self.copies = sum(count // threads for count in cpus)
             self.task_size, self.needs = CPU_TASK, {"num_cpus": threads}
+        self.provider, self.styles = f"Ray, {device}", self.kind.styles
         if not self.copies:
             lacking = "GPU" if device == "cuda" else "CPU"
             raise ModelError(f"the Ray cluster at {address} has no {lacking} to draft on")
@@ -157,3 +159,6 @@ class ClusterDrafter:
         except ray.exceptions.RayError as error:
             cause = str(error).strip().rpartition("\n")[2]
             raise ModelError(f"the Ray cluster failed: {cause}") from None
+
+
+AnyDrafter = Drafter | ClusterDrafter

@@ -28,7 +28,7 @@ class Drafter:
     ) -> None:
         self.folder, self.refused = folder, refused
         self.generator = generator = open_generator(folder, device, cores())
-        self.version = generator.version
+        self.version, self.styles = generator.version, generator.styles
         self.provider, self.note = generator.device.provider, generator.device.note
         self.encoder_version, self.vector_width = generator.encoder_version, generator.vector_width
 
