@@ -15,6 +15,8 @@ from model.errors import ModelError
 from model.questions.question import Question
 from model.writer import search
 from model.writer.generator import Writer
+from model.writer.outputs import RawOutput
+from model.writer.tags import missing_tag
 from model.writer.tree import ROOT, Tree
 from tests import tiny_writer as tiny
 
@@ -151,6 +153,14 @@ def test_only_a_clearly_good_title_is_skipped_and_only_on_request(writer, monkey
 def test_with_no_title_it_writes_as_an_asker_and_grades_nothing(writer, style):
     (output,) = outputs(writer, [replace(QUESTION, title=" ")], style)
     assert not output.labels and {(d.style, *d.grades) for d in output.drafts} == {("asked",)}
+
+
+def test_a_tag_is_offered_only_if_it_is_sure_fits_and_is_the_sites_own():
+    sure, question = RawOutput([], [], "python", 0.9), replace(QUESTION, site="stackoverflow")
+    assert missing_tag(question, sure) == "python"
+    assert not missing_tag(question, replace(sure, tag_chance=0.7))
+    assert not missing_tag(replace(question, tags=tuple("abcde")), sure)
+    assert not missing_tag(replace(question, site="math"), sure)
 
 
 def test_suggest_takes_a_writers_folder(bot, folder, tmp_path):

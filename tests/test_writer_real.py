@@ -11,6 +11,7 @@ import sys
 import pytest
 
 from model.drafting.drafter import Drafter
+from model.drafting.prepare import prepare
 from model.questions.question import Question
 from model.writer import store
 from tests.fakes import ROOT
@@ -56,3 +57,16 @@ def test_it_mends_a_vague_title_and_leaves_a_clear_one(writer):
 
 def test_it_titles_a_body_alone(writer):
     assert "commit" in writer.suggest_one(Question(body=CLEAR.body, tags=CLEAR.tags)).titles[0]
+
+
+def test_it_expects_a_main_tag_only_where_that_is_missing(writer):
+    body = (
+        "<p>My PHP script prints nothing when the form is sent. How do I read the field?</p>"
+        "<pre><code>&lt;?php\n$name = $_POST['name'];\necho $name;\n?&gt;</code></pre>"
+    )
+    generator = writer.generator
+    questions = [Question(body=body, tags=tags) for tags in (("forms",), ("forms", "php"))]
+    lacking, whole = generator.generate(
+        [generator.to_input(prepare(q), "") for q in questions], False
+    )
+    assert (lacking.tag, whole.tag) == ("php", "") and lacking.tag_chance > 0.5

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from model.drafting.generator import Generated, Generator
@@ -17,6 +18,7 @@ from model.writer.network import Network
 from model.writer.outputs import RawOutput
 from model.writer.prompt import body_text
 from model.writer.search import Prompt, make_prompt, write
+from model.writer.tags import missing_tag
 from model.writer.tokens import Layout
 
 CPU_BATCH, CUDA_BATCH = 24, 256  # questions; each batch is sorted by length, to fill the cache
@@ -64,4 +66,4 @@ class Writer(Generator[Prompt, RawOutput]):
             return write(self.network, self.layout, inputs, skip_good)
 
     def to_text(self, prepared: Prepared, given: Prompt, output: RawOutput) -> Generated:
-        return calibrated(prepared, output)
+        return replace(calibrated(prepared, output), tag=missing_tag(prepared.question, output))
