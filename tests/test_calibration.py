@@ -70,10 +70,9 @@ def test_another_style_leads_when_every_better_title_breaks_a_rule():
     assert made.titles == [SHORT]
 
 
-def test_without_a_title_the_beam_that_the_others_agree_with_leads():
-    titles = [OTHER, "Sort a list of files", "Sort a list of files by size", "Order files by size"]
-    made = suggestion(*(beam(title, [], "asked") for title in titles), title="")
-    assert made.titles[0] == "Sort a list of files by size" and not made.report
+def test_without_a_title_the_likeliest_beam_leads():
+    made = suggestion(beam(OTHER, [], "asked", worst=-2), beam(BEST, [], "asked"), title="")
+    assert made.titles == [BEST, OTHER] and not made.report
 
 
 def test_cards_without_drafts_do_not_outrank_all_others():

@@ -7,6 +7,7 @@ The weights ship with the package, not in the built folder, so changing them nee
 import json
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 
 from model.drafting.confidence import Calibration, Features, logistic, logit
 from model.drafting.diagnosis import Diagnosis
@@ -14,7 +15,6 @@ from model.drafting.generator import Draft, Generated
 from model.drafting.prepare import Prepared
 from model.questions.faults import BAD, LABELS
 from model.text.visible import visible
-from model.writer.consensus import by_consensus
 from model.writer.outputs import RawDraft, RawOutput
 from model.writer.tokens import GRADES
 
@@ -70,14 +70,16 @@ def _candidates(drafts: list[RawDraft]) -> list[RawDraft]:
 
 def calibrated(prepared: Prepared, output: RawOutput) -> Generated:
     """Better titles go in order of confidence. No other style was judged, so each of those goes
-    by consensus, and after the style that was asked for."""
+    by mean log probability, and after the style that was asked for."""
     known = title_features(prepared.title, output.labels) if output.labels else {}
     candidates = _candidates(output.drafts)
+    likeliest = sorted(candidates, key=lambda draft: -fmean(draft.log_probs))
     drafts: list[Draft] = []
     for style in dict.fromkeys(draft.style for draft in candidates):
         beams = [
             Draft(visible(beam.title), known | draft_features(beam) if known else {}, style)
-            for beam in by_consensus([draft for draft in candidates if draft.style == style])
+            for beam in likeliest
+            if beam.style == style
         ]
         if known and style == "better":
             beams.sort(key=lambda draft: -load_calibration().confidence(draft.features))
