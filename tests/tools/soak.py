@@ -247,7 +247,7 @@ def week(folder, days, a_day=10_000, real_every=10):
 
 
 if __name__ == "__main__":
-    from tests import soak  # so that child processes find their functions by name
+    from tests.tools import soak  # so that child processes find their functions by name
 
     os.environ["PYTHONWARNINGS"] = "ignore::RuntimeWarning:runpy"  # each child would warn of that
     with TemporaryDirectory() as scratch:
