@@ -127,3 +127,14 @@ def test_each_site_can_set_its_threshold(make_home, db, api, clock, bot, thresho
     api.add([question(1, clock.now() - 900)])
     Jobs(make_home(f"[sites.stackoverflow]\nthreshold = {threshold}")).poll()
     assert log.count(db, State.OPEN) == reported
+
+
+@pytest.mark.parametrize(
+    ("setting", "state"), [("", State.UNSURE), ("threshold = 0.3", State.OPEN)]
+)
+def test_a_meta_sites_drafts_stay_in_the_second_tier(
+    make_home, db, api, clock, bot, setting, state
+):
+    api.add([question(1, clock.now() - 900)], "datascience.meta")
+    Jobs(make_home(f'[sites."datascience.meta"]\n{setting}')).poll()
+    assert log.get(db, 1).state is state

@@ -23,6 +23,10 @@ class Drafts(Enum):
     HANDED_OVER = "handed over"  # they reach the clipboard and the edit form
 
 
+def _is_meta(site: str) -> bool:
+    return "meta" in site.split(".")
+
+
 def drafts_on(site: str, config: Config) -> Drafts:
     setting = config.site(site).drafts
     if setting is not None:
@@ -44,6 +48,9 @@ def for_site(suggestion: Suggestion, site: str, config: Config) -> Suggestion:
     if hidden:
         suggestion = suggestion.without_drafts()
     if (threshold := config.site(site).threshold) is None:
+        if suggestion.report and not hidden and _is_meta(site or config.first_site):
+            # Drafts often misread a discussion, so there they go no further than the second tier.
+            return replace(suggestion, report=False, surest=False, surely_bad=True)
         return suggestion
     report = suggestion.confidence > 0 and suggestion.confidence >= threshold
     return replace(suggestion, report=report, surest=report and suggestion.surest)
