@@ -1,6 +1,7 @@
 """Old questions, by `bot sweep` and `bot add`."""
 
 from bot.pipeline import sweeping
+from bot.pipeline.jobs import DRAFT_BATCHES, Jobs
 from bot.pipeline.sweeping import Search
 from bot.stackexchange.standin import Reply
 from storage import log
@@ -65,3 +66,16 @@ def test_added_links_come_first_whatever_the_model_thinks(home, db, api, bot):
         assert cause in result.stderr
     assert queue_ids(bot) == [2, 1] and result.rows[0]["titles"]
     assert db["outbox"].count == 2
+
+
+def test_a_poll_does_not_wait_for_a_sweeps_drafts(home, db, api, bot, monkeypatch):
+    monkeypatch.setattr("bot.pipeline.drafting.SMALL_BATCH", 1)
+    api.add(question(n) for n in range(1, DRAFT_BATCHES + 3))
+    swept, jobs = sum(sweeping.sweep(home, db, Search("stackoverflow"), 99)), Jobs(home)
+    with jobs.turn:  # as when the drafting job is at work
+        jobs.poll()
+    assert log.count(db, "pending") == swept
+    jobs.poll()
+    assert log.count(db, "pending") == 2
+    jobs.draft()
+    assert log.count(db, "pending") == 0

@@ -1,6 +1,5 @@
 """Run a model over the questions that await it, store its drafts and queue the reports."""
 
-import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -59,7 +58,6 @@ class Drafting:
     def __init__(self, home: Home, small: Drafter | None = None) -> None:
         self.home, self.small = home, small or home.drafter()
         self.index = Index(self.small)
-        self.turn = threading.Lock()  # so that two jobs do not draft the same questions
 
     def _suggest(
         self, model: Drafter, questions: Sequence[Question], skip_good: bool = False
@@ -110,20 +108,19 @@ class Drafting:
 
     def with_small(self, db: Database) -> Iterator[tuple[int, int]]:
         """Draft a batch at each step, yielding how many it read and how many it reported."""
-        with self.turn:
-            for entries in self._batches(db, Stage.SMALL, SMALL_BATCH):
-                questions = [as_question(db, entry) for entry in entries]
-                made = self._suggest(self.small, questions)
-                self.index.add(db, {e.id: s.vector for e, s in zip(entries, made, strict=True)})
-                has_writer = self.home.writer_folder() is not None
-                results = []
-                for entry, question, suggestion in zip(entries, questions, made, strict=True):
-                    draft = _as_draft(suggestion, self.small.version)
-                    shown = None if has_writer and entry.state is State.PENDING else draft
-                    related = self._related(db, entry, question, shown, suggestion.vector)
-                    results.append(_Result(entry, question, draft, shown, related))
-                awaits = Stage.WRITER if has_writer else Stage.NONE
-                yield len(entries), self._store(db, results, awaits)
+        for entries in self._batches(db, Stage.SMALL, SMALL_BATCH):
+            questions = [as_question(db, entry) for entry in entries]
+            made = self._suggest(self.small, questions)
+            self.index.add(db, {e.id: s.vector for e, s in zip(entries, made, strict=True)})
+            has_writer = self.home.writer_folder() is not None
+            results = []
+            for entry, question, suggestion in zip(entries, questions, made, strict=True):
+                draft = _as_draft(suggestion, self.small.version)
+                shown = None if has_writer and entry.state is State.PENDING else draft
+                related = self._related(db, entry, question, shown, suggestion.vector)
+                results.append(_Result(entry, question, draft, shown, related))
+            awaits = Stage.WRITER if has_writer else Stage.NONE
+            yield len(entries), self._store(db, results, awaits)
 
     def with_writer(self, db: Database, writer: Drafter) -> Iterator[tuple[int, int]]:
         """Like `with_small`. Where the writer has nothing to offer, the small draft stands."""

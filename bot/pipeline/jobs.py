@@ -1,6 +1,7 @@
 """The bot's recurring jobs. Each opens its own connection, since they run on pool threads."""
 
 import logging
+import threading
 from dataclasses import replace
 from itertools import islice
 
@@ -23,6 +24,7 @@ from storage.outcomes import due, missing
 from storage.states import Stage
 
 FOLLOW_UP_EVERY = 2 * 3600  # rarely enough that each call has many ids to ask about
+DRAFT_BATCHES = 4  # after each poll; the rest is the drafting job's
 INDEX_BATCHES = 8  # of missing vectors, after each poll
 logger = logging.getLogger("bot")
 
@@ -33,6 +35,7 @@ class Jobs:
         self.writer = WriterJob(home, self.drafting)
         self.workers = [DeliveryWorker(home, name) for name in home.config.channels]
         self.has_polled = False
+        self.turn = threading.Lock()  # so that two jobs do not draft the same questions
         small = self.drafting.small
         with home.connect() as db, writing(db):
             before = facts.SERVING.get(db)
@@ -46,24 +49,26 @@ class Jobs:
         self.interval = Allowance(self.home, db).poll_interval()
         facts.POLLER.put(db, Poller(bool(self.home.api_key), self.interval))
 
-    def _draft(self, db: Database) -> int:
-        """Run the small model. Returns how many questions were reported."""
+    def _draft(self, db: Database, batches: int | None = DRAFT_BATCHES) -> int:
+        """Run the small model, unless another job does. Returns how many were reported."""
+        if not self.turn.acquire(blocking=False):
+            return 0
         failure = ""
         try:
-            reported = sum(count for _, count in self.drafting.with_small(db))
+            reported = sum(count for _, count in islice(self.drafting.with_small(db), batches))
         except BotError as error:
             failure = describe(error)
             raise
         finally:
+            self.turn.release()
             if failure != facts.MODEL_FAILURE.get(db, Stage.SMALL):
                 facts.MODEL_FAILURE.put(db, failure, Stage.SMALL)
         return reported + self.drafting.release_held_back(db)
 
     def draft(self) -> None:
-        """For questions that come from elsewhere than a poll, and for a writer that is late."""
-        if not self.drafting.turn.locked():
-            with self.home.connect() as db:
-                self._draft(db)
+        """For what a poll did not bring or has left, and for a writer that is late."""
+        with self.home.connect() as db:
+            self._draft(db, batches=None)
 
     def poll(self, since: float | None = None) -> None:
         """Poll every site and draft what came. Raises if a site failed, after doing the rest."""
@@ -130,6 +135,7 @@ class Jobs:
         """Poll, draft with both models and deliver, even if the poll fails."""
         try:
             self.cycle(since)
+            self.draft()
         finally:
             self.writer.run()
             self.deliver()
