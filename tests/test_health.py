@@ -113,3 +113,11 @@ def test_the_polling_rate_follows_the_quota_that_the_api_states(make_home, db, c
     assert allowance.poll_interval() == 720
     allowance.record(24, 300)  # other programs at this address have spent the rest
     assert allowance.poll_interval() == 1800
+
+
+def test_after_the_machine_has_slept_the_digest_waits_for_a_poll(make_home, db, clock, bot):
+    jobs = Jobs(make_home('[digest]\ntime = "00:00"'))
+    jobs.poll(), clock.sleep(DAY), jobs.digest()
+    assert db["outbox"].count == 0
+    jobs.poll(), jobs.digest()
+    assert '"healthy":true' in db["outbox"].get(1)["payload"]

@@ -24,6 +24,7 @@ from storage.outcomes import due, missing
 from storage.states import Stage
 
 FOLLOW_UP_EVERY = 2 * 3600  # rarely enough that each call has many ids to ask about
+ASLEEP_AFTER = 600  # seconds without a job, after which the machine is taken to have slept
 DRAFT_BATCHES = 4  # after each poll; the rest is the drafting job's
 INDEX_BATCHES = 8  # of missing vectors, after each poll
 logger = logging.getLogger("bot")
@@ -34,7 +35,7 @@ class Jobs:
         self.home, self.drafting = home, Drafting(home)
         self.writer = WriterJob(home, self.drafting)
         self.workers = [DeliveryWorker(home, name) for name in home.config.channels]
-        self.has_polled = False
+        self.has_polled, self.awake_at = False, home.clock.now()
         self.turn = threading.Lock()  # so that two jobs do not draft the same questions
         small = self.drafting.small
         with home.connect() as db, writing(db):
@@ -81,7 +82,7 @@ class Jobs:
                 except ApiError as error:
                     failures.append(f"{site}: {error}")
                     polls.record(db, site, home.clock.now(), str(error))
-            self.has_polled = True
+            self.has_polled, self.awake_at = True, home.clock.now()
             self._note_interval(db)
             for site, polled in fetched.items():
                 more = "" if polled.caught_up else "; more to fetch in the next poll"
@@ -123,7 +124,12 @@ class Jobs:
             self.follow_up()
 
     def digest(self) -> None:
-        if self.has_polled:  # or a start would report a dead poller
+        """Only after a poll, or a start or a night's sleep would report a dead poller."""
+        now = self.home.clock.now()
+        if abs(now - self.awake_at) > ASLEEP_AFTER:
+            self.has_polled = False
+        self.awake_at = now
+        if self.has_polled:
             with self.home.connect() as db:
                 enqueue_when_due(self.home, db)
 
