@@ -208,3 +208,17 @@ def test_synonyms_and_accents_match_and_a_typo_is_named(make_home, db, api, cloc
     calls = len(api.calls)
     poll(home, db)
     assert len(api.calls) == calls + 1
+
+
+@pytest.mark.parametrize(
+    ("tags", "script"),
+    [
+        ('exclude_tags = ["zig"]\ntags = ["python"]', [None, Reply(stale=True)]),
+        ('tags = ["py", "zig"]', [Reply(keep=slice(0), has_more=False)]),
+    ],
+)
+def test_one_odd_reply_about_a_tag_loses_no_question(make_home, db, api, clock, tags, script):
+    api.synonyms["py"] = "python"
+    api.add([question(1, clock.now() - 900), question(2, tags=("zig",))])
+    api.script.extend(script)
+    assert poll(make_home(f"[sites.stackoverflow]\n{tags}"), db).logged == 1

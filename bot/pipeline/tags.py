@@ -32,7 +32,10 @@ def learn(home: Home, db: Database, client: Client, site: str) -> None:
         lasts = RECHECK_KNOWN if known.name == tag else RECHECK_DOUBTFUL
         if 0 <= now - known.checked_at < lasts or not client.allowance.can_spare():
             continue
-        name = _site_name(tag, client.newest(site, tag).questions) or known.name
+        tagged = client.newest(site, tag).questions
+        if _site_name(tag, tagged) != tag:  # one odd reply must not change what the polls pass over
+            tagged += client.most_voted(site, [tag], "", 1, None).questions
+        name = _site_name(tag, tagged) or known.name
         facts.TAG.put(db, Tag(name, now), f"{site} {tag}")
         if not name:
             logger.warning("%s: no question has the tag %s; is it misspelled?", site, tag)
