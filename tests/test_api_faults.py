@@ -222,3 +222,9 @@ def test_one_odd_reply_about_a_tag_loses_no_question(make_home, db, api, clock, 
     api.add([question(1, clock.now() - 900), question(2, tags=("zig",))])
     api.script.extend(script)
     assert poll(make_home(f"[sites.stackoverflow]\n{tags}"), db).logged == 1
+
+
+def test_the_second_look_keeps_to_the_minimum_age(make_home, db, api, clock, bot):
+    api.add([question(1, clock.now() - 5 * HOUR)])
+    Jobs(make_home("[sites.stackoverflow]\nmin_age_minutes = 600", key="key")).cycle()
+    assert not states(db)

@@ -149,7 +149,8 @@ def poll_site(home: Home, db: Database, client: Client, site: str, since: float 
 def look_again(home: Home, db: Database, client: Client, site: str) -> int:
     """Log what the polls passed over: questions that were unreadable then and, where the quota of a
     key allows it, those whose score has fallen since. Returns how many."""
-    walk = Walk(home, db, client, site, facts.SECOND_LOOK, SECOND_LOOK_AGE)
+    age = max(SECOND_LOOK_AGE, home.config.sites[site].min_age_minutes * 60)
+    walk = Walk(home, db, client, site, facts.SECOND_LOOK, age)
     if unread := facts.UNREAD.get(db, site):
         found = client.by_ids(site, unread)
         with writing(db):
@@ -162,6 +163,6 @@ def look_again(home: Home, db: Database, client: Client, site: str) -> int:
     if home.api_key and cursor.start:
         if cursor.start < (oldest := facts.CURSOR.get(db, site).start - SECOND_LOOK_REACH):
             cursor = Cursor(oldest, True)
-        if cursor.start < home.clock.now() - SECOND_LOOK_AGE:
+        if cursor.start < home.clock.now() - age:
             walk.finish(cursor, cursor.start, home.config.api.max_pages)
     return walk.polled.logged
