@@ -91,6 +91,13 @@ def standing(db: Database, id_: int) -> Verdict | None:
     return None
 
 
+def given_at(db: Database, id_: int) -> float | None:
+    """When the standing verdict was given."""
+    sql = "SELECT at FROM verdicts WHERE question = ? AND undone_at IS NULL"
+    row = db.execute(sql, [id_]).fetchone()
+    return float(row[0]) if row else None
+
+
 def not_yet_live(db: Database, reviewer: str) -> list[Entry]:
     """The reviewer's accepted questions that still have their old title, newest first."""
     sql = """SELECT question FROM verdicts v JOIN questions q ON q.id = question

@@ -4,9 +4,10 @@ import pytest
 
 from bot.pipeline import outcomes
 from bot.stackexchange.client import Client
-from storage import facts, log
+from storage import facts, log, verdicts
 from storage.facts import Quota
 from storage.outcomes import due
+from storage.verdicts import Action, Verdict
 from tests.fakes import DRAFT, question, seed
 
 
@@ -37,3 +38,14 @@ def test_checks_leave_the_last_of_the_quota_for_polling(home, db, api, clock):
     seed(home, db, question(1))
     facts.QUOTA.put(db, Quota(20, 300, clock.now() + 7200), "no key")
     assert follow(home, db, 2).checked_at == 0 and not api.calls
+
+
+def accept(home, db):
+    assert verdicts.give(db, 1, Verdict("ada", Action.ACCEPT, DRAFT), "screen", home.clock.now())
+
+
+def test_an_edit_to_an_old_card_is_followed_until_it_is_live(home, db, api, clock):
+    seed(home, db, question(1)), api.add([question(1)])
+    clock.sleep(40 * 86400), accept(home, db), follow(home, db, 2)
+    api.add([question(1, title=DRAFT)])  # the site's reviewers took their time
+    assert follow(home, db, 24).retitled == "draft"

@@ -19,7 +19,7 @@ from storage.outcomes import Sighting
 from storage.states import WAITING, State
 
 HOUR, DAY = 3600, 86400
-CHECK_AFTER = (HOUR, DAY, 3 * DAY, 7 * DAY, 30 * DAY)  # since the question was first seen
+CHECK_AFTER = (HOUR, DAY, 3 * DAY, 7 * DAY, 30 * DAY)  # since it was first seen, or reviewed
 CONFIRM_AFTER = 600  # seconds for which a question must stay missing to count as deleted
 CLOSE = 0.6  # the least overlap of words in titles that count as alike
 PER_ROUND = 2000  # questions
@@ -41,10 +41,11 @@ def _sighting(entry: Entry, live: Question, chosen: str) -> Sighting:
     return Sighting(live.closed, answered, title, _likeness(title, entry.titles, chosen), False)
 
 
-def _next_check(entry: Entry, now: float, dropping: bool) -> float | None:
+def _next_check(db: Database, entry: Entry, now: float, dropping: bool) -> float | None:
     if dropping:  # however old the card, a drop is looked at again
         return now + HOUR
-    later = (entry.seen_at + age for age in CHECK_AFTER if entry.seen_at + age > now)
+    since = verdicts.given_at(db, entry.id) or entry.seen_at
+    later = (since + age for age in CHECK_AFTER if since + age > now)
     return next(later, now + 30 * DAY if entry.state is State.DROPPED and entry.deleted else None)
 
 
@@ -53,7 +54,7 @@ def _record_absence(db: Database, entry: Entry, now: float) -> bool:
     since = now if entry.missing_since is None else entry.missing_since
     if entry.deleted or now - since >= CONFIRM_AFTER:
         outcomes.drop(db, entry.id, "deleted")
-        outcomes.record_deleted(db, entry.id, now, _next_check(entry, now, not entry.deleted))
+        outcomes.record_deleted(db, entry.id, now, _next_check(db, entry, now, not entry.deleted))
         return False
     outcomes.record_missing(db, entry.id, now, now + CONFIRM_AFTER)
     return entry.state in WAITING and entry.missing_since is None
@@ -68,7 +69,7 @@ def record_sighting(db: Database, entry: Entry, live: Question, now: float) -> b
     if not why and outcomes.reopen(db, entry):
         outbox.reinstate(db, entry.id, now - DAY)
     entry = log.get(db, entry.id)
-    outcomes.record(db, entry.id, seen, now, _next_check(entry, now, dropped))
+    outcomes.record(db, entry.id, seen, now, _next_check(db, entry, now, dropped))
     same = live.body.split() == bodies.get(db, entry.id).split() and set(live.tags) == {*entry.tags}
     if entry.state in WAITING and live.body and not same:
         bodies.revise(db, entry.id, live.body, live.tags)
