@@ -65,7 +65,7 @@ def give(db: Database, id_: int, verdict: Verdict, holder: str, now: float) -> b
         rejected = verdict.action is Action.REJECT
         move(db, id_, Event.VERDICT, State.REJECTED if rejected else State.ACCEPTED)
         queue.release(db, holder)
-        sql = "UPDATE questions SET next_check = ? WHERE id = ?"
+        sql = "UPDATE questions SET next_check = ?, rolled_back = 0 WHERE id = ?"
         db.execute(sql, [now + drafts.FIRST_CHECK, id_])
     return True
 
