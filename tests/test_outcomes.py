@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from bot.pipeline import outcomes
-from bot.stackexchange.client import Client
+from bot.stackexchange.client import ApiError, Client
+from bot.stackexchange.standin import error
 from storage import facts, log, verdicts
 from storage.facts import Quota
 from storage.outcomes import due
@@ -56,3 +57,12 @@ def test_a_rollback_before_the_verdict_is_not_the_reviewers(home, db, api):
     api.add([question(1, title="Somebody else's attempt")]), follow(home, db, 2)
     api.add([question(1)]), follow(home, db, 2), accept(home, db)
     assert not follow(home, db, 2).rolled_back and verdicts.not_yet_live(db, "ada")
+
+
+def test_a_site_that_fails_keeps_no_other_from_being_checked(home, db, api):
+    cards = [seed(home, db, question(1, site="gone")), seed(home, db, question(2))]
+    api.add([question(2, closed=True)])
+    api.script.append(error(400, "bad_parameter", "No site found"))
+    with pytest.raises(ApiError, match="No site found"):
+        outcomes.check(home, db, Client(home, db), cards)
+    assert log.get(db, 2).state == "dropped"

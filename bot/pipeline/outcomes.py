@@ -8,7 +8,7 @@ from sqlite_utils import Database
 
 from bot.errors import BotError
 from bot.home import Home
-from bot.stackexchange.client import PAGE_SIZE, WITNESSES, Client
+from bot.stackexchange.client import PAGE_SIZE, WITNESSES, ApiError, Client
 from model.drafting.rules import is_cosmetic, without_status
 from model.questions.question import Question
 from model.text.overlap import jaccard
@@ -77,13 +77,20 @@ def record_sighting(db: Database, entry: Entry, live: Question, now: float) -> b
 
 
 def check(home: Home, db: Database, client: Client, entries: Sequence[Entry]) -> int:
-    """Ask the sites about these entries. Returns how many cards turned out to be dealt with."""
+    """Ask the sites about these entries. Returns how many cards turned out to be dealt with.
+
+    Raises if a site failed, after doing the rest.
+    """
     by_site = defaultdict(list)
     for entry in entries:
         by_site[entry.site].append(entry)
-    gone = 0
+    gone, failures = 0, []
     for site, group in by_site.items():
-        found = client.by_ids(site, [entry.question_id for entry in group])
+        try:
+            found = client.by_ids(site, [entry.question_id for entry in group])
+        except ApiError as error:
+            failures.append(error)
+            continue
         now = home.clock.now()
         with writing(db):
             for entry in log.get_many(db, [e.id for e in group if e.question_id in found]):
@@ -91,6 +98,8 @@ def check(home: Home, db: Database, client: Client, entries: Sequence[Entry]) ->
                     gone += record_sighting(db, entry, live, now)
                 else:
                     gone += _record_absence(db, entry, now)
+    if failures:
+        raise failures[0]
     return gone
 
 
