@@ -196,3 +196,10 @@ def test_the_word_diff_marks_what_leaves_and_what_joins():
         ["problem", "java"],
         ["a", "Java"],
     ]
+
+
+def test_an_earlier_models_draft_is_generated_text_too(home, db, clock):
+    seed(home, db, question(1))
+    newer = Draft("m2", State.OPEN, ["Why does my list hold repeated items?"])
+    drafts.store(db, 1, newer, Stage.NONE), drafts.publish(db, 1, newer, [], clock.now())
+    assert session(home, db, "ada").approve(1, Edit(DRAFT)).title == ""

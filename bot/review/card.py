@@ -10,7 +10,7 @@ from bot.config import Config
 from bot.review.editing import Fix, StartingPoint, prose_fixes, starting_points
 from bot.stackexchange.policy import Drafts, drafts_on, permitted
 from model.questions.question import MAX_BODY
-from storage import bodies, verdicts
+from storage import bodies, drafts, verdicts
 from storage.log import Entry
 
 
@@ -20,6 +20,7 @@ class Card:
     body: str  # today's HTML; empty if it is no longer kept
     drafts: Drafts
     record: tuple[int, int]  # of the reviewed cards with this fault: accepted, and all
+    generated: tuple[str, ...]  # every model's drafts, never to be shown from here
 
     @cached_property
     def fixes(self) -> list[Fix]:
@@ -38,5 +39,8 @@ class Card:
 
 def card_of(db: Database, config: Config, entry: Entry) -> Card:
     record = verdicts.record_of(db, entry.faults[0] if entry.faults else "")
-    drafts = drafts_on(entry.site, config)
-    return Card(permitted(entry, config), bodies.get(db, entry.id), drafts, record)
+    generated = tuple(
+        t for draft in drafts.of_question(db, entry.id).values() for t in draft.titles
+    )
+    policy = drafts_on(entry.site, config)
+    return Card(permitted(entry, config), bodies.get(db, entry.id), policy, record, generated)

@@ -60,9 +60,11 @@ class Handover:
 def is_banned(card: Card, title: str, judged: str = "") -> bool:
     """Whether the title is generated text that may not be handed over: a draft in all but case and
     punctuation, which is not also the asker's own words."""
+    # A report may have shown another model's draft. Nobody can have copied a hidden one.
+    seen = card.generated if card.drafts is Drafts.SHOWN else ()
     return (
         card.drafts is not Drafts.HANDED_OVER
-        and any(is_cosmetic(title, draft) for draft in (*card.entry.titles, judged) if draft)
+        and any(is_cosmetic(title, draft) for draft in (*seen, judged) if draft)
         and not any(is_cosmetic(title, point.text) for point in card.starting_points)
     )
 
