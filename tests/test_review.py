@@ -203,3 +203,11 @@ def test_an_earlier_models_draft_is_generated_text_too(home, db, clock):
     newer = Draft("m2", State.OPEN, ["Why does my list hold repeated items?"])
     drafts.store(db, 1, newer, Stage.NONE), drafts.publish(db, 1, newer, [], clock.now())
     assert session(home, db, "ada").approve(1, Edit(DRAFT)).title == ""
+
+
+@pytest.mark.parametrize(("config", "warned"), [("", True), (WITH_DRAFTS, False)])
+def test_the_list_says_when_an_accepted_draft_may_not_be_posted(make_home, db, bot, config, warned):
+    home = make_home(config)
+    seed(home, db, question(1))
+    session(home, db, "ada").approve(1, Edit(DRAFT, DRAFT))
+    assert ("bans generated text" in bot("list", "--accepted").stdout) == warned

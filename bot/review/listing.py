@@ -9,16 +9,18 @@ from sqlite_utils import Database
 from bot.config import Config
 from bot.entries import as_json
 from bot.reports import wording
-from bot.stackexchange.policy import permitted
+from bot.stackexchange.policy import Drafts, drafts_on, permitted
 from storage import verdicts
 from storage.log import Entry
 from storage.states import State
+from storage.verdicts import Action
 
 
 @dataclass(frozen=True)
 class Listed:
     entry: Entry
     accepted: str | None  # the title that a reviewer chose
+    banned: bool  # whether that is generated text, which the site bans
 
     def as_json(self) -> dict[str, Any]:
         return as_json(self.entry) | {"accepted": self.accepted}
@@ -38,7 +40,10 @@ class Listed:
             f"  now:       {wording.shown_title(entry.title)}",
         ]
         if self.accepted:
-            lines += [f"  accepted:  {self.accepted}", f"  edit at:   {wording.edit_link(entry)}"]
+            lines.append(f"  accepted:  {self.accepted}")
+            if self.banned:
+                lines.append("             The site bans generated text: write your own title.")
+            lines.append(f"  edit at:   {wording.edit_link(entry)}")
         elif entry.titles:
             lines.append(f"  generated: {entry.titles[0]}")
         return "\n".join(lines)
@@ -47,4 +52,8 @@ class Listed:
 def listed(db: Database, config: Config, entries: Iterable[Entry]) -> Iterator[Listed]:
     for entry in entries:
         verdict = verdicts.standing(db, entry.id) if entry.state is State.ACCEPTED else None
-        yield Listed(permitted(entry, config), verdict.title if verdict else None)
+        banned = (
+            bool(verdict and verdict.action is Action.ACCEPT)
+            and drafts_on(entry.site, config) is not Drafts.HANDED_OVER
+        )
+        yield Listed(permitted(entry, config), verdict.title if verdict else None, banned)
