@@ -138,3 +138,9 @@ def test_a_meta_sites_drafts_stay_in_the_second_tier(
     api.add([question(1, clock.now() - 900)], "datascience.meta")
     Jobs(make_home(f'[sites."datascience.meta"]\n{setting}')).poll()
     assert log.get(db, 1).state is state
+
+
+def test_without_a_daemon_removing_the_writer_strands_nothing_either(jobs, db, install, bot):
+    folder = install()
+    jobs.poll(), shutil.rmtree(folder), bot("sweep", "--imported")
+    assert log.count(db, State.PENDING) == drafts.backlog_size(db, Stage.WRITER) == 0

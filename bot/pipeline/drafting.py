@@ -165,3 +165,4 @@ def draft_now(home: Home, db: Database) -> Iterator[int]:
         yield 0 if folder else read
     if folder and drafts.backlog_size(db, Stage.WRITER):
         yield from (read for read, _ in drafting.with_writer(db, home.drafter(folder)))
+    drafting.release_held_back(db)  # of a writer that has gone since
