@@ -259,7 +259,7 @@ def m008_typed_facts(db: Database) -> None:
     for name, value in old.items():
         match name.split(" ", 1):
             case ["cursor", site]:
-                new[f"cursor:{site}"] = {"start": value[0], "confirmed": True}
+                new[f"cursor:{site}"] = {"start": value[0], "confirmed": value[0] <= now}
             case ["tags", rest]:
                 new[f"reviewer tags:{rest.removeprefix('of ')}"] = value
             case ["channel", channel]:

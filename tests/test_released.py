@@ -6,7 +6,9 @@ and made a backup. `outputs.json` has what its commands then printed.
 """
 
 import json
+import sqlite3
 import tarfile
+from contextlib import closing
 
 import pytest
 
@@ -77,3 +79,13 @@ def test_the_shipped_model_is_still_that_releases_folder(drafter):
     assert drafter.version == "default-b0c4cb04"
     assert json.loads((SHIPPED / "model.json").read_text())["format"] == 1
     assert checksum(SHIPPED / "weights.safetensors") == 84648109
+
+
+def test_a_cursor_that_a_fast_clock_left_in_the_future_is_placed_anew(old, api, clock, bot):
+    with closing(sqlite3.connect(old.database)) as connection, connection:
+        cursor = json.dumps([int(clock.now()) + 30 * 86400, 1])
+        connection.execute("UPDATE facts SET value = ? WHERE name LIKE 'cursor %'", [cursor])
+    api.add([question(7, clock.now() - 900)])
+    Jobs(old).poll()
+    with old.connect() as db:
+        assert log.find(db, 7, ["stackoverflow"])
