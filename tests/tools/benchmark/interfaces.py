@@ -36,7 +36,8 @@ def command(*arguments, runs=5):
 
 
 def fresh_home(folder):
-    os.environ["BOT_HOME"] = str(folder)
+    """With the small model alone."""
+    os.environ |= {"BOT_HOME": str(folder), "BOT_MODELS": str(folder / "no models")}
     return Home.from_environment()
 
 
@@ -47,7 +48,12 @@ def daemon(folder, questions):
         api.add(made_recent(questions, api.now()))
         start, environment = time.perf_counter(), os.environ | {"BOT_API_URL": api.url}
         process = subprocess.Popen([*BOT, "run"], env=environment, stderr=subprocess.DEVNULL)
-        wait_until(lambda: time.sleep(0.2) or polls.last_good(db, "stackoverflow"), 3600)
+
+        def drafted():
+            time.sleep(0.2)
+            return db["questions"].count == wanted and not log.count(db, State.PENDING)
+
+        wait_until(drafted, 3600)
         took, status = time.perf_counter() - start, Path(f"/proc/{process.pid}/status").read_text()
         process.terminate(), process.wait()
         subprocess.run(
@@ -161,7 +167,7 @@ def related(folder, questions, count=1_000_000):
     yield "Indexing", f"{len(real) / (time.perf_counter() - start):.0f} questions a second"
     with home.connect() as db:
         row = as_row(question(0, body=""))
-        log.add(db, (row | {"question_id": n} for n in range(1, count + 1)), "imported", 0)
+        log.add(db, (row | {"question_id": n} for n in range(1, count + 1)), Origin.POLL, 0)
         for first in range(1, count, 2000):
             noise = random.standard_normal((2000, real.shape[1]), np.float32) * real.std()
             index.add(db, dict(enumerate(np.resize(real, noise.shape) + noise, first)))
