@@ -81,8 +81,8 @@ def test_sql_stays_in_storage():
     ("arguments", "unwanted"),
     [
         (["--help"], "sqlite_utils numpy requests"),
-        (["list"], "requests jinja2 lxml onnxruntime"),
-        (["status"], "requests jinja2 lxml onnxruntime"),
+        (["list"], "numpy pandas requests jinja2 lxml"),
+        (["status"], "numpy pandas requests jinja2 lxml"),
         (["review", "--help"], "onnxruntime torch"),
         (["run", "--help"], "torch nltk model.evaluation ray"),
         (["serve", "--help"], "torch nltk model.evaluation ray"),

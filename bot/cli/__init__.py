@@ -38,6 +38,18 @@ COMMANDS = {
 }
 
 
+def _import_sqlite_utils_alone() -> None:
+    """It would import NumPy and pandas just to learn their types, which takes longer than all of
+    `bot status`. A None in `sys.modules` makes an import fail."""
+    unneeded = {"numpy", "pandas"} - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(unneeded))  # type: ignore[arg-type]
+    try:
+        import sqlite_utils  # noqa: F401
+    finally:
+        for name in unneeded:
+            del sys.modules[name]
+
+
 class _Commands(click.Group):
     def list_commands(self, context: click.Context) -> list[str]:
         return sorted(COMMANDS)
@@ -46,6 +58,7 @@ class _Commands(click.Group):
         if name not in COMMANDS:
             return None
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin against ours
+        _import_sqlite_utils_alone()
         command: click.Command = resolve_name(f"{__name__}.{COMMANDS[name][0]}")
         return command
 
