@@ -85,6 +85,12 @@ def test_getting_the_writer_redrafts_what_still_waits(jobs, db, install, bot):
     assert db["outbox"].count == 2
 
 
+def test_an_old_second_tier_card_rises_without_a_report(jobs, db, clock, install):
+    seed(jobs.home, db, question(3), state="unsure")
+    clock.sleep(2 * 86400), install(), jobs.writer.run()
+    assert log.count(db, State.OPEN) == 1 and db["outbox"].count == 0
+
+
 def test_removing_the_writer_strands_nothing(jobs, db, install):
     folder = install()
     jobs.poll(), shutil.rmtree(folder), jobs.writer.run(), jobs.draft()

@@ -22,6 +22,7 @@ from storage.log import Entry, Related
 from storage.states import WAITING, Origin, Stage, State
 
 SMALL_BATCH, WRITER_BATCH = 128, 8
+NEWS_SECONDS = 86400  # an older card may rise from the second tier, but is no news for channels
 _HARMLESS = Question("Sorting", "<p>How can I sort a list?</p>")
 
 
@@ -96,7 +97,8 @@ class Drafting:
                     drafts.store(db, entry.id, result.made, awaits)
                 if shown and drafts.publish(db, entry.id, shown, result.related, now):
                     reported += 1
-                    if entry.origin is Origin.POLL:
+                    old_card = entry.state is State.UNSURE and now - entry.seen_at > NEWS_SECONDS
+                    if entry.origin is Origin.POLL and not old_card:
                         entry = log.get(db, entry.id)
                         enqueue_report(db, self.home.config, entry, shown.surest, now)
         return reported
