@@ -1,4 +1,5 @@
 import json
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -28,6 +29,13 @@ def scratch_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("SSH_CONNECTION", "test")  # keeps the browser and clipboard out of it
     monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
     monkeypatch.delenv("BOT_API_KEY", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def subnormal_floats():
+    """Training turns them off for the whole process, and Hypothesis refuses to work without."""
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
 
 
 @pytest.fixture(scope="session")

@@ -48,7 +48,7 @@ def test_imports_feed_related_questions_but_not_the_queue(bot, home, db):
     assert bot("list", "--all", "--json").rows == [] and db["outbox"].count == 0
     row = {"body": "<p>How do I squash several commits into a single one?</p>", "tags": ["git"]}
     (found,) = bot("suggest", "--json", input=json.dumps(row)).rows
-    assert len(found["related"]) == 3 and found["related"][0]["title"] == "git problem"
+    assert [near["title"] for near in found["related"]] == ["git problem"]  # none else is alike
 
 
 def test_a_poll_takes_over_an_imported_question(bot, home, api, clock, tmp_path):
