@@ -5,7 +5,7 @@ from tests.tools import soak
 
 def test_nothing_is_lost_to_kill_9(tmp_path):
     install_tiny_writer(store.models_folder())
-    found = soak.kills(str(tmp_path), rounds=8, seed=1)
+    found = soak.kills(str(tmp_path), rounds=8, seed=1, a_round=4)
     assert found["questions"] == found["read by the writer"] == 32
     assert found["messages"] > 30 and found["verdicts"]
 

@@ -121,7 +121,7 @@ def _reviewer(*where):
             time.sleep(0.05)
 
 
-def kills(folder, rounds, seed=0, a_round=4):
+def kills(folder, rounds, seed=0, a_round=2):
     """Kill a daemon and a reviewer at random moments, then check that nothing was lost."""
     random, start = Random(seed), time.time()
     clock, inbox = FastClock(start), Inbox(Random(seed))
