@@ -9,11 +9,10 @@ from sqlite_utils import Database
 
 from bot.entries import as_first_seen, as_question
 from bot.reports.wording import one_line
-from bot.review.handover import CLOSE
 from model.drafting.rules import REFUSED_WORDS, broken_rule, is_cosmetic, refused_word
 from model.drafting.tidy import is_noisy
 from model.questions.question import Question
-from model.text.overlap import jaccard, tokens
+from model.text.overlap import is_close, tokens
 from model.text.words import FUNCTION_WORDS
 from storage import drafts, log, verdicts
 from storage.log import Entry
@@ -63,7 +62,7 @@ def _from_draft(db: Database, entry: Entry, title: str, by: Verdict | None) -> F
     likeness = "" if by else entry.retitled
     if likeness == "draft" or any(is_cosmetic(title, draft) for draft in shown):
         return FromDraft.ACCEPTED if by else FromDraft.ADOPTED
-    if likeness == "close" or any(jaccard(title, draft) >= CLOSE for draft in shown):
+    if likeness == "close" or any(is_close(title, draft) for draft in shown):
         return FromDraft.EDITED
     return None
 

@@ -8,10 +8,10 @@ from sqlite_utils import Database
 
 from bot.errors import BotError
 from bot.home import Home
-from bot.stackexchange.client import PAGE_SIZE, WITNESSES, ApiError, Client
+from bot.stackexchange.client import LOOKUP_SIZE, ApiError, Client
 from model.drafting.rules import is_cosmetic, without_status
 from model.questions.question import Question
-from model.text.overlap import jaccard
+from model.text.overlap import is_close
 from storage import bodies, log, outbox, outcomes, verdicts
 from storage.database import writing
 from storage.log import Entry
@@ -21,7 +21,6 @@ from storage.states import WAITING, State
 HOUR, DAY = 3600, 86400
 CHECK_AFTER = (HOUR, DAY, 3 * DAY, 7 * DAY, 30 * DAY)  # since it was first seen, or reviewed
 CONFIRM_AFTER = 600  # seconds for which a question must stay missing to count as deleted
-CLOSE = 0.6  # the least overlap of words in titles that count as alike
 PER_ROUND = 2000  # questions
 
 
@@ -30,7 +29,7 @@ def _likeness(title: str, drafts: Sequence[str], chosen: str) -> str:
     if any(is_cosmetic(title, draft) for draft in drafts):
         return "draft"
     ours = [*drafts, chosen] if chosen else drafts
-    near = any(is_cosmetic(title, other) or jaccard(title, other) >= CLOSE for other in ours)
+    near = any(is_cosmetic(title, other) or is_close(title, other) for other in ours)
     return "close" if near else "other"
 
 
@@ -105,12 +104,11 @@ def check(home: Home, db: Database, client: Client, entries: Sequence[Entry]) ->
 
 def follow(home: Home, db: Database, client: Client, entries: Sequence[Entry]) -> None:
     """Check the entries a call at a time, for as long as the quota can spare it."""
-    size = PAGE_SIZE - WITNESSES
     for site in sorted({entry.site for entry in entries}):
         due = [entry for entry in entries if entry.site == site]
         try:
-            for start in range(0, len(due), size):
+            for start in range(0, len(due), LOOKUP_SIZE):
                 if client.allowance.can_spare() and not home.clock.stopping.is_set():
-                    check(home, db, client, due[start : start + size])
+                    check(home, db, client, due[start : start + LOOKUP_SIZE])
         except BotError as error:
             logging.getLogger("bot").warning("%s: outcomes were not checked: %s", site, error)

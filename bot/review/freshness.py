@@ -6,7 +6,7 @@ from sqlite_utils import Database
 
 from bot.home import Home
 from bot.pipeline import outcomes
-from bot.stackexchange.client import PAGE_SIZE, WITNESSES, ApiError, Client
+from bot.stackexchange.client import LOOKUP_SIZE, ApiError, Client
 from storage import queue
 from storage.log import Entry
 from storage.outcomes import missing
@@ -36,10 +36,10 @@ def refresh(home: Home, view: queue.View) -> tuple[int, str]:
     with home.connect() as db:
         for _ in range(5):  # dropping cards brings unchecked ones forward
             now = home.clock.now()
-            best = queue.best(db, view, now, PAGE_SIZE - WITNESSES)
+            best = queue.best(db, view, now, LOOKUP_SIZE)
             stale = [entry for entry in best if abs(now - entry.checked_at) > FRESH_SECONDS]
             due = stale if stale and stale[0] in best[:NEXT_FEW] else []
-            due += missing(db, now, REPEAT_AFTER)[: PAGE_SIZE - WITNESSES]
+            due += missing(db, now, REPEAT_AFTER)[:LOOKUP_SIZE]
             gone, trouble = _check(home, db, due) if due else (0, "")
             total += gone
             if not gone:

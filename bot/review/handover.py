@@ -12,10 +12,8 @@ from bot.review.card import Card
 from bot.review.editing import Fix, TitleOrigin, edit_summary
 from bot.stackexchange.policy import Drafts
 from model.drafting.rules import broken_rule, is_cosmetic, refused_word
-from model.text.overlap import jaccard
+from model.text.overlap import is_close
 from storage.verdicts import Action, Verdict
-
-CLOSE = 0.6  # a title that shares this much with a draft is credited as an edit of it
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ def _origin(card: Card, title: str, draft: str) -> TitleOrigin:
         return TitleOrigin.OWN
     if title == draft or title in card.entry.titles:
         return TitleOrigin.DRAFT_CHECKED
-    near = any(jaccard(title, other) >= CLOSE for other in card.entry.titles)
+    near = any(is_close(title, other) for other in card.entry.titles)
     return TitleOrigin.DRAFT_EDITED if draft or near else TitleOrigin.OWN
 
 

@@ -22,6 +22,7 @@ from storage import outcomes
 
 PAGE_SIZE = 100
 WITNESSES = 5  # questions known to be alive, added to a lookup to prove that the API can see any
+LOOKUP_SIZE = PAGE_SIZE - WITNESSES  # the questions that one request can ask about
 THROTTLE_ERROR = 502
 DEFAULT_PAUSE = 61  # seconds, for a throttle that names none
 _REQUIRED = {
@@ -165,8 +166,8 @@ class Client:
     def by_ids(self, site: str, ids: Sequence[int]) -> dict[int, Question | None]:
         """None marks a question that the API lacks. One whose fate is left open has no entry."""
         found: dict[int, Question | None] = {}
-        for start in range(0, len(ids), PAGE_SIZE - WITNESSES):
-            found |= self._look_up(site, ids[start : start + PAGE_SIZE - WITNESSES])
+        for start in range(0, len(ids), LOOKUP_SIZE):
+            found |= self._look_up(site, ids[start : start + LOOKUP_SIZE])
         return found
 
     def _look_up(self, site: str, ids: Sequence[int]) -> dict[int, Question | None]:

@@ -15,3 +15,8 @@ def jaccard(first: str, second: str) -> float:
 
 def is_rewrite(title: str, reference: str) -> bool:
     return jaccard(title, reference) < 0.5
+
+
+def is_close(title: str, other: str) -> bool:
+    """Whether one title is the other, lightly edited."""
+    return jaccard(title, other) >= 0.6

@@ -15,7 +15,7 @@ from bot.home import Home
 from bot.reports import health
 from bot.reports.wording import REASONS
 from bot.stackexchange.policy import permitted
-from model.text.overlap import jaccard
+from model.text.overlap import is_rewrite
 from storage import figures, polls, queue, verdicts
 from storage.figures import Funnel, Given
 from storage.log import Entry
@@ -24,7 +24,6 @@ from storage.verdicts import Action
 DAY = 86400
 TREND_DAYS = 30
 BEST, MISSES = 5, 3
-RETYPED_BELOW = 0.5  # a title that shares less of its words with the draft is the reviewer's own
 Rate = tuple[int, int]  # so many, of so many
 
 
@@ -93,7 +92,7 @@ def _fate(given: Given) -> str:
         return "unchanged"
     if not given.draft:
         return "without_draft"
-    return "retyped" if jaccard(given.title, given.draft) < RETYPED_BELOW else "edited"
+    return "retyped" if is_rewrite(given.title, given.draft) else "edited"
 
 
 def _drafts_used(given: Sequence[Given], group: Callable[[Given], str]) -> dict[str, Rate]:
