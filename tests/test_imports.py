@@ -12,7 +12,8 @@ from tests.fakes import ROOT
 LAYERS = {
     "bot": "errors clock deadline http config home entries backups stackexchange reports channels "
     "pipeline review evaluation training demo web cli __main__",
-    "model": "errors arrays hardware questions+text drafting evaluation training pointer writer",
+    "model": "errors arrays hardware questions+text drafting editing evaluation training "
+    "pointer writer",
 }
 PAPERS_FILTERS = "model.pointer.text.paper."  # a replay can select rows as the paper did
 # Only these may import the library.
