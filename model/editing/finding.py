@@ -47,5 +47,4 @@ def find_fixes(markdown: str, title: str = "", tags: Sequence[str] = ()) -> Tidi
 
 def mend_title(title: str, tags: Sequence[str] = (), markdown: str = "") -> str:
     """A title, or one sentence, with its sure fixes. It is never reworded."""
-    mended = apply_fixes(title, (f for f in find_fixes(title).fixes if f.kind is not Kind.INLINE))
-    return mended
+    return apply_fixes(title, (f for f in find_fixes(title).fixes if f.kind is not Kind.INLINE))

@@ -43,7 +43,7 @@ _WORDS = {
 
 @dataclass(frozen=True)
 class Fix:
-    """`markdown[start:end]`, which is `old`, becomes `new`. An unsure fix starts with `on` false."""
+    """`markdown[start:end]`, which is `old`, becomes `new`. `on` is false for an unsure fix."""
 
     id: int
     kind: Kind
