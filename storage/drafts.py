@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from storage import log
 from storage.log import Entry, Related
-from storage.states import WAITING, Event, Stage, State, move
+from storage.states import WAITING, Event, Role, State, move
 
 FIRST_CHECK = 3600  # seconds after a card is made, when the site is asked about it
 WRITER_PATIENCE = 3600  # seconds for which a small draft waits for the writer's
@@ -34,7 +34,7 @@ _COLUMNS = [item.name for item in fields(Draft)]
 _LISTS = ("titles", "faults")
 
 
-def store(db: Database, id_: int, draft: Draft, awaits: Stage) -> None:
+def store(db: Database, id_: int, draft: Draft, awaits: Role) -> None:
     """Keep a model's draft, and say which model is to read the question next."""
     values = [json.dumps(v) if name in _LISTS else v for name, v in vars(draft).items()]
     sql = f"""INSERT OR REPLACE INTO drafts (question, {", ".join(_COLUMNS)})
@@ -72,16 +72,16 @@ def discard(db: Database, id_: int) -> None:
     db.execute("UPDATE questions SET model = '', awaits = 'small' WHERE id = ?", [id_])
 
 
-def backlog(db: Database, stage: Stage, limit: int) -> list[Entry]:
+def backlog(db: Database, role: Role, limit: int) -> list[Entry]:
     """Questions that people asked for, then new ones, then a sweep's; the most doubted first."""
     where = """awaits = ? AND awaits != ''
         ORDER BY origin != 'add', origin = 'sweep', priority DESC, needs_work DESC, id LIMIT ?"""
-    return log.select(db, where, [stage, limit])
+    return log.select(db, where, [role, limit])
 
 
-def backlog_size(db: Database, stage: Stage) -> int:
+def backlog_size(db: Database, role: Role) -> int:
     sql = "SELECT count(*) FROM questions WHERE awaits = ? AND awaits != ''"
-    return int(db.execute(sql, [stage]).fetchone()[0])
+    return int(db.execute(sql, [role]).fetchone()[0])
 
 
 def held_back(db: Database, now: float, patience: float, limit: int) -> list[Entry]:

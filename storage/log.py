@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from sqlite_utils import Database
 
-from storage.states import Event, Origin, Stage, State, move
+from storage.states import Event, Origin, Role, State, move
 
 PAGE = 500
 _SEEN = (
@@ -63,7 +63,7 @@ class Entry:
     view_count: int | None = None
     missing_tag: str = ""
     missing_since: float | None = None  # when a lookup first lacked it
-    awaits: Stage = Stage.NONE
+    awaits: Role = Role.NONE
 
 
 COLUMNS = [item.name for item in fields(Entry)]
@@ -100,7 +100,7 @@ def add(db: Database, rows: Iterable[Mapping[str, Any]], origin: Origin, now: fl
         for row in rows:
             values = [json.dumps(row[n]) if n == "tags" else row[n] for n in _SEEN]
             priority = row["view_count"] or 0 if origin is Origin.SWEEP else 0
-            values += [priority, now, State.PENDING.value, origin.value, Stage.SMALL.value]
+            values += [priority, now, State.PENDING.value, origin.value, Role.SMALL.value]
             for (id_,) in db.conn.execute(sql, values).fetchall():
                 db.conn.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", [id_, row["body"]])
                 added += 1

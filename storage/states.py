@@ -27,7 +27,7 @@ class Origin(StrEnum):
     IMPORT = "import"
 
 
-class Stage(StrEnum):
+class Role(StrEnum):
     """The model that has still to read a question. The small one always goes first."""
 
     NONE = ""

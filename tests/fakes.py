@@ -17,7 +17,7 @@ from model.questions.question import Question
 from model.questions.readers import read_questions
 from storage import drafts, log
 from storage.drafts import Draft
-from storage.states import Origin, Stage, State
+from storage.states import Origin, Role, State
 
 ROOT = Path(__file__).parent.parent
 BOT = [sys.executable, "-m", "bot"]
@@ -60,7 +60,7 @@ def seed(home, db, asked, state="open", titles=(DRAFT,), confidence=0.9, surest=
     log.add(db, [as_row(asked)], Origin.POLL, now)
     (entry,) = log.find(db, asked.question_id, [asked.site])
     draft = Draft("m1", State(state), list(titles), ["vague"], confidence, missing_tag=tag)
-    drafts.store(db, entry.id, draft, Stage.NONE)
+    drafts.store(db, entry.id, draft, Role.NONE)
     if drafts.publish(db, entry.id, draft, [], now):
         enqueue_report(db, home.config, log.get(db, entry.id), surest, now)
     return log.get(db, entry.id)

@@ -21,7 +21,7 @@ from storage import bodies, drafts, log, queue
 from storage.database import writing
 from storage.outcomes import due
 from storage.queue import View
-from storage.states import Stage, State
+from storage.states import Role, State
 from tests.fakes import DRAFT, FakeClock, question, seed
 
 SITE = "stackoverflow"
@@ -82,7 +82,7 @@ class Faults(RuleBasedStateMachine):
             except ApiError:
                 assert self.api.calls
             with writing(db):
-                for entry in drafts.backlog(db, Stage.SMALL, 1000):
+                for entry in drafts.backlog(db, Role.SMALL, 1000):
                     self.cards.add(seed(self.home, db, question(entry.question_id)).question_id)
 
     @rule(replies=st.lists(st.none() | st.sampled_from(ODD_REPLIES), max_size=3), how=st.booleans())

@@ -24,7 +24,7 @@ from bot.review.terminal.lines import wrap
 from storage import bodies, drafts, outcomes, polls, verdicts
 from storage.drafts import Draft
 from storage.queue import View
-from storage.states import Stage, State
+from storage.states import Role, State
 from storage.verdicts import Reason
 from tests.fakes import DRAFT, ROOT, WITH_DRAFTS, question, seed
 from tests.strategies import hostile_text
@@ -181,7 +181,7 @@ def test_the_passage_is_a_starting_point_and_can_be_joined_to_another(home, db):
 
 def new_draft(db):
     draft = Draft("m2", State.OPEN, [OTHER], ["vague"])
-    drafts.store(db, 1, draft, Stage.NONE), drafts.publish(db, 1, draft, [], 0)
+    drafts.store(db, 1, draft, Role.NONE), drafts.publish(db, 1, draft, [], 0)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from bot.pipeline.suggesting import Suggester
 from bot.reports import health
 from model.writer import store
 from storage import drafts, log
-from storage.states import Stage, State
+from storage.states import Role, State
 from tests.fakes import question, seed
 from tests.tiny_writer import TITLE, install_tiny_writer
 
@@ -46,11 +46,11 @@ def warnings(home, db):
 def test_polling_never_waits_for_the_writer_which_reads_the_most_doubted_first(jobs, db, install):
     install()
     jobs.poll()
-    assert [entry.question_id for entry in drafts.backlog(db, Stage.WRITER, 9)] == [2, 1]
+    assert [entry.question_id for entry in drafts.backlog(db, Role.WRITER, 9)] == [2, 1]
     assert log.count(db, State.PENDING) == 2 and db["outbox"].count == 0
     jobs.writer.run()
     entry = log.get(db, 2)
-    assert (entry.state, entry.awaits) == (State.OPEN, Stage.NONE) and by_writer(entry.titles)
+    assert (entry.state, entry.awaits) == (State.OPEN, Role.NONE) and by_writer(entry.titles)
     assert len(drafts.of_question(db, 2)) == 2 and log.count(db, State.PENDING) == 0
     assert health.status(jobs.home, db).model == entry.model != jobs.drafting.small.version
 
@@ -94,7 +94,7 @@ def test_an_old_second_tier_card_rises_without_a_report(jobs, db, clock, install
 def test_removing_the_writer_strands_nothing(jobs, db, install):
     folder = install()
     jobs.poll(), shutil.rmtree(folder), jobs.writer.run(), jobs.draft()
-    assert log.count(db, State.PENDING) == drafts.backlog_size(db, Stage.WRITER) == 0
+    assert log.count(db, State.PENDING) == drafts.backlog_size(db, Role.WRITER) == 0
 
 
 def test_suggest_uses_the_writer_unless_told_to_be_fast(home, install, bot):
@@ -149,4 +149,4 @@ def test_a_meta_sites_drafts_stay_in_the_second_tier(
 def test_without_a_daemon_removing_the_writer_strands_nothing_either(jobs, db, install, bot):
     folder = install()
     jobs.poll(), shutil.rmtree(folder), bot("sweep", "--imported")
-    assert log.count(db, State.PENDING) == drafts.backlog_size(db, Stage.WRITER) == 0
+    assert log.count(db, State.PENDING) == drafts.backlog_size(db, Role.WRITER) == 0

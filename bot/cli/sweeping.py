@@ -13,7 +13,7 @@ from bot.reports.wording import one_line
 from bot.review.listing import listed
 from model.questions.sites import short_name
 from storage import drafts, log
-from storage.states import Stage, State
+from storage.states import Role, State
 
 
 def _total(counts: Iterable[int], doing: str, total: int) -> int:
@@ -21,7 +21,7 @@ def _total(counts: Iterable[int], doing: str, total: int) -> int:
 
 
 def _draft(home: Home, db: Database) -> None:
-    waiting = sum(drafts.backlog_size(db, stage) for stage in (Stage.SMALL, Stage.WRITER))
+    waiting = sum(drafts.backlog_size(db, role) for role in (Role.SMALL, Role.WRITER))
     if waiting and home.poller_is_running():
         say(f"The daemon will draft the {waiting:,} that wait.")
     elif waiting:

@@ -19,7 +19,7 @@ from storage import drafts, facts, log
 from storage.database import writing
 from storage.drafts import Draft
 from storage.log import Entry, Related
-from storage.states import WAITING, Origin, Stage, State
+from storage.states import WAITING, Origin, Role, State
 
 SMALL_BATCH, WRITER_BATCH = 128, 8
 NEWS_SECONDS = 86400  # an older card may rise from the second tier, but is no news for channels
@@ -83,7 +83,7 @@ class Drafting:
         vector = self.small.embed([asked])[0] if vector is None else vector
         return self.index.related(db, vector, asked)
 
-    def _store(self, db: Database, results: list[_Result], awaits: Stage) -> int:
+    def _store(self, db: Database, results: list[_Result], awaits: Role) -> int:
         """Drafts and their reports go in one transaction. Returns how many entered the queue."""
         now, reported = self.home.clock.now(), 0
         # Best first, so that a daily cap keeps the best of the batch.
@@ -103,14 +103,14 @@ class Drafting:
                         enqueue_report(db, self.home.config, entry, shown.surest, now)
         return reported
 
-    def _batches(self, db: Database, stage: Stage, size: int) -> Iterator[list[Entry]]:
+    def _batches(self, db: Database, role: Role, size: int) -> Iterator[list[Entry]]:
         stopping = self.home.clock.stopping
-        while not stopping.is_set() and (entries := drafts.backlog(db, stage, size)):
+        while not stopping.is_set() and (entries := drafts.backlog(db, role, size)):
             yield entries
 
     def with_small(self, db: Database) -> Iterator[tuple[int, int]]:
         """Draft a batch at each step, yielding how many it read and how many it reported."""
-        for entries in self._batches(db, Stage.SMALL, SMALL_BATCH):
+        for entries in self._batches(db, Role.SMALL, SMALL_BATCH):
             questions = [as_question(db, entry) for entry in entries]
             made = self._suggest(self.small, questions)
             self.index.add(db, {e.id: s.vector for e, s in zip(entries, made, strict=True)})
@@ -121,12 +121,12 @@ class Drafting:
                 shown = None if has_writer and entry.state is State.PENDING else draft
                 related = self._related(db, entry, question, shown, suggestion.vector)
                 results.append(_Result(entry, question, draft, shown, related))
-            awaits = Stage.WRITER if has_writer else Stage.NONE
+            awaits = Role.WRITER if has_writer else Role.NONE
             yield len(entries), self._store(db, results, awaits)
 
     def with_writer(self, db: Database, writer: Drafter) -> Iterator[tuple[int, int]]:
         """Like `with_small`. Where the writer has nothing to offer, the small draft stands."""
-        for backlog in self._batches(db, Stage.WRITER, WRITER_BATCH):
+        for backlog in self._batches(db, Role.WRITER, WRITER_BATCH):
             on_card = backlog[0].state is State.OPEN  # then even a good title needs drafts
             entries = [entry for entry in backlog if (entry.state is State.OPEN) == on_card]
             questions = [as_question(db, entry) for entry in entries]
@@ -138,12 +138,12 @@ class Drafting:
                     shown = drafts.of_question(db, entry.id).get(entry.model, draft)
                 related = self._related(db, entry, question, shown)
                 results.append(_Result(entry, question, draft, shown, related))
-            yield len(entries), self._store(db, results, Stage.NONE)
+            yield len(entries), self._store(db, results, Role.NONE)
 
     def release_held_back(self, db: Database) -> int:
         """Let the small model's drafts go out if the writer is late, broken or gone."""
         gone = self.home.writer_folder() is None
-        broken = gone or facts.MODEL_FAILURE.get(db, Stage.WRITER)
+        broken = gone or facts.MODEL_FAILURE.get(db, Role.WRITER)
         patience, reported = 0 if broken else drafts.WRITER_PATIENCE, 0
         while entries := drafts.held_back(db, self.home.clock.now(), patience, SMALL_BATCH):
             results = []
@@ -154,8 +154,8 @@ class Drafting:
                 )
                 related = self._related(db, entry, question, held)
                 results.append(_Result(entry, question, None, held, related))
-            reported += self._store(db, results, Stage.WRITER)
-        if gone and drafts.backlog_size(db, Stage.WRITER):
+            reported += self._store(db, results, Role.WRITER)
+        if gone and drafts.backlog_size(db, Role.WRITER):
             drafts.withdraw_from_writer(db)
         return reported
 
@@ -165,6 +165,6 @@ def draft_now(home: Home, db: Database) -> Iterator[int]:
     drafting, folder = Drafting(home), home.writer_folder()
     for read, _ in drafting.with_small(db):
         yield 0 if folder else read
-    if folder and drafts.backlog_size(db, Stage.WRITER):
+    if folder and drafts.backlog_size(db, Role.WRITER):
         yield from (read for read, _ in drafting.with_writer(db, home.drafter(folder)))
     drafting.release_held_back(db)  # of a writer that has gone since

@@ -21,7 +21,7 @@ from storage import bodies, drafts, facts, polls
 from storage.database import writing
 from storage.facts import Poller
 from storage.outcomes import due, missing
-from storage.states import Stage
+from storage.states import Role
 
 FOLLOW_UP_EVERY = 2 * 3600  # rarely enough that each call has many ids to ask about
 ASLEEP_AFTER = 600  # seconds without a job, after which the machine is taken to have slept
@@ -62,8 +62,8 @@ class Jobs:
             raise
         finally:
             self.turn.release()
-            if failure != facts.MODEL_FAILURE.get(db, Stage.SMALL):
-                facts.MODEL_FAILURE.put(db, failure, Stage.SMALL)
+            if failure != facts.MODEL_FAILURE.get(db, Role.SMALL):
+                facts.MODEL_FAILURE.put(db, failure, Role.SMALL)
         return reported + self.drafting.release_held_back(db)
 
     def draft(self) -> None:

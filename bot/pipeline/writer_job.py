@@ -14,7 +14,7 @@ from bot.reports.wording import one_line
 from model.drafting.drafter import Drafter
 from storage import drafts, facts
 from storage.database import writing
-from storage.states import Stage
+from storage.states import Role
 
 RETRY_AFTER = 600  # seconds after a failure
 logger = logging.getLogger("bot")
@@ -34,7 +34,7 @@ class WriterJob:
             if serving.writer != version:
                 now = self.home.clock.now()
                 facts.SERVING.put(db, replace(serving, writer=version, writer_since=now))
-            facts.MODEL_FAILURE.put(db, "", Stage.WRITER)
+            facts.MODEL_FAILURE.put(db, "", Role.WRITER)
 
     def _draft(self, db: Database, folder: Path) -> None:
         if not self.writer or self.writer.folder != folder:
@@ -54,7 +54,7 @@ class WriterJob:
         with self.home.connect() as db:
             if folder is None:
                 self.writer = None
-                if facts.SERVING.get(db).writer or facts.MODEL_FAILURE.get(db, Stage.WRITER):
+                if facts.SERVING.get(db).writer or facts.MODEL_FAILURE.get(db, Role.WRITER):
                     self._announce(db, "")
             elif time.monotonic() >= self.retry_at:
                 try:
@@ -63,6 +63,6 @@ class WriterJob:
                     known = isinstance(error, EXPECTED)
                     cause = one_line(describe(error) if known else repr(error))[:300]
                     self.writer, self.retry_at = None, time.monotonic() + RETRY_AFTER
-                    facts.MODEL_FAILURE.put(db, cause, Stage.WRITER)
+                    facts.MODEL_FAILURE.put(db, cause, Role.WRITER)
                     logger.error("the writer failed, so the small model serves: %s", cause)
                     self.drafting.release_held_back(db)

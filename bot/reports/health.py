@@ -14,7 +14,7 @@ from model.writer import store
 from storage import drafts, facts, log, outbox, polls, vectors
 from storage.facts import Quota, Serving
 from storage.outbox import Backlog
-from storage.states import Stage, State
+from storage.states import Role, State
 
 LEAST_STALE_AFTER = 1800  # seconds without a good poll
 STUCK_AFTER = 1800  # seconds that a report may wait for its channel
@@ -119,7 +119,7 @@ def _stuck(db: Database, channel: Backlog, now: float) -> str:
 
 
 def _writer_warning(db: Database, serving: Serving, now: float) -> str:
-    if failure := facts.MODEL_FAILURE.get(db, Stage.WRITER):
+    if failure := facts.MODEL_FAILURE.get(db, Role.WRITER):
         return f"the writer failed, so the small model's drafts go out: {failure}"
     oldest = drafts.oldest_for_writer(db, serving.writer_since)
     if oldest is not None and now - oldest > drafts.WRITER_PATIENCE:
@@ -132,10 +132,10 @@ def status(home: Home, db: Database) -> Status:
     keyed, serving = facts.POLLER.get(db).keyed, facts.SERVING.get(db)
     channels = outbox.undelivered(db)
     stuck = [_stuck(db, c, now) for c in channels if c.channel in home.config.channels]
-    problems = [polled.problem, facts.MODEL_FAILURE.get(db, Stage.SMALL), *stuck]
+    problems = [polled.problem, facts.MODEL_FAILURE.get(db, Role.SMALL), *stuck]
     warnings = [_writer_warning(db, serving, now)]
     warnings += [f"no question has the tag {tag}" for tag in tags.unknown(db, home.config)]
-    writer_works = not facts.MODEL_FAILURE.get(db, Stage.WRITER)
+    writer_works = not facts.MODEL_FAILURE.get(db, Role.WRITER)
     pause = pause_left(db, keyed, now)
     counted = (State.OPEN, State.UNSURE, State.PENDING, State.FAILED)
     return Status(

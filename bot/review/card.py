@@ -8,7 +8,7 @@ from sqlite_utils import Database
 
 from bot.config import Config
 from bot.review.editing import Fix, StartingPoint, prose_fixes, starting_points
-from bot.stackexchange.policy import Drafts, drafts_on, permitted
+from bot.stackexchange.policy import DraftPolicy, drafts_on, permitted
 from model.questions.question import MAX_BODY
 from storage import bodies, drafts, verdicts
 from storage.log import Entry
@@ -18,7 +18,7 @@ from storage.log import Entry
 class Card:
     entry: Entry  # without drafts where they are hidden
     body: str  # today's HTML; empty if it is no longer kept
-    drafts: Drafts
+    drafts: DraftPolicy
     record: tuple[int, int]  # of the reviewed cards with this fault: accepted, and all
     generated: tuple[str, ...]  # every model's drafts, never to be shown from here
 

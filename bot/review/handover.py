@@ -10,7 +10,7 @@ from bot.errors import BotError
 from bot.reports.wording import edit_link, one_line
 from bot.review.card import Card
 from bot.review.editing import Fix, TitleOrigin, edit_summary
-from bot.stackexchange.policy import Drafts
+from bot.stackexchange.policy import DraftPolicy
 from model.drafting.rules import broken_rule, is_cosmetic, refused_word
 from model.text.overlap import is_close
 from storage.verdicts import Action, Verdict
@@ -59,9 +59,9 @@ def is_banned(card: Card, title: str, judged: str = "") -> bool:
     """Whether the title is generated text that may not be handed over: a draft in all but case and
     punctuation, which is not also the asker's own words."""
     # A report may have shown another model's draft. Nobody can have copied a hidden one.
-    seen = card.generated if card.drafts is Drafts.SHOWN else ()
+    seen = card.generated if card.drafts is DraftPolicy.SHOWN else ()
     return (
-        card.drafts is not Drafts.HANDED_OVER
+        card.drafts is not DraftPolicy.HANDED_OVER
         and any(is_cosmetic(title, draft) for draft in (*seen, judged) if draft)
         and not any(is_cosmetic(title, point.text) for point in card.starting_points)
     )
@@ -82,7 +82,7 @@ def warning(card: Card, title: str, refused: Sequence[str]) -> str | None:
 
 
 def _origin(card: Card, title: str, draft: str) -> TitleOrigin:
-    if card.drafts is not Drafts.HANDED_OVER:
+    if card.drafts is not DraftPolicy.HANDED_OVER:
         return TitleOrigin.OWN
     if title == draft or title in card.entry.titles:
         return TitleOrigin.DRAFT_CHECKED
@@ -92,7 +92,7 @@ def _origin(card: Card, title: str, draft: str) -> TitleOrigin:
 
 def judged_draft(card: Card, draft: str) -> str:
     """The draft that a verdict is about: the one picked, or else the best."""
-    if card.drafts is Drafts.HIDDEN:
+    if card.drafts is DraftPolicy.HIDDEN:
         return ""
     return draft or next(iter(card.entry.titles), "")
 

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 from bot.config import Config
 from bot.entries import as_json
 from bot.reports import wording
-from bot.stackexchange.policy import Drafts, drafts_on, permitted
+from bot.stackexchange.policy import DraftPolicy, drafts_on, permitted
 from storage import verdicts
 from storage.log import Entry
 from storage.states import State
@@ -54,6 +54,6 @@ def listed(db: Database, config: Config, entries: Iterable[Entry]) -> Iterator[L
         verdict = verdicts.standing(db, entry.id) if entry.state is State.ACCEPTED else None
         banned = (
             bool(verdict and verdict.action is Action.ACCEPT)
-            and drafts_on(entry.site, config) is not Drafts.HANDED_OVER
+            and drafts_on(entry.site, config) is not DraftPolicy.HANDED_OVER
         )
         yield Listed(permitted(entry, config), verdict.title if verdict else None, banned)

@@ -6,16 +6,16 @@ from bot.review.card import Card
 from bot.review.diff import fix_diff
 from bot.review.handover import Handover
 from bot.review.session import ReviewSession
-from bot.stackexchange.policy import Drafts
+from bot.stackexchange.policy import DraftPolicy
 from storage.log import Entry
 from storage.states import State
 from storage.verdicts import Reason
 
 REASON_KEYS = {"f": Reason.FINE, "m": Reason.MEANING, "v": Reason.VAGUE, "b": Reason.HOPELESS}
 POLICIES = {
-    Drafts.HANDED_OVER: "Drafts are generated text; the edit summary says so.",
-    Drafts.SHOWN: "This site bans generated text: write the title in your own words.",
-    Drafts.HIDDEN: "",
+    DraftPolicy.HANDED_OVER: "Drafts are generated text; the edit summary says so.",
+    DraftPolicy.SHOWN: "This site bans generated text: write the title in your own words.",
+    DraftPolicy.HIDDEN: "",
 }
 NO_TITLE = "write your own, since this site bans generated text"
 STARTS = {
@@ -25,16 +25,16 @@ STARTS = {
     "passage": "a passage of theirs",
 }
 _TITLE_KEYS = {
-    Drafts.HANDED_OVER: {
+    DraftPolicy.HANDED_OVER: {
         "a": "Accept the draft. You get the title, an edit summary and the edit link.",
         "e": "Edit the draft, then accept it.",
         "1-4": "Pick one of the alternatives as the draft.",
     },
-    Drafts.SHOWN: {
+    DraftPolicy.SHOWN: {
         "a e": "Accept, and write the title: this site bans the generated drafts.",
         "1-4": "Pick the draft that your verdict is about.",
     },
-    Drafts.HIDDEN: {"a e": "Accept, and write the title."},
+    DraftPolicy.HIDDEN: {"a e": "Accept, and write the title."},
 }
 _OTHER_KEYS = {
     "w": "Write your own title, from the asker's title, question or error line.",
@@ -50,7 +50,7 @@ _OTHER_KEYS = {
 }
 
 
-def key_help(drafts: Drafts) -> dict[str, str]:
+def key_help(drafts: DraftPolicy) -> dict[str, str]:
     """What each key does on a site with this policy."""
     return _TITLE_KEYS[drafts] | _OTHER_KEYS
 

@@ -15,7 +15,7 @@ BANS_GENERATED_TEXT = frozenset(
 )
 
 
-class Drafts(Enum):
+class DraftPolicy(Enum):
     """How far a site's drafts may go."""
 
     HIDDEN = "hidden"  # nobody sees them
@@ -27,24 +27,24 @@ def _is_meta(site: str) -> bool:
     return "meta" in site.split(".")
 
 
-def drafts_on(site: str, config: Config) -> Drafts:
+def drafts_on(site: str, config: Config) -> DraftPolicy:
     setting = config.site(site).drafts
     if setting is not None:
-        return Drafts.HANDED_OVER if setting else Drafts.HIDDEN
+        return DraftPolicy.HANDED_OVER if setting else DraftPolicy.HIDDEN
     name = site or config.first_site
     parent = name.removeprefix("meta.").removesuffix(".meta")  # a site's meta shares its rules
-    return Drafts.SHOWN if parent in BANS_GENERATED_TEXT else Drafts.HANDED_OVER
+    return DraftPolicy.SHOWN if parent in BANS_GENERATED_TEXT else DraftPolicy.HANDED_OVER
 
 
 def permitted(entry: Entry, config: Config) -> Entry:
     """The entry as it may be shown."""
-    hidden = drafts_on(entry.site, config) is Drafts.HIDDEN
+    hidden = drafts_on(entry.site, config) is DraftPolicy.HIDDEN
     return replace(entry, titles=[], passage="") if hidden else entry
 
 
 def for_site(suggestion: Suggestion, site: str, config: Config) -> Suggestion:
     """A model's suggestion under the site's settings for drafts and for its threshold."""
-    hidden = drafts_on(site, config) is Drafts.HIDDEN
+    hidden = drafts_on(site, config) is DraftPolicy.HIDDEN
     if hidden:
         suggestion = suggestion.without_drafts()
     if (threshold := config.site(site).threshold) is None:

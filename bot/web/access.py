@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, abort, g, redirect, request, url_for
 from werkzeug import Response
 
-from bot.web.context import Visitor, render, site
+from bot.web.context import Visitor, render, services
 from storage import reviewers
 
 routes = Blueprint("access", __name__)
@@ -29,9 +29,9 @@ def is_loopback(host: str) -> bool:
 
 def _comes_from_another_site() -> bool:
     """Browsers say where a request comes from. Scripts say nothing, and cannot be tricked."""
-    if place := request.headers.get("Sec-Fetch-Site"):
+    if place := request.headers.get("Sec-Fetch-Services"):
         return place not in ("same-origin", "none")
-    ours = (request.host, urlsplit(site().home.config.web.url).netloc or request.host)
+    ours = (request.host, urlsplit(services().home.config.web.url).netloc or request.host)
     return request.origin is not None and request.origin.partition("://")[2] not in ours
 
 
@@ -44,7 +44,7 @@ def _refuse_unless_local() -> None:
 
 
 def _name_for(token: str) -> str | None:
-    with site().home.connect() as db:
+    with services().home.connect() as db:
         return reviewers.name_for(db, token)
 
 
@@ -66,7 +66,7 @@ def _signed_in() -> Visitor:
 def admit() -> None:
     if request.method == "POST" and _comes_from_another_site():
         abort(403, "requests from other web sites are refused")
-    if (name := site().local_reviewer) is not None:
+    if (name := services().local_reviewer) is not None:
         _refuse_unless_local()
         g.visitor = Visitor(name)
     elif request.endpoint not in _PUBLIC:

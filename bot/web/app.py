@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 
 from bot.errors import EXPECTED, describe
 from bot.web import access, pages, queue, tool
-from bot.web.context import Site, render
+from bot.web.context import Services, render
 from model.questions.question import MAX_BODY
 
 MAX_REQUEST = 8 * MAX_BODY  # bytes: room for the longest body, escaped as JSON
@@ -59,10 +59,10 @@ def _failure(error: Exception) -> Response:
     return response
 
 
-def create_app(site: Site) -> Flask:
+def create_app(services: Services) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # the registry on Windows may say otherwise
     app = Flask(__name__)
-    app.extensions["retitle"] = site
+    app.extensions["retitle"] = services
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST, MAX_FORM_MEMORY_SIZE=MAX_REQUEST)
     for module in (access, pages, queue, tool):
         app.register_blueprint(module.routes)

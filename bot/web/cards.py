@@ -10,9 +10,9 @@ from bot.review.freshness import why_gone
 from bot.review.handover import Handover
 from bot.review.session import ReviewSession
 from bot.review.wording import headline, why_empty
-from bot.stackexchange.policy import Drafts, drafts_on
+from bot.stackexchange.policy import DraftPolicy, drafts_on
 from bot.web.body import safe_body
-from bot.web.context import render, site
+from bot.web.context import render, services
 from storage import verdicts
 from storage.states import REVIEWABLE
 
@@ -40,7 +40,7 @@ def stamp(card: Card) -> int:
 
 def _status(session: ReviewSession, card: Card | None) -> str:
     """The line above the card. Showing it also starts a check that the cards are fresh."""
-    background = site().background
+    background = services().background
     background.check(session.view, card.entry.id if card else None)
     return render(
         "status.html",
@@ -63,8 +63,8 @@ def _render(
         closed_because=closed_because,
         standing=standing,
         diffs=[word_diff(shown_title(entry.title), title) for title in entry.titles],
-        hands_over=card.drafts is Drafts.HANDED_OVER,
-        drafts_off=card.drafts is Drafts.HIDDEN,
+        hands_over=card.drafts is DraftPolicy.HANDED_OVER,
+        drafts_off=card.drafts is DraftPolicy.HIDDEN,
         body=safe_body(card.body, entry.tags, question_link(entry)),
         now=session.home.clock.now(),
     )

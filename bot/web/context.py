@@ -14,7 +14,7 @@ from bot.web.models import Models
 
 
 @dataclass(frozen=True)
-class Site:
+class Services:
     home: Home
     models: Models
     background: Background
@@ -28,8 +28,8 @@ class Visitor:
     csrf_token: str = ""  # only a browser that has signed in has one
 
 
-def site() -> Site:
-    found: Site = current_app.extensions["retitle"]
+def services() -> Services:
+    found: Services = current_app.extensions["retitle"]
     return found
 
 

@@ -6,7 +6,7 @@ from flask import Blueprint, Response
 
 from bot.reports.digest.gathering import gather
 from bot.reports.digest.message import digest_message
-from bot.web.context import render, site
+from bot.web.context import render, services
 
 routes = Blueprint("pages", __name__)
 
@@ -15,7 +15,7 @@ _USERSCRIPT_PARTS = ("userscript-header.js", "apply-fixes.js", "fill-edit-form.j
 
 @routes.get("/digest")
 def show_digest() -> str:
-    home = site().home
+    home = services().home
     with home.connect() as db:
         html = digest_message(gather(home, db), home.config).html
     return html.replace("<!-- navigation -->", render("navigation.html"), 1)

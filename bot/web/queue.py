@@ -21,7 +21,7 @@ from bot.review.session import ReviewSession, Unavailable
 from bot.web import cards
 from bot.web.access import set_cookie
 from bot.web.cards import Update
-from bot.web.context import render, sentence, site, visitor
+from bot.web.context import render, sentence, services, visitor
 from model.drafting.rules import MAX_LENGTH
 from model.questions.readers.values import tags as tags_in
 from model.questions.sites import is_public
@@ -123,7 +123,7 @@ def _add(session: ReviewSession, ask: Ask) -> Update:
     refusals = [f"{one_line(r.link)[:100]}: {r.refusal}." for r in results if r.refusal]
     if not added:
         raise BotError(" ".join(refusals) or "give at least one link")
-    site().background.draft()
+    services().background.draft()
     return cards.next_card(session, " ".join([f"Added {len(added)} to the queue.", *refusals]))
 
 
@@ -153,7 +153,7 @@ def act(action: str) -> Response:
         ask = msgspec.json.decode(request.get_data(), type=Ask)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         abort(400, f"the request cannot be read: {error}")
-    home, name = site().home, visitor().name
+    home, name = services().home, visitor().name
     known = re.fullmatch("[0-9a-f]{32}", request.cookies.get(SCREEN_COOKIE, ""))
     screen = known[0] if known else secrets.token_hex(16)
     with home.connect() as db:
@@ -172,13 +172,13 @@ def act(action: str) -> Response:
 
 @routes.get("", strict_slashes=False)
 def show() -> str:
-    return render("queue.html", card=0, demo=site().demo)
+    return render("queue.html", card=0, demo=services().demo)
 
 
 @routes.get("/<site_name>/<int(max=999999999999999999):question_id>")
 def show_card(site_name: str, question_id: int) -> str:
-    with site().home.connect() as db:
+    with services().home.connect() as db:
         found = log.find(db, question_id, [site_name])
     if not (found and is_public(site_name)):
         abort(404, f"question {question_id} of {site_name} is not in the log")
-    return render("queue.html", card=found[0].id, demo=site().demo)
+    return render("queue.html", card=found[0].id, demo=services().demo)

@@ -16,7 +16,7 @@ from bot.home import Home
 from bot.web.access import is_loopback
 from bot.web.app import MAX_REQUEST, create_app
 from bot.web.background import Background
-from bot.web.context import Site
+from bot.web.context import Services
 from bot.web.models import Models
 
 THREADS = 64  # so that requests which wait their turn at a model do not hold up the queue
@@ -52,10 +52,10 @@ def serving(
     ):
         address, port = listener.getsockname()[:2]
         local = is_loopback(address) and is_loopback(public.hostname or "localhost")
-        site = Site(home, models, background, reviewer if local else None, demo)
+        services = Services(home, models, background, reviewer if local else None, demo)
         connections: dict[int, Any] = {}
         server: Any = create_server(
-            create_app(site),
+            create_app(services),
             map=connections,
             sockets=[listener],
             threads=THREADS,

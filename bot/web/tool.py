@@ -9,9 +9,9 @@ from werkzeug.exceptions import HTTPException
 
 from bot.reports.wording import one_line
 from bot.review.editing import starting_points
-from bot.stackexchange.policy import Drafts, drafts_on
+from bot.stackexchange.policy import DraftPolicy, drafts_on
 from bot.web.asked import as_question, marked
-from bot.web.context import render, site
+from bot.web.context import render, services
 from model.drafting.rules import broken_rule
 from model.questions.readers.rows import OVER_LIMIT, Skip
 from model.questions.sites import domain
@@ -27,7 +27,7 @@ def _answer(fields: Any, fast: bool) -> "Answer":
         question = as_question(fields)
     except Skip as skip:
         abort(413 if str(skip) == OVER_LIMIT else 400, str(skip))
-    answer = site().models.suggest(question, fast)
+    answer = services().models.suggest(question, fast)
     if answer.suggestion.error:
         abort(422, answer.suggestion.error)
     return answer
@@ -35,7 +35,7 @@ def _answer(fields: Any, fast: bool) -> "Answer":
 
 def _result(fast: bool) -> str:
     """What the tool says of the posted form."""
-    answer, home = _answer(request.form.to_dict(), fast), site().home
+    answer, home = _answer(request.form.to_dict(), fast), services().home
     asked, made = answer.question, answer.suggestion
     drafts = drafts_on(asked.site, home.config)
     own = starting_points(asked.title, asked.tags, asked.body)
@@ -47,14 +47,14 @@ def _result(fast: bool) -> str:
         broken_rule=broken_rule(one_line(asked.title)),
         marked=[marked(title, asked) for title in made.titles],
         own_words=[p for p in own if p.text != asked.title and not broken_rule(p.text)],
-        may_copy=drafts is Drafts.HANDED_OVER,
-        drafts_off=drafts is Drafts.HIDDEN,
+        may_copy=drafts is DraftPolicy.HANDED_OVER,
+        drafts_off=drafts is DraftPolicy.HIDDEN,
         domain=domain(asked.site or home.config.first_site),
     )
 
 
 def _page(result: str = "", error: str = "") -> str:
-    home = site().home
+    home = services().home
     return render(
         "tool.html",
         form=request.form,

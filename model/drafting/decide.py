@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from model.drafting.checks import Original, broken_promise
 from model.drafting.confidence import Calibration
-from model.drafting.generator import Draft, Excerpt, Generated
+from model.drafting.generator import Candidate, Excerpt, Generated
 from model.drafting.prepare import Prepared
 from model.drafting.rules import drops_negation, is_cosmetic
 from model.drafting.suggestion import Suggestion
@@ -39,7 +39,7 @@ def _passage(titles: Sequence[str], prepared: Prepared, excerpts: list[Excerpt] 
 
 
 def _ranked(
-    title: str, drafts: list[Draft], best_first: bool, calibration: Calibration
+    title: str, drafts: list[Candidate], best_first: bool, calibration: Calibration
 ) -> dict[str, float]:
     """Each draft's confidence, in the order to show them: the best, then each draft in another
     style that is as sure or would be reported by itself, then the rest of the best one's style."""

@@ -18,7 +18,7 @@ Input = TypeVar("Input")
 Output = TypeVar("Output")
 
 
-class Draft(NamedTuple):
+class Candidate(NamedTuple):
     title: str
     features: Features  # what the model's calibration weighs; unused if the asker gave no title
     style: str = ""  # set where a model writes in several styles at once
@@ -33,7 +33,7 @@ class Excerpt(NamedTuple):
 
 @dataclass(frozen=True)
 class Generated:
-    drafts: list[Draft]  # likeliest first; no rule has been checked yet
+    drafts: list[Candidate]  # likeliest first; no rule has been checked yet
     diagnosis: Diagnosis
     excerpts: list[Excerpt] | None = None  # what the model read; None for the whole body
     tag: str = ""  # a main tag that the question lacks, if the model is sure of one

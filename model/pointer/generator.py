@@ -10,7 +10,7 @@ from typing import NamedTuple
 from model.arrays import Array
 from model.drafting.confidence import Calibration
 from model.drafting.diagnosis import Diagnosis
-from model.drafting.generator import Draft, Excerpt, Generated, Generator
+from model.drafting.generator import Candidate, Excerpt, Generated, Generator
 from model.drafting.prepare import Prepared
 from model.drafting.rules import is_cosmetic
 from model.drafting.sessions import CUDA, on_device
@@ -95,7 +95,9 @@ class PointerGenerator(Generator[Input, Output]):
         for title in self.drafts_by_rule(prepared):
             titles.setdefault(title, None)
         evidence = Evidence(prepared.title, source, diagnosis)
-        drafts = [Draft(t, evidence.features(t, made)) for t, made in titles.items() if t.strip()]
+        drafts = [
+            Candidate(t, evidence.features(t, made)) for t, made in titles.items() if t.strip()
+        ]
         excerpts = [Excerpt(p.text, p.words) for p in source.passages if p.part > Part.TAGS]
         return Generated(drafts, diagnosis, [e for e in excerpts if e.text], vector=output.vector)
 

@@ -11,7 +11,7 @@ from statistics import fmean
 
 from model.drafting.confidence import Calibration, Features, logistic, logit
 from model.drafting.diagnosis import Diagnosis
-from model.drafting.generator import Draft, Generated
+from model.drafting.generator import Candidate, Generated
 from model.drafting.prepare import Prepared
 from model.questions.faults import BAD, LABELS
 from model.text.visible import visible
@@ -74,10 +74,10 @@ def calibrated(prepared: Prepared, output: RawOutput) -> Generated:
     known = title_features(prepared.title, output.labels) if output.labels else {}
     candidates = _candidates(output.drafts)
     likeliest = sorted(candidates, key=lambda draft: -fmean(draft.log_probs))
-    drafts: list[Draft] = []
+    drafts: list[Candidate] = []
     for style in dict.fromkeys(draft.style for draft in candidates):
         beams = [
-            Draft(visible(beam.title), known | draft_features(beam) if known else {}, style)
+            Candidate(visible(beam.title), known | draft_features(beam) if known else {}, style)
             for beam in likeliest
             if beam.style == style
         ]

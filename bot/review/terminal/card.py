@@ -8,7 +8,7 @@ from bot.review.card import Card
 from bot.review.diff import Mark, Run, word_diff
 from bot.review.terminal.choices import Choices
 from bot.review.terminal.lines import Line, labelled, paragraph, rule, styled, wrap
-from bot.stackexchange.policy import Drafts
+from bot.stackexchange.policy import DraftPolicy
 from storage.log import Entry
 
 PASSAGE_LINES = 2
@@ -33,7 +33,7 @@ def titles(entry: Entry, draft: str, width: int) -> list[Line]:
 
 def alternatives(choices: Choices, width: int, brief: bool) -> Iterator[Line]:
     card, drafts = choices.card, choices.card.entry.titles
-    if not drafts and card.drafts is not Drafts.HIDDEN:
+    if not drafts and card.drafts is not DraftPolicy.HIDDEN:
         yield from labelled(
             "Draft", [("italic", "none yet" if card.entry.awaits else "none")], width
         )

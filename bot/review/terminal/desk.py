@@ -15,7 +15,7 @@ from bot.review.terminal import desktop
 from bot.review.terminal.choices import Choices
 from bot.review.terminal.editor import TitleEditor
 from bot.review.terminal.handing import Handing
-from bot.stackexchange.policy import Drafts
+from bot.stackexchange.policy import DraftPolicy
 from storage.verdicts import Reason
 
 
@@ -122,7 +122,7 @@ class Desk:
 
     @property
     def can_use_draft(self) -> bool:
-        return self.card.drafts is Drafts.HANDED_OVER and bool(self.choices.draft)
+        return self.card.drafts is DraftPolicy.HANDED_OVER and bool(self.choices.draft)
 
     def edit(self) -> None:
         if not self.can_use_draft:
@@ -167,7 +167,7 @@ class Desk:
     def pick(self, number: int) -> None:
         if number < len(self.card.entry.titles):
             self.choices.number = number
-        elif self.card.drafts is not Drafts.HIDDEN:
+        elif self.card.drafts is not DraftPolicy.HIDDEN:
             self.notice = f"There is no draft {number + 1}."
 
     def show_fixes(self) -> None:

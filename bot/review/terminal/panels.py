@@ -8,7 +8,7 @@ from bot.review.diff import fix_diff
 from bot.review.terminal.choices import Choices
 from bot.review.terminal.handing import Handing
 from bot.review.terminal.lines import Line, labelled, paragraph, rule, styled, wrap
-from bot.stackexchange.policy import Drafts
+from bot.stackexchange.policy import DraftPolicy
 
 _TERMINAL_KEYS = {
     "↓ ↑": "Scroll. Also j, k, Space and Page Up.",
@@ -21,7 +21,7 @@ _NOTES = (
 )
 
 
-def help_page(drafts: Drafts, width: int) -> Iterator[Line]:
+def help_page(drafts: DraftPolicy, width: int) -> Iterator[Line]:
     for key, does in (wording.key_help(drafts) | _TERMINAL_KEYS).items():
         yield from labelled(key, does, width)
     yield []
