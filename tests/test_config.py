@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from msgspec import Struct
 
 from bot.config import Config, Site, load, parse, secret, write_template
-from bot.config.channels import KINDS
-from bot.config.file import TEMPLATE
+from bot.config.loading import TEMPLATE
+from bot.config.settings import KINDS
 from bot.errors import BotError
 
 TABLES = [Site, *KINDS.values(), *Config.__annotations__.values()]
@@ -97,7 +97,6 @@ def test_sites_and_tags_are_spelled_as_the_api_spells_them():
 def test_a_question_with_no_site_is_the_first_sites_and_an_unlisted_site_has_the_defaults():
     config = parse("[sites.a]\ndrafts = false\nthreshold = 0.7\n[sites.b]\ndrafts = true")
     assert config.site("") == Site(drafts=False, threshold=0.7) and config.site("c") == Site()
-    assert [config.drafts_allowed(name) for name in ("", "a", "b", "c")] == [0, 0, 1, 1]
 
 
 @pytest.mark.parametrize("url", ["https://a.test", "http://[::1]:8000", "https://a.test/retitle"])

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from bot.channels.markup import DISCORD
 from bot.channels.sender import Broken, Refused, Throttled, sender_for
-from bot.config.channels import KINDS
+from bot.config.settings import KINDS
 from bot.errors import BotError
 from bot.reports.message import Message, Span
 from tests.strategies import hostile_text

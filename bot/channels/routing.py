@@ -3,7 +3,7 @@
 from sqlite_utils import Database
 
 from bot.config import Channel, Config
-from bot.config.channels import FilesChannel
+from bot.config.settings import FilesChannel
 from bot.stackexchange.tags import with_site_names
 from storage import outbox
 from storage.log import Entry

@@ -1,12 +1,77 @@
-"""The tables of config.toml, with their keys and defaults. Channels have a module of their own."""
+"""The tables of config.toml as types, with their defaults. A key with no default is required."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
-from bot.config.channels import Channel
-from bot.config.values import LARGEST, Confidence, Duration, Timeout
 from model.drafting.rules import REFUSED_WORDS
+
+LARGEST = 10**9  # far past any sensible setting, and still safe to add to a date
+
+Count = Annotated[int, Meta(ge=0, le=LARGEST)]
+Duration = Annotated[float, Meta(ge=0, le=LARGEST)]
+Timeout = Annotated[float, Meta(ge=0.1, le=LARGEST)]
+Confidence = Annotated[float, Meta(ge=0, le=1)]
+Port = Annotated[int, Meta(ge=0, le=65535)]
+
+
+class Channel(Struct, frozen=True, kw_only=True):
+    """The settings that every kind takes."""
+
+    kind: ClassVar[str]
+    sites: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    min_confidence: Confidence | None = None  # None leaves it to the kind of channel
+    daily_cap: Count = 50
+    reports: bool = True
+    digest: bool = True
+    timeout_seconds: Timeout = 20.0
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} channel>"  # its settings may hold secrets
+
+
+class FilesChannel(Channel, frozen=True, kw_only=True):
+    kind = "files"
+    daily_cap: Count = 0
+
+
+class WebhookChannel(Channel, frozen=True, kw_only=True):
+    kind = "webhook"
+    url: str
+
+
+class SlackChannel(WebhookChannel, frozen=True):
+    kind = "slack"
+
+
+class DiscordChannel(WebhookChannel, frozen=True):
+    kind = "discord"
+
+
+class ChatChannel(Channel, frozen=True, kw_only=True):
+    kind = "chat"
+    room: Count
+    user: str
+    password: str
+    chat_url: str = "https://chat.stackoverflow.com"
+    login_url: str = "https://stackoverflow.com"
+
+
+class EmailChannel(Channel, frozen=True, kw_only=True):
+    kind = "email"
+    reports: bool = False
+    host: str
+    sender: str
+    to: tuple[str, ...]
+    security: Literal["starttls", "tls", "none"] = "starttls"
+    port: Port | None = None  # None is the usual port for `security`
+    user: str = ""
+    password: str = ""
+
+
+_TYPES = (FilesChannel, SlackChannel, DiscordChannel, WebhookChannel, ChatChannel, EmailChannel)
+KINDS: dict[str, type[Channel]] = {settings.kind: settings for settings in _TYPES}
 
 
 class Site(Struct, frozen=True):
@@ -63,7 +128,3 @@ class Config(Struct, frozen=True):
     def site(self, name: str) -> Site:
         """A site's settings: the first site's for no name, the defaults for an unlisted one."""
         return self.sites.get(name or self.first_site, Site())
-
-    def drafts_allowed(self, site: str) -> bool:
-        """Whether the site's drafts may be shown."""
-        return self.site(site).drafts is not False

@@ -11,7 +11,7 @@ from bot.channels.markup import CHAT
 from bot.channels.sender import Broken, Refused, Throttled
 from bot.channels.transports.http_sender import DEFAULT_PAUSE, Challenged, HttpSender
 from bot.config import secret
-from bot.config.channels import ChatChannel
+from bot.config.settings import ChatChannel
 from bot.home import Home
 from bot.reports.message import Message
 

@@ -7,7 +7,7 @@ from email.utils import formatdate, parseaddr
 from bot.channels.markup import TEXT
 from bot.channels.sender import Sender
 from bot.channels.transports.smtp import SmtpExchange
-from bot.config.channels import EmailChannel
+from bot.config.settings import EmailChannel
 from bot.reports.message import Message
 from bot.reports.wording import one_line
 

@@ -9,7 +9,7 @@ from email.message import EmailMessage
 
 from bot.channels.sender import Broken, Refused
 from bot.config import secret
-from bot.config.channels import EmailChannel
+from bot.config.settings import EmailChannel
 from bot.deadline import SOCKET_GRACE, NetworkError, within
 from bot.errors import BotError
 

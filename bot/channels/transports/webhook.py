@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from bot.channels.markup import TEXT
 from bot.channels.transports.http_sender import HttpSender
 from bot.config import secret
-from bot.config.channels import WebhookChannel
+from bot.config.settings import WebhookChannel
 from bot.reports.message import Message
 
 
