@@ -22,3 +22,9 @@ def duration(seconds: float) -> str:
         if seconds >= size * (1 if unit == "min" else 2):
             return f"{seconds / size:.0f} {unit}"
     return f"{max(seconds, 0):.0f} s"
+
+
+def ago(then: float | None, now: float) -> str:
+    if then is not None and then > now + 60:
+        return f"{duration(then - now)} from now"
+    return "never" if then is None else f"{duration(now - then)} ago"

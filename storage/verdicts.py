@@ -34,6 +34,14 @@ class Reason(StrEnum):
         return self in (Reason.MEANING, Reason.VAGUE)
 
 
+REASONS = {
+    Reason.FINE: "original is fine",
+    Reason.MEANING: "changes the meaning",
+    Reason.VAGUE: "still vague",
+    Reason.HOPELESS: "beyond saving",
+}
+
+
 @dataclass(frozen=True)
 class Verdict:
     reviewer: str

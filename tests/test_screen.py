@@ -15,12 +15,12 @@ from prompt_toolkit.output.plain_text import PlainTextOutput
 from prompt_toolkit.utils import get_cwidth
 
 from bot.errors import BotError
-from bot.reports.wording import one_line
 from bot.review.session import ReviewSession, Unavailable
 from bot.review.terminal import desktop
 from bot.review.terminal.desk import Desk, Mode
 from bot.review.terminal.frame import frame
 from bot.review.terminal.lines import wrap
+from model.text.visible import one_line
 from storage import bodies, drafts, outcomes, polls, verdicts
 from storage.drafts import Draft
 from storage.queue import View

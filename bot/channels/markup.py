@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bot.reports.links import safe_url
 from bot.reports.message import Line, Message, Span
-from bot.reports.wording import safe_url
 from model.text.visible import visible
 
 _BREAK = "\u200b"  # a zero-width space: splits a mention or a bare link, and shows nothing

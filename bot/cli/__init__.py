@@ -73,7 +73,7 @@ class _Commands(click.Group):
             raise
         except Exception as error:
             from bot.errors import EXPECTED, describe
-            from bot.reports.wording import one_line
+            from model.text.visible import one_line
 
             if isinstance(error, EXPECTED):
                 raise click.ClickException(one_line(describe(error))) from None

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from bot.cli.common import progress, say
-from bot.reports.wording import one_line
 from model.questions.question import Question
 from model.questions.readers import Skipped, read_questions, read_stream
+from model.text.visible import one_line
 
 
 def read_files(paths: Iterable[Path], site: str = "", code: bool = False) -> Iterator[Question]:

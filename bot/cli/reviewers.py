@@ -3,8 +3,9 @@ from dataclasses import asdict
 import click
 
 from bot.cli.common import json_option, print_json, print_table, say
+from bot.clock import ago
 from bot.home import Home
-from bot.reports.wording import ago, one_line
+from model.text.visible import one_line
 from storage import reviewers as stored
 
 MAX_NAME = 40

@@ -14,7 +14,7 @@ from bot.evaluation.study_drawing import Design
 from bot.evaluation.study_protocols import PROTOCOLS, RATING
 from bot.evaluation.study_results import MEAN, StudyResult
 from bot.home import Home
-from bot.reports.wording import one_line
+from model.text.visible import one_line
 from storage.studies import Answers, Item, Study
 
 rater_option = click.option("--rater", required=True, metavar="NAME")

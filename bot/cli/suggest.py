@@ -8,9 +8,10 @@ from bot.cli.common import FOLDER, json_option, print_json, ray_option, tags_in
 from bot.cli.files import read_files
 from bot.home import Home
 from bot.pipeline.suggesting import Answer, Suggester
-from bot.reports.wording import fault_text, one_line
+from bot.reports.wording import fault_text
 from model.drafting.suggestion import STYLES
 from model.questions.question import Question
+from model.text.visible import one_line
 
 
 def _fetch(home: Home, link: str) -> Question:

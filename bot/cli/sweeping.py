@@ -9,9 +9,9 @@ from bot.cli.common import json_option, print_json, progress, say, tags_in
 from bot.home import Home
 from bot.pipeline import sweeping
 from bot.pipeline.drafting import draft_now
-from bot.reports.wording import one_line
 from bot.review.listing import listed
 from model.questions.sites import short_name
+from model.text.visible import one_line
 from storage import drafts, log
 from storage.states import Role, State
 

@@ -8,11 +8,11 @@ from enum import Enum
 from sqlite_utils import Database
 
 from bot.entries import as_first_seen, as_question
-from bot.reports.wording import one_line
 from model.drafting.rules import REFUSED_WORDS, broken_rule, is_cosmetic, refused_word
 from model.drafting.tidy import is_noisy
 from model.questions.question import Question
 from model.text.overlap import is_close, tokens
+from model.text.visible import one_line
 from model.text.words import FUNCTION_WORDS
 from storage import drafts, log, verdicts
 from storage.log import Entry

@@ -13,7 +13,8 @@ from bot.clock import duration
 from bot.errors import EXPECTED, describe
 from bot.home import Home
 from bot.pipeline.jobs import Jobs
-from bot.reports.wording import GET_THE_WRITER, one_line
+from bot.reports.health import GET_THE_WRITER
+from model.text.visible import one_line
 
 DELIVER_EVERY, DRAFT_EVERY, DIGEST_EVERY = 2.0, 5.0, 30.0  # seconds
 TICK = 1  # seconds between looks at the clock

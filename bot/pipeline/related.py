@@ -11,7 +11,8 @@ from sqlite_utils import Database
 from bot.entries import as_question
 from bot.pipeline import nearest
 from bot.pipeline.nearest import Array
-from bot.reports.wording import safe_url, shown_title
+from bot.reports.links import safe_url
+from bot.reports.wording import shown_title
 from model.questions.question import Question
 from model.questions.sites import PRIVATE, is_public
 from storage import log, vectors

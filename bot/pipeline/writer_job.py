@@ -10,8 +10,8 @@ from sqlite_utils import Database
 from bot.errors import EXPECTED, describe
 from bot.home import Home
 from bot.pipeline.drafting import Drafting
-from bot.reports.wording import one_line
 from model.drafting.drafter import Drafter
+from model.text.visible import one_line
 from storage import drafts, facts
 from storage.database import writing
 from storage.states import Role

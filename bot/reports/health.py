@@ -5,9 +5,8 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from bot.clock import duration
+from bot.clock import ago, duration
 from bot.home import Home
-from bot.reports.wording import GET_THE_WRITER, ago
 from bot.stackexchange import tags
 from bot.stackexchange.quota import Allowance, pause_left
 from model.writer import store
@@ -20,6 +19,7 @@ LEAST_STALE_AFTER = 1800  # seconds without a good poll
 STUCK_AFTER = 1800  # seconds that a report may wait for its channel
 CLOCK_SLACK = 60
 NOT_STARTED = "nothing has been polled yet; start `bot run`"
+GET_THE_WRITER = "`bot model get` installs the writer, which finds far more"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bot.reports.wording import safe_url
+from bot.reports import links
 from model.text.visible import visible
 
 
@@ -19,7 +19,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
-    environment.filters["safe_url"] = safe_url
+    environment.filters["safe_url"] = links.safe_url
+    environment.globals["links"] = links
     return environment
 
 

@@ -2,6 +2,7 @@
 
 from bot.entries import as_json
 from bot.reports import wording
+from bot.reports.links import card_link, edit_link, question_link, safe_url
 from bot.reports.message import Message, Span
 from model.questions.sites import domain
 from storage.log import Entry
@@ -13,10 +14,10 @@ def report(entry: Entry, server: str = "") -> Message:
     `server` is the address of `bot serve`, if the operator has given it.
     """
     old, fault = Span(wording.shown_title(entry.title)), wording.fault_text(entry.faults)
-    edit = Span("Edit the question", wording.edit_link(entry))
-    card = Span("Review it", wording.card_link(entry, server)) if server else None
+    edit = Span("Edit the question", edit_link(entry))
+    card = Span("Review it", card_link(entry, server)) if server else None
     author = Span(wording.author(entry), entry.author_link)
-    asked = Span(f"Question {entry.question_id}", wording.question_link(entry))
+    asked = Span(f"Question {entry.question_id}", question_link(entry))
     licence = Span(*wording.license_of(entry))
     draft = [Span("Generated draft: "), Span(entry.titles[0])] if entry.titles else []
     lines = [
@@ -35,7 +36,7 @@ def report(entry: Entry, server: str = "") -> Message:
         "edit_link": edit.url,
         "review_link": card.url if card else None,
         "author": author.text,
-        "author_link": wording.safe_url(author.url),
+        "author_link": safe_url(author.url),
         "license": licence.text,
     }
     gap = Span(" · ")

@@ -7,12 +7,13 @@ from urllib.parse import quote
 import msgspec
 
 from bot.errors import BotError
-from bot.reports.wording import edit_link, one_line
+from bot.reports.links import edit_link
 from bot.review.card import Card
 from bot.review.editing import Fix, TitleOrigin, edit_summary
 from bot.stackexchange.policy import DraftPolicy
 from model.drafting.rules import broken_rule, is_cosmetic, refused_word
 from model.text.overlap import is_close
+from model.text.visible import one_line
 from storage.verdicts import Action, Verdict
 
 

@@ -9,7 +9,9 @@ from sqlite_utils import Database
 from bot.config import Config
 from bot.entries import as_json
 from bot.reports import wording
+from bot.reports.links import edit_link, question_link
 from bot.stackexchange.policy import DraftPolicy, drafts_on, permitted
+from model.text.visible import one_line
 from storage import verdicts
 from storage.log import Entry
 from storage.states import State
@@ -28,7 +30,7 @@ class Listed:
     def as_text(self) -> str:
         entry = self.entry
         facts = [
-            wording.question_link(entry),
+            question_link(entry),
             entry.state,
             f"confidence {entry.confidence:.0%}",
             *entry.faults[:1],
@@ -36,14 +38,14 @@ class Listed:
             "may be deleted" if entry.missing_since else entry.note,
         ]
         lines = [
-            wording.one_line(" · ".join(filter(None, facts))),
+            one_line(" · ".join(filter(None, facts))),
             f"  now:       {wording.shown_title(entry.title)}",
         ]
         if self.accepted:
             lines.append(f"  accepted:  {self.accepted}")
             if self.banned:
                 lines.append("             The site bans generated text: write your own title.")
-            lines.append(f"  edit at:   {wording.edit_link(entry)}")
+            lines.append(f"  edit at:   {edit_link(entry)}")
         elif entry.titles:
             lines.append(f"  generated: {entry.titles[0]}")
         return "\n".join(lines)

@@ -1,12 +1,13 @@
 """What both review screens say."""
 
+from bot.clock import ago
 from bot.reports import wording
-from bot.reports.wording import ago, one_line
 from bot.review.card import Card
 from bot.review.diff import fix_diff
 from bot.review.handover import Handover
 from bot.review.session import ReviewSession
 from bot.stackexchange.policy import DraftPolicy
+from model.text.visible import one_line
 from storage.log import Entry
 from storage.states import State
 from storage.verdicts import Reason

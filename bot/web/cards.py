@@ -3,7 +3,8 @@
 import zlib
 from dataclasses import dataclass, replace
 
-from bot.reports.wording import question_link, shown_title
+from bot.reports.links import question_link
+from bot.reports.wording import shown_title
 from bot.review.card import Card
 from bot.review.diff import word_diff
 from bot.review.freshness import why_gone

@@ -11,6 +11,7 @@ from bot.reports.pages import page
 from bot.review import wording as review_wording
 from bot.web.background import Background
 from bot.web.models import Models
+from storage.verdicts import REASONS
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ def render(template: str, **values: Any) -> str:
         endpoint=request.endpoint,
         visitor=visitor(),
         wording=wording,
+        reasons=REASONS,
         review=review_wording,
         sentence=sentence,
         **values,

@@ -13,7 +13,6 @@ from flask import Blueprint, Response, abort, jsonify, request
 
 from bot.errors import BotError
 from bot.pipeline.sweeping import add_links
-from bot.reports.wording import REASONS, one_line
 from bot.review import handover as rules
 from bot.review.freshness import why_gone
 from bot.review.handover import Edit
@@ -25,10 +24,11 @@ from bot.web.context import render, sentence, services, visitor
 from model.drafting.rules import MAX_LENGTH
 from model.questions.readers.values import tags as tags_in
 from model.questions.sites import is_public
+from model.text.visible import one_line
 from storage import facts, log
 from storage.queue import View
 from storage.states import State
-from storage.verdicts import Reason
+from storage.verdicts import REASONS, Reason
 
 routes = Blueprint("queue", __name__, url_prefix="/review")
 

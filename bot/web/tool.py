@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from flask import Blueprint, abort, request
 from werkzeug.exceptions import HTTPException
 
-from bot.reports.wording import one_line
 from bot.review.editing import starting_points
 from bot.stackexchange.policy import DraftPolicy, drafts_on
 from bot.web.asked import as_question, marked
@@ -15,6 +14,7 @@ from bot.web.context import render, services
 from model.drafting.rules import broken_rule
 from model.questions.readers.rows import OVER_LIMIT, Skip
 from model.questions.sites import domain
+from model.text.visible import one_line
 
 if TYPE_CHECKING:
     from bot.pipeline.suggesting import Answer

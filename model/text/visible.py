@@ -17,3 +17,8 @@ def _visible(match: re.Match[str]) -> str:
 def visible(text: str) -> str:
     """Drop controls, direction overrides and lone surrogates; make spaces and quotes plain."""
     return _UNUSUAL.sub(_visible, text)
+
+
+def one_line(text: str) -> str:
+    """Untrusted text without controls, direction overrides or line breaks."""
+    return " ".join(visible(text).split())

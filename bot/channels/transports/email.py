@@ -9,7 +9,7 @@ from bot.channels.sender import Sender
 from bot.channels.transports.smtp import SmtpExchange
 from bot.config.settings import EmailChannel
 from bot.reports.message import Message
-from bot.reports.wording import one_line
+from model.text.visible import one_line
 
 logger = logging.getLogger("bot")
 

@@ -13,13 +13,12 @@ from bot.clock import duration
 from bot.config import Config
 from bot.home import Home
 from bot.reports import health
-from bot.reports.wording import REASONS
 from bot.stackexchange.policy import permitted
 from model.text.overlap import is_rewrite
 from storage import figures, polls, queue, verdicts
 from storage.figures import Funnel, Given
 from storage.log import Entry
-from storage.verdicts import Action
+from storage.verdicts import REASONS, Action
 
 DAY = 86400
 TREND_DAYS = 30

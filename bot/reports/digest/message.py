@@ -11,6 +11,7 @@ from bot.reports import wording
 from bot.reports.digest import phrases
 from bot.reports.digest.gathering import Digest
 from bot.reports.digest.phrases import PERIODS, counts
+from bot.reports.links import card_link, question_link
 from bot.reports.message import Line, Message, Span
 from bot.reports.pages import page
 from storage.log import Entry
@@ -33,9 +34,9 @@ def digest_page(digest: Digest, server: str, **values: Any) -> str:
 
 
 def _item(entry: Entry, note: str = "", server: str = "") -> list[Line]:
-    asked = Span("question", wording.question_link(entry))
+    asked = Span("question", question_link(entry))
     title, author = wording.shown_title(entry.title), wording.author(entry)
-    after = [Span(" · "), Span("review", wording.card_link(entry, server))] if server else []
+    after = [Span(" · "), Span("review", card_link(entry, server))] if server else []
     return [
         [Span(title), Span(" · "), asked, Span(f" by {author}")],
         [Span("  → "), Span(phrases.remedy(entry)), Span(f" [{note}]" if note else ""), *after],

@@ -6,7 +6,9 @@ from textwrap import wrap
 from bot.reports.digest import phrases
 from bot.reports.digest.gathering import Digest, Miss
 from bot.reports.digest.phrases import PERIODS, counts, share
-from bot.reports.wording import POLICY, one_line, question_link, shown_title
+from bot.reports.links import question_link
+from bot.reports.wording import POLICY, shown_title
+from model.text.visible import one_line
 from storage.log import Entry
 
 ROWS = 23  # the last row of 24 is the prompt's

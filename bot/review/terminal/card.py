@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from bot.reports.wording import author, one_line, question_link, readers, shown_title
+from bot.reports.links import question_link
+from bot.reports.wording import author, readers, shown_title
 from bot.review import wording
 from bot.review.card import Card
 from bot.review.diff import Mark, Run, word_diff
 from bot.review.terminal.choices import Choices
 from bot.review.terminal.lines import Line, labelled, paragraph, rule, styled, wrap
 from bot.stackexchange.policy import DraftPolicy
+from model.text.visible import one_line
 from storage.log import Entry
 
 PASSAGE_LINES = 2

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from prompt_toolkit.output import Output
 
 from bot.errors import BotError
-from bot.reports.wording import REASONS, question_link
+from bot.reports.links import question_link
 from bot.review import wording
 from bot.review.card import Card
 from bot.review.session import ReviewSession
@@ -16,7 +16,7 @@ from bot.review.terminal.choices import Choices
 from bot.review.terminal.editor import TitleEditor
 from bot.review.terminal.handing import Handing
 from bot.stackexchange.policy import DraftPolicy
-from storage.verdicts import Reason
+from storage.verdicts import REASONS, Reason
 
 
 class Mode(Enum):

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
 
-from bot.reports.wording import one_line
 from bot.review import wording
 from bot.review.card import Card
 from bot.review.handover import objection, warning
 from model.drafting.rules import MAX_LENGTH
+from model.text.visible import one_line
 
 
 class TitleEditor:

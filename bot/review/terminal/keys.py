@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from bot.reports.wording import REASONS
 from bot.review import wording
 from bot.review.terminal.desk import Desk, Mode
+from storage.verdicts import REASONS
 
 _QUEUE = (Mode.CARD, Mode.EMPTY)
 _LINE_BY_LINE = (Mode.CARD, Mode.HELP)

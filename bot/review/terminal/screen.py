@@ -14,13 +14,13 @@ from prompt_toolkit.layout.controls import BufferControl, FormattedTextControl
 from prompt_toolkit.layout.processors import BeforeInput
 
 from bot.errors import EXPECTED, describe
-from bot.reports.wording import one_line
 from bot.review.freshness import refresh
 from bot.review.session import ReviewSession, Unavailable
 from bot.review.terminal.desk import Desk, Mode
 from bot.review.terminal.frame import Frame, frame
 from bot.review.terminal.keys import Binding, bindings
 from bot.review.terminal.lines import LABEL, joined
+from model.text.visible import one_line
 
 TICK = 10  # seconds between looks at the database, each of which renews the lease
 TICKS_PER_REFRESH = 6  # the site is asked less often
