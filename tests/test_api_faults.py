@@ -100,11 +100,14 @@ class Faults(RuleBasedStateMachine):
         self.api.script.clear()
         self.error = 0
         for _ in range(2):
-            self.wait(2 * HOUR), self.poll(), self.check_cards([], True)
+            self.wait(2 * HOUR)
+            self.poll()
+            self.check_cards([], True)
         with self.home.connect() as db:
             logged = sorted(entry.question_id for entry in log.everything(db))
             served = queue.best(db, View(), self.home.clock.now(), 10_000)
-        self.api.__exit__(), self.folder.cleanup()
+        self.api.__exit__()
+        self.folder.cleanup()
         assert logged == sorted(self.wanted)
         assert {entry.question_id for entry in served} == self.cards
 
@@ -142,18 +145,21 @@ def test_a_reply_that_lacks_everything_is_never_believed(home, db, api, clock):
         seed(home, db, question(number))
     for _ in range(3):
         assert "not believed" in refresh(home, View())[1]
-        clock.sleep(DAY), follow(home, db)
+        clock.sleep(DAY)
+        follow(home, db)
     assert queue.waiting(db, View(), clock.now()) == 47
 
 
 @pytest.mark.parametrize("state", [State.OPEN, State.UNSURE])
 def test_a_deletion_is_confirmed_later_and_can_be_undone(home, db, api, clock, state):
-    seed(home, db, question(1), state=state), seed(home, db, question(2), state="quiet")
+    seed(home, db, question(1), state=state)
+    seed(home, db, question(2), state="quiet")
     api.add([question(2)])
     seen = []
     for back in (False, False, True):
         api.add([question(1)] if back else [])
-        clock.sleep(2 * HOUR), follow(home, db)
+        clock.sleep(2 * HOUR)
+        follow(home, db)
         seen.append((states(db)[0], queue.waiting(db, View(state), clock.now())))
     assert seen == [(state, 0), (State.DROPPED, 0), (state, 1)]
 
@@ -178,7 +184,8 @@ def test_with_a_key_a_score_that_falls_later_is_seen(make_home, db, api, clock, 
     api.add([asked, question(2, clock.now() - 700, score=5)])
     jobs.cycle()
     api.add([replace(asked, score=-1)])
-    clock.sleep(4 * HOUR), jobs.cycle()
+    clock.sleep(4 * HOUR)
+    jobs.cycle()
     assert len(states(db)) == logged and State.PENDING not in states(db)
 
 
@@ -194,7 +201,8 @@ def test_the_first_window_is_placed_by_the_apis_clock(home, db, api, clock, erro
 @pytest.mark.parametrize("backoff", [None, "soon", -5, [1], 1e300])
 def test_an_odd_backoff_is_no_crash_and_no_endless_pause(home, db, api, clock, backoff):
     api.script.append(Reply({"items": [], "has_more": False, "backoff": backoff}))
-    poll(home, db), clock.sleep(DAY + 2)
+    poll(home, db)
+    clock.sleep(DAY + 2)
     assert poll(home, db).caught_up
 
 

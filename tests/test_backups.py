@@ -28,7 +28,8 @@ def count(path):
 
 def test_two_restores_in_one_second_keep_the_original(home, saved, bot, monkeypatch):
     monkeypatch.setattr("bot.backups._stamp", lambda: "now")
-    bot("restore", saved), bot("restore", saved)
+    bot("restore", saved)
+    bot("restore", saved)
     assert sorted(map(count, home.folder.glob("replaced-*.db"))) == [1, 2]
     assert count(home.database) == 1
 

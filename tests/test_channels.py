@@ -114,11 +114,10 @@ def test_routing_by_site_tag_confidence_and_cap(make_home, db, receiver, clock):
         )
     )
     go = {"tags": ("go",)}
-    seed(home, db, question(1)), seed(home, db, question(2, site="superuser", **go))
-    (
-        seed(home, db, question(3, **go), confidence=0.7),
-        seed(home, db, question(4, **go), state="unsure"),
-    )
+    seed(home, db, question(1))
+    seed(home, db, question(2, site="superuser", **go))
+    seed(home, db, question(3, **go), confidence=0.7)
+    seed(home, db, question(4, **go), state="unsure")
     for number in (5, 6, 7):
         seed(home, db, question(number, **go))
     clock.sleep(86400)
@@ -129,7 +128,8 @@ def test_routing_by_site_tag_confidence_and_cap(make_home, db, receiver, clock):
 
 def test_retry_after_holds_the_whole_channel(make_home, db, receiver, clock):
     home = make_home(hook(receiver))
-    seed(home, db, question(1)), seed(home, db, question(2))
+    seed(home, db, question(1))
+    seed(home, db, question(2))
     receiver.script.append((429, {"Retry-After": "120"}, "<html>T456"))
     for wait, asked in ((0, 1), (119, 1), (2, 3)):
         clock.sleep(wait)
@@ -155,7 +155,8 @@ def test_a_dead_letter_is_shown_and_can_be_revived(make_home, db, receiver, cloc
 
 def test_a_revoked_webhook_is_never_called_again(make_home, db, receiver, clock):
     home = make_home(hook(receiver, "discord"))
-    seed(home, db, question(1)), seed(home, db, question(2))
+    seed(home, db, question(1))
+    seed(home, db, question(2))
     receiver.script.append(404)
     for _ in range(2):
         DeliveryWorker(home, "discord").deliver()

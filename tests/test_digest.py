@@ -25,7 +25,8 @@ def test_the_digest_counts_what_happened(home, db, bot, clock):
         polls.record(db, "stackoverflow", clock.now() - ago)
     for number in range(1, 10):
         seed(home, db, question(number), confidence=number / 10)
-    bot("verdict", 1, "accept"), bot("verdict", 9, "reject", "--reason", "meaning")
+    bot("verdict", 1, "accept")
+    bot("verdict", 9, "reject", "--reason", "meaning")
     (found,) = bot("digest", "--json").rows
     assert [item["question_id"] for item in found["best"]] == [8, 7, 6, 5, 4]
     assert [(miss["question_id"], miss["why"]) for miss in found["misses"]] == [

@@ -28,7 +28,8 @@ def test_no_digest_goes_out_before_the_first_poll_has_ended(make_home, db, bot):
     jobs = Jobs(make_home('[digest]\ntime = "00:00"'))
     jobs.digest()
     assert db["outbox"].count == 0 and "start `bot run`" in bot("status", status=1).stderr
-    jobs.poll(), jobs.digest()
+    jobs.poll()
+    jobs.digest()
     assert '"healthy":true' in db["outbox"].get(1)["payload"]
 
 
@@ -81,17 +82,20 @@ def test_reports_that_cannot_get_out_fail_it(make_home, db, receiver, clock, rep
     seed(home, db, question(1))
     receiver.script.append(reply)
     DeliveryWorker(home, "webhook").deliver()
-    clock.sleep(HOUR), polls.record(db, "stackoverflow", clock.now())
+    clock.sleep(HOUR)
+    polls.record(db, "stackoverflow", clock.now())
     assert cause in problems(home, db)
     assert problems(make_home("[channels.files]\nreports=false"), db) == ""  # the channel is gone
 
 
 def test_a_dead_letter_stops_counting_once_the_channel_works(make_home, db, receiver, clock):
     home = make_home(f'[channels.webhook]\nurl = "{receiver.url}"\n[channels.files]\nreports=false')
-    seed(home, db, question(1)), seed(home, db, question(2))
+    seed(home, db, question(1))
+    seed(home, db, question(2))
     receiver.script.append(400)
     DeliveryWorker(home, "webhook").deliver()
-    clock.sleep(DAY), polls.record(db, "stackoverflow", clock.now())
+    clock.sleep(DAY)
+    polls.record(db, "stackoverflow", clock.now())
     found = health.status(home, db)
     assert found.healthy and found.as_json()["dead_letters"] == 1
 
@@ -117,7 +121,10 @@ def test_the_polling_rate_follows_the_quota_that_the_api_states(make_home, db, c
 
 def test_after_the_machine_has_slept_the_digest_waits_for_a_poll(make_home, db, clock, bot):
     jobs = Jobs(make_home('[digest]\ntime = "00:00"'))
-    jobs.poll(), clock.sleep(DAY), jobs.digest()
+    jobs.poll()
+    clock.sleep(DAY)
+    jobs.digest()
     assert db["outbox"].count == 0
-    jobs.poll(), jobs.digest()
+    jobs.poll()
+    jobs.digest()
     assert '"healthy":true' in db["outbox"].get(1)["payload"]

@@ -46,16 +46,22 @@ def accept(home, db):
 
 
 def test_an_edit_to_an_old_card_is_followed_until_it_is_live(home, db, api, clock):
-    seed(home, db, question(1)), api.add([question(1)])
-    clock.sleep(40 * 86400), accept(home, db), follow(home, db, 2)
+    seed(home, db, question(1))
+    api.add([question(1)])
+    clock.sleep(40 * 86400)
+    accept(home, db)
+    follow(home, db, 2)
     api.add([question(1, title=DRAFT)])  # the site's reviewers took their time
     assert follow(home, db, 24).retitled == "draft"
 
 
 def test_a_rollback_before_the_verdict_is_not_the_reviewers(home, db, api):
     seed(home, db, question(1))
-    api.add([question(1, title="Somebody else's attempt")]), follow(home, db, 2)
-    api.add([question(1)]), follow(home, db, 2), accept(home, db)
+    api.add([question(1, title="Somebody else's attempt")])
+    follow(home, db, 2)
+    api.add([question(1)])
+    follow(home, db, 2)
+    accept(home, db)
     assert not follow(home, db, 2).rolled_back and verdicts.not_yet_live(db, "ada")
 
 

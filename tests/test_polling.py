@@ -73,7 +73,8 @@ def test_catching_up_under_a_page_cap_stores_each_once(make_home, db, api, clock
     home = make_home("[api]\nmax_pages = 2")
     api.add(recent(clock, 250, per_second))
     assert not poll(home, db).caught_up
-    poll(home, db), poll(home, db)
+    poll(home, db)
+    poll(home, db)
     assert logged(db) == list(range(1, 251))
 
 
@@ -202,7 +203,8 @@ def test_a_broken_model_fails_the_poll_and_loses_nothing(home, api, clock, bot, 
     api.add([question(1, clock.now() - 900)])
     with patch.object(drafter.generator.search, "run", side_effect=MemoryError):
         assert "fails on every question" in bot("poll", status=1).stderr
-    bot("status", status=1), bot("poll")
+    bot("status", status=1)
+    bot("poll")
     assert bot("list", "--all", "--json").rows[0]["titles"]
 
 

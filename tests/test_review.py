@@ -51,7 +51,8 @@ def test_a_lease_lapses_also_if_a_fast_clock_made_it(home, db, clock, step):
 
 
 def test_skips_and_tags_are_each_reviewers_own(home, db):
-    seed(home, db, question(1, tags=("c#",))), seed(home, db, question(2, tags=("c",)))
+    seed(home, db, question(1, tags=("c#",)))
+    seed(home, db, question(2, tags=("c",)))
     ada = session(home, db, "ada", tags=["c"])
     assert ada.next_card().entry.question_id == 2
     ada.skip(2)
@@ -63,9 +64,11 @@ def test_a_session_made_anew_for_each_request_keeps_its_card_and_its_undo(home, 
     def request():
         return ReviewSession(home, db, View(reviewer="ada"), holder="a cookie")
 
-    seed(home, db, question(1)), seed(home, db, question(2))
+    seed(home, db, question(1))
+    seed(home, db, question(2))
     assert request().next_card().entry.id == request().next_card().entry.id == 1
-    request().approve(1, Edit(DRAFT)), request().skip(2)
+    request().approve(1, Edit(DRAFT))
+    request().skip(2)
     undone = [request().undo() for _ in range(2)]
     assert [(card.entry.id, action) for card, action in undone] == [(2, "skip"), (1, "accept")]
     assert session(home, db, "bo").next_card().entry.id == 2
@@ -76,7 +79,8 @@ def test_a_session_made_anew_for_each_request_keeps_its_card_and_its_undo(home, 
 def test_a_verdict_keeps_the_draft_that_it_judged(home, db, clock):
     seed(home, db, question(1))
     newer = Draft("m2", State.OPEN, ["Why does my list hold repeated items?"], ["story"])
-    drafts.store(db, 1, newer, Role.NONE), drafts.publish(db, 1, newer, [], clock.now())
+    drafts.store(db, 1, newer, Role.NONE)
+    drafts.publish(db, 1, newer, [], clock.now())
     session(home, db, "ada").reject(1, Reason.MEANING, DRAFT)
     (row,) = verdicts.history(db)
     assert (row["draft"], row["model"], row["fault"]) == (DRAFT, "m1", "vague")
@@ -147,7 +151,8 @@ def test_any_logged_question_takes_a_verdict_and_is_listed_until_it_is_live(home
     ],
 )
 def test_a_script_is_handed_no_stale_edit(home, db, api, bot, change, cause):
-    seed(home, db, question(1)), seed(home, db, question(2))
+    seed(home, db, question(1))
+    seed(home, db, question(2))
     api.add([replace(question(1), **change), question(2)])
     assert cause in bot("verdict", 1, "accept", status=1).stderr
     assert verdicts.standing(db, 1) is None
@@ -201,7 +206,8 @@ def test_the_word_diff_marks_what_leaves_and_what_joins():
 def test_an_earlier_models_draft_is_generated_text_too(home, db, clock):
     seed(home, db, question(1))
     newer = Draft("m2", State.OPEN, ["Why does my list hold repeated items?"])
-    drafts.store(db, 1, newer, Role.NONE), drafts.publish(db, 1, newer, [], clock.now())
+    drafts.store(db, 1, newer, Role.NONE)
+    drafts.publish(db, 1, newer, [], clock.now())
     assert session(home, db, "ada").approve(1, Edit(DRAFT)).title == ""
 
 

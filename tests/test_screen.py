@@ -116,7 +116,8 @@ def test_own_words_fixes_and_tag_on_a_site_that_bans_drafts_at_40_by_18(home, db
 
 
 def test_review_works_with_the_api_down_and_remembers_tags(home, db):
-    seed(home, db, question(1)), seed(home, db, question(2, tags=("go",)))
+    seed(home, db, question(1))
+    seed(home, db, question(2, tags=("go",)))
     for arguments in (["--tags", "go"], []):
         terminal = Terminal("review", *arguments, BOT_API_URL="http://127.0.0.1:9")
         terminal.press("", READY)
@@ -134,13 +135,16 @@ def test_the_demo_opens_review_on_a_terminal():
 
 def test_with_drafts_hidden_the_screen_never_speaks_of_them(make_home, db):
     home = make_home("[sites.stackoverflow]\ndrafts = false")
-    seed(home, db, question(1, body=MESSY)), seed(home, db, question(2), state="unsure")
+    seed(home, db, question(1, body=MESSY))
+    seed(home, db, question(2), state="unsure")
     desk, shown = open_desk(home, db), []
-    desk.pick(1), desk.editor.open_on_askers_words(desk.card)
+    desk.pick(1)
+    desk.editor.open_on_askers_words(desk.card)
     for overlay in (None, Mode.HELP, Mode.REJECT, Mode.FIXES, Mode.EDIT):
         desk.open(overlay)
         shown += drawn(desk)
-    desk.editor.next_start(), desk.save()
+    desk.editor.next_start()
+    desk.save()
     for overlay in (desk.show_pending, lambda: desk.open(Mode.HELP), lambda: desk.open(None)):
         overlay()
         shown += drawn(desk)
@@ -175,13 +179,16 @@ def test_the_passage_is_a_starting_point_and_can_be_joined_to_another(home, db):
     seed(home, db, question(1, body="<p>My list has repeats after i have merged two files.</p>"))
     db.execute("UPDATE drafts SET passage = 'My list has repeats after i have merged two files.'")
     desk = open_desk(home, db)
-    desk.write(), desk.editor.buffer.insert_text(": "), desk.editor.insert_next_start()
+    desk.write()
+    desk.editor.buffer.insert_text(": ")
+    desk.editor.insert_next_start()
     assert desk.editor.title == "List problem 1: My list has repeats after I have merged two files"
 
 
 def new_draft(db):
     draft = Draft("m2", State.OPEN, [OTHER], ["vague"])
-    drafts.store(db, 1, draft, Role.NONE), drafts.publish(db, 1, draft, [], 0)
+    drafts.store(db, 1, draft, Role.NONE)
+    drafts.publish(db, 1, draft, [], 0)
 
 
 @pytest.mark.parametrize(
@@ -195,7 +202,8 @@ def new_draft(db):
 )
 def test_a_key_is_never_applied_to_what_was_not_seen(make_home, db, change, today):
     home = make_home(WITH_DRAFTS)
-    seed(home, db, question(1)), seed(home, db, question(2))
+    seed(home, db, question(1))
+    seed(home, db, question(2))
     desk = open_desk(home, db)
     change(db)
     for typed_ahead in (desk.accept, desk.skip):
@@ -216,9 +224,11 @@ def test_a_card_that_changes_by_itself_must_stay_on_screen_a_while(home, db):
 
 
 def test_the_editor_stays_open_whatever_becomes_of_its_card(home, db):
-    seed(home, db, question(1)), seed(home, db, question(2))
+    seed(home, db, question(1))
+    seed(home, db, question(2))
     desk = open_desk(home, db)
-    desk.edit(), desk.editor.buffer.insert_text(" with repeats")
+    desk.edit()
+    desk.editor.buffer.insert_text(" with repeats")
     bodies.revise(db, 1, "<p>All new.</p>", ["go"])
     assert desk.catch_up() and "All new." in drawn(desk)
     outcomes.drop(db, 1, "deleted")

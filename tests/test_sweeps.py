@@ -40,7 +40,8 @@ def test_a_sweep_keeps_what_it_got_and_leaves_quota_for_polling(home, db, api, b
 def test_an_odd_page_does_not_move_a_sweep_on(home, db, api, bot):
     api.add([question(1)])
     api.script.append(Reply(keep=slice(0), has_more=True))
-    bot("sweep", "--tag", "python", status=1), bot("sweep", "--tag", "python")
+    bot("sweep", "--tag", "python", status=1)
+    bot("sweep", "--tag", "python")
     assert queue_ids(bot) == [1]
 
 
@@ -58,7 +59,8 @@ def test_imported_questions_are_swept_without_the_api(home, db, api, bot, tmp_pa
 def test_added_links_come_first_whatever_the_model_thinks(home, db, api, bot):
     good = "How to remove the duplicates from a list in Python?"
     api.add([question(1), question(2, title=good, score=99), question(3, closed=True), question(5)])
-    seed(home, db, question(1)), seed(home, db, question(5))
+    seed(home, db, question(1))
+    seed(home, db, question(5))
     bot("verdict", 5, "reject", "--reason", "fine")
     result = bot("add", *(f"{LINK}{n}" for n in (2, 3, 4, 5)), "nonsense", "--json", status=1)
     assert [(row["question_id"], row["state"]) for row in result.rows] == [(2, "open")]

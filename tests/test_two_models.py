@@ -56,16 +56,21 @@ def test_polling_never_waits_for_the_writer_which_reads_the_most_doubted_first(j
 
 
 def test_an_hour_late_the_small_draft_goes_out_and_is_reported_once(jobs, db, clock, install):
-    install(), jobs.writer.run(), jobs.poll()
-    clock.sleep(drafts.WRITER_PATIENCE + 1), jobs.draft()
+    install()
+    jobs.writer.run()
+    jobs.poll()
+    clock.sleep(drafts.WRITER_PATIENCE + 1)
+    jobs.draft()
     assert "duplicates" in log.get(db, 2).titles[0] and "behind" in warnings(jobs.home, db)
-    jobs.deliver(), jobs.writer.run()
+    jobs.deliver()
+    jobs.writer.run()
     assert by_writer(log.get(db, 2).titles) and not warnings(jobs.home, db)
     assert [row["state"] for row in db["outbox"].rows if row["question"] == 2] == ["sent"]
 
 
 def test_a_broken_writer_gives_way_to_the_small_model_until_it_works(jobs, db, install, bot):
-    install(), jobs.poll()
+    install()
+    jobs.poll()
     with patch("model.writer.generator.Writer.generate", side_effect=MemoryError):
         jobs.writer.run()
     assert log.get(db, 2).state is State.OPEN
@@ -77,23 +82,30 @@ def test_a_broken_writer_gives_way_to_the_small_model_until_it_works(jobs, db, i
 
 
 def test_getting_the_writer_redrafts_what_still_waits(jobs, db, install, bot):
-    jobs.poll(), seed(jobs.home, db, question(3))
+    jobs.poll()
+    seed(jobs.home, db, question(3))
     bot("verdict", 3, "reject", "--reason", "fine")
     assert "`bot model get`" in bot("status").stdout
-    install(), jobs.writer.run()
+    install()
+    jobs.writer.run()
     assert [by_writer(entry.titles) for entry in log.everything(db)] == [False, True, False]
     assert db["outbox"].count == 2
 
 
 def test_an_old_second_tier_card_rises_without_a_report(jobs, db, clock, install):
     seed(jobs.home, db, question(3), state="unsure")
-    clock.sleep(2 * 86400), install(), jobs.writer.run()
+    clock.sleep(2 * 86400)
+    install()
+    jobs.writer.run()
     assert log.count(db, State.OPEN) == 1 and db["outbox"].count == 0
 
 
 def test_removing_the_writer_strands_nothing(jobs, db, install):
     folder = install()
-    jobs.poll(), shutil.rmtree(folder), jobs.writer.run(), jobs.draft()
+    jobs.poll()
+    shutil.rmtree(folder)
+    jobs.writer.run()
+    jobs.draft()
     assert log.count(db, State.PENDING) == drafts.backlog_size(db, Role.WRITER) == 0
 
 
@@ -148,5 +160,7 @@ def test_a_meta_sites_drafts_stay_in_the_second_tier(
 
 def test_without_a_daemon_removing_the_writer_strands_nothing_either(jobs, db, install, bot):
     folder = install()
-    jobs.poll(), shutil.rmtree(folder), bot("sweep", "--imported")
+    jobs.poll()
+    shutil.rmtree(folder)
+    bot("sweep", "--imported")
     assert log.count(db, State.PENDING) == drafts.backlog_size(db, Role.WRITER) == 0

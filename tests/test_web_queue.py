@@ -117,7 +117,8 @@ def test_a_failed_check_is_told_and_not_repeated_for_each_card(url, api, clock):
     tab = Tab(url)
     wait_until(lambda: "Cards may be stale" in tab.do("next")["status"])
     calls = len(api.calls)
-    tab.do("skip"), tab.do("skip")
+    tab.do("skip")
+    tab.do("skip")
     assert len(api.calls) == calls
 
 

@@ -174,7 +174,10 @@ def kills(folder, rounds, seed=0, a_round=2):
         )
         jobs = Jobs(home)
         for _ in range(2):  # the second follow-up reopens any card that the odd replies hid
-            jobs.cycle(), jobs.writer.run(), jobs.digest(), patient.sleep(7200)
+            jobs.cycle()
+            jobs.writer.run()
+            jobs.digest()
+            patient.sleep(7200)
         patient.sleep(3600)
         jobs.deliver()
     mail.stop()
@@ -235,7 +238,9 @@ def week(folder, days, a_day=10_000, real_every=10):
             [(q, known[q.title]) for q in qs] if next(batches) else suggest(qs)
         )
         while clock.now() < start + days * 86400 + 1800:
-            jobs.cycle(), jobs.digest(), jobs.deliver()
+            jobs.cycle()
+            jobs.digest()
+            jobs.deliver()
             clock.sleep(jobs.interval)
             if clock.now() >= start + 86400 * (len(memory) + 1):
                 memory.append(megabytes())

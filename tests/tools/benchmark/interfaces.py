@@ -55,7 +55,8 @@ def daemon(folder, questions):
 
         wait_until(drafted, 3600)
         took, status = time.perf_counter() - start, Path(f"/proc/{process.pid}/status").read_text()
-        process.terminate(), process.wait()
+        process.terminate()
+        process.wait()
         subprocess.run(
             [*BOT, "poll", "--since", "3h"], env=environment, check=True, capture_output=True
         )
