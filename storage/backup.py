@@ -71,7 +71,8 @@ def _checked_copy(source: Path, partial: Path, model: Path) -> None:
             closing(sqlite3.connect(source, timeout=BUSY_SECONDS)) as old,
             Database(partial, execute_plugins=False) as new,
         ):
-            new.execute("PRAGMA journal_mode = off")
+            # Without a journal, a stepwise copy that is given up could not be rolled back.
+            new.execute("PRAGMA journal_mode = memory")
             new.execute("PRAGMA synchronous = off")  # the disk is waited for outside the lock
             _copy_pages(old, new.conn)
             new.execute("PRAGMA journal_mode = delete")

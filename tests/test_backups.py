@@ -2,11 +2,12 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from storage import backup, database, log
+from storage import backup, database
 from tests.fakes import ROOT, question, seed
 
 
@@ -72,22 +73,26 @@ def test_the_next_backup_clears_what_a_killed_one_left(home, saved, bot):
     assert [count(path) for path in sorted(saved.parent.iterdir(), key=count)] == [1, 2]
 
 
-def test_others_can_write_between_the_steps_of_a_backup(home, db, tmp_path, monkeypatch):
-    monkeypatch.setattr(backup, "STEP_PAGES", 5)
-    db.execute("PRAGMA busy_timeout = 0")
+def test_a_backup_under_constant_writes_is_whole(home, saved, bot, monkeypatch):
+    """Another connection writes after every step. The database is larger than SQLite's cache."""
+    connect, writes = sqlite3.connect, []
 
     class Interrupted(sqlite3.Connection):
         def backup(self, target, pages=-1, progress=None):
             def write(*state):
-                seed(home, db, question(db["questions"].count + 1))
+                writes.append(seed(home, db, question(1000 + len(writes))))
                 progress(*state)
 
             super().backup(target, pages=pages, progress=progress and write)
 
-    with (
-        closing(sqlite3.connect(home.database, factory=Interrupted)) as source,
-        closing(sqlite3.connect(tmp_path / "copy.db")) as target,
-    ):
-        backup._copy_pages(source, target)
-    assert count(tmp_path / "copy.db") >= len(list(log.everything(db))) - 1 >= 0
-    assert db["questions"].count > (backup.MAX_RESTARTS if db.journal_mode == "delete" else 0)
+    with home.connect() as db:
+        for number in range(3, 23):
+            seed(home, db, question(number, body="x" * 900_000))
+        db.execute("PRAGMA busy_timeout = 0")  # so a backup that blocks the writer fails the test
+        monkeypatch.setattr(sqlite3, "connect", partial(connect, factory=Interrupted))
+        copy = Path(bot("backup").stdout.strip())
+        in_steps = db.journal_mode == "delete"
+    assert len(writes) > (backup.MAX_RESTARTS if in_steps else 0)
+    assert count(copy) == 22 + (len(writes) if in_steps else 0)
+    bot("restore", copy)
+    assert count(home.database) == count(copy)
