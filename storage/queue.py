@@ -54,12 +54,13 @@ def waiting(db: Database, view: View, now: float) -> int:
     return int(db.execute(sql, view.values(now)).fetchone()[0])
 
 
-def hold(db: Database, id_: int, holder: str, now: float) -> bool:
+def hold(db: Database, id_: int, holder: str, reviewer: str, now: float) -> bool:
     """Take or renew a lease. False if the card is another's, or can take no verdict."""
-    sql = f"""UPDATE questions SET holder = :holder, held_until = :now + {LEASE_SECONDS}
+    sql = f"""UPDATE questions
+        SET holder = :holder, held_by = :reviewer, held_until = :now + {LEASE_SECONDS}
         WHERE id = :id AND +state IN (SELECT value FROM json_each(:states)) AND {_FREE}"""
     values = {"holder": holder, "now": now, "id": id_, "states": json.dumps(list(REVIEWABLE))}
-    return db.execute(sql, values).rowcount == 1
+    return db.execute(sql, values | {"reviewer": reviewer}).rowcount == 1
 
 
 def claim(db: Database, view: View, holder: str, now: float) -> Entry | None:
@@ -68,13 +69,20 @@ def claim(db: Database, view: View, holder: str, now: float) -> Entry | None:
         release(db, holder)
         where = f"{_SERVED} AND {_FREE} {_BEST_FIRST} LIMIT 1"
         for entry in log.select(db, where, view.values(now) | {"holder": holder}):
-            hold(db, entry.id, holder, now)
+            hold(db, entry.id, holder, view.reviewer, now)
             return entry
     return None
 
 
 def release(db: Database, holder: str) -> None:
     db.execute("UPDATE questions SET holder = NULL, held_until = 0 WHERE holder = ?", [holder])
+
+
+def release_reviewer(db: Database, reviewer: str) -> None:
+    """Free the cards that a reviewer holds, on any screen."""
+    sql = """UPDATE questions SET holder = NULL, held_until = 0
+        WHERE holder IS NOT NULL AND held_by = ?"""
+    db.execute(sql, [reviewer])
 
 
 def skip(db: Database, id_: int, reviewer: str, now: float) -> None:

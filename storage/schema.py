@@ -290,3 +290,30 @@ def m009_reviewers(db: Database) -> None:
             name TEXT PRIMARY KEY, token_hash TEXT NOT NULL UNIQUE, added_at REAL NOT NULL
         )"""
     )
+
+
+@migrations()
+def m010_reviewers_work(db: Database) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE questions ADD held_by TEXT NOT NULL DEFAULT '';  -- the holder's reviewer
+        -- What a reviewer has typed and switched on a card
+        CREATE TABLE work (
+            id INTEGER PRIMARY KEY,
+            reviewer TEXT NOT NULL,
+            question INTEGER NOT NULL REFERENCES questions,
+            value TEXT NOT NULL,  -- JSON
+            has_text INTEGER NOT NULL,
+            UNIQUE (reviewer, question)
+        );
+        -- The draft that a list last showed to a reviewer or, with no reviewer, a report to all
+        CREATE TABLE shown_drafts (
+            id INTEGER PRIMARY KEY,
+            question INTEGER NOT NULL REFERENCES questions,
+            reviewer TEXT NOT NULL,
+            title TEXT NOT NULL,
+            UNIQUE (question, reviewer)
+        )
+        """,
+    )

@@ -55,7 +55,7 @@ class Verdict:
 def give(db: Database, id_: int, verdict: Verdict, holder: str, now: float) -> bool:
     """False if the card is another's, or was decided or dropped meanwhile."""
     with writing(db):
-        if not queue.hold(db, id_, holder, now):
+        if not queue.hold(db, id_, holder, verdict.reviewer, now):
             return False
         entry = log.get(db, id_)
         # Another model's draft may have become the current one while the card was on screen.

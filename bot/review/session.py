@@ -68,7 +68,7 @@ class ReviewSession:
 
     def renew(self, id_: int) -> bool:
         """Keep the lease. False if the card has gone meanwhile."""
-        return queue.hold(self.db, id_, self.holder, self.home.clock.now())
+        return queue.hold(self.db, id_, self.holder, self.view.reviewer, self.home.clock.now())
 
     def release(self) -> None:
         queue.release(self.db, self.holder)
