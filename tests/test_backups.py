@@ -85,11 +85,11 @@ def test_a_backup_under_constant_writes_is_whole(home, saved, bot, monkeypatch):
 
             super().backup(target, pages=pages, progress=progress and write)
 
-    with home.connect() as db:
+    with home.connect() as db, monkeypatch.context() as patch:
         for number in range(3, 23):
             seed(home, db, question(number, body="x" * 900_000))
         db.execute("PRAGMA busy_timeout = 0")  # so a backup that blocks the writer fails the test
-        monkeypatch.setattr(sqlite3, "connect", partial(connect, factory=Interrupted))
+        patch.setattr(sqlite3, "connect", partial(connect, factory=Interrupted))
         copy = Path(bot("backup").stdout.strip())
         in_steps = db.journal_mode == "delete"
     assert len(writes) > (backup.MAX_RESTARTS if in_steps else 0)
