@@ -55,8 +55,27 @@ class Cursor:
 
 @dataclass(frozen=True)
 class SweepCursor:
+    """The next page of a sweep, which goes by score until `until` is set, and then by date."""
+
     page: int = 1
     max_score: int | None = None
+    until: int | None = None  # the latest creation date
+    left: tuple[int, ...] = ()  # ids on the page before, for which the limit left no room
+    ended_at: float = 0  # when the last page was read, if the sweep has not started over
+
+
+@dataclass(frozen=True)
+class Lookup:
+    at: float
+    question: str  # as JSON; `null` if the API lacked it
+
+
+@dataclass(frozen=True)
+class Filter:
+    """The API's id for the set of fields that we ask for."""
+
+    id: str = ""  # empty if the API would not make one
+    asked_at: float = 0
 
 
 @dataclass(frozen=True)
@@ -65,6 +84,7 @@ class Tag:
 
     name: str = ""  # the site's own name for it; empty if no question has it
     checked_at: float = 0
+    confirmed: bool = False  # whether the API's tag methods gave that name
 
 
 @dataclass(frozen=True)
@@ -98,6 +118,8 @@ SECOND_LOOK = Fact("second look", Cursor, Cursor())  # of a site
 SWEEP = Fact("sweep", SweepCursor, SweepCursor())  # of a site and a search
 UNREAD = Fact[list[int]]("unread", list[int], [])  # of a site: ids that a poll had to pass over
 TAG = Fact("tag", Tag, Tag())  # of a site and a tag
+LOOKUPS = Fact[dict[int, Lookup]]("lookups", dict[int, Lookup], {})  # of a site: the latest, by id
+FILTER = Fact("filter", Filter, Filter())
 QUOTA = Fact("quota", Quota, Quota())  # of a quota's name
 API_PAUSE = Fact("api pause", Pause, Pause())  # of a quota's name, or of every caller
 API_TIME = Fact("api time", float, 0.0)  # the API's clock at the last poll

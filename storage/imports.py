@@ -37,6 +37,7 @@ _ROWS_AT_ONCE = 50  # in one INSERT, which opens the table and each of its index
 _UPDATE = f"UPDATE questions SET {', '.join(f'{name} = ?' for name in _COLUMNS)} WHERE id = ?"
 _SELECT = f"""SELECT {", ".join(_COLUMNS)}, coalesce(body, '')
     FROM questions LEFT JOIN bodies USING (id) WHERE id = ? AND state = 'imported'"""
+_OPENING = 80  # characters of a body
 _LACKING = (None, "", "[]")
 
 
@@ -52,6 +53,27 @@ def _merged(stored: Past, new: Past) -> Past:
         answer_count=stored.answer_count or new.answer_count,
         closed=stored.closed or new.closed,
     )
+
+
+def _is_another(stored: Past, new: Past) -> bool:
+    """Whether two rows under one id share nothing, as when that id is a row number."""
+    titles = [{row.title, row.current_title} - {""} for row in (stored, new)]
+    same_date = stored.creation_date is not None and stored.creation_date == new.creation_date
+    same_opening = bool(stored.body) and stored.body[:_OPENING] == new.body[:_OPENING]
+    return all(titles) and titles[0].isdisjoint(titles[1]) and not (same_date or same_opening)
+
+
+def clashing(db: Database, questions: Sequence[Past]) -> set[int]:
+    """The places of the rows whose id belongs to another question, stored or earlier among them."""
+    first: dict[tuple[str, int], Past] = {}
+    for key, id_ in _stored_ids(db, questions).items():
+        if row := db.conn.execute(_SELECT, [id_]).fetchone():
+            first[key] = Past(*row)
+    return {
+        place
+        for place, question in enumerate(questions)
+        if _is_another(first.setdefault(question[:2], question), question)
+    }
 
 
 def _complete(db: Database, id_: int, new: Past) -> bool:

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlite_utils import Database
 
 from bot.home import Home
 from model.errors import FileError
 from model.questions.question import Question
+from model.questions.readers.identity import LAST_ROW_NUMBER
 from model.questions.readers.labels import key
 from model.questions.sites import domain
 from storage import imports
@@ -23,12 +24,19 @@ class Imported:
     added: int = 0
     completed: int = 0  # stored already, but without something that the file has
     unchanged: int = 0
+    without_id: int = 0  # of the above: their id was a different question's
 
     def __str__(self) -> str:
         completed = f"filled in {self.completed:,}; " if self.completed else ""
-        return (
+        text = (
             f"imported {self.added:,} questions; {completed}{self.unchanged:,} were stored already"
         )
+        if self.without_id:
+            text += (
+                f"; {self.without_id:,} are kept without their ids, which other questions have; "
+                "if those are row numbers, add a column of links"
+            )
+        return text
 
 
 def _as_past(question: Question, first_site: str) -> imports.Past:
@@ -54,12 +62,12 @@ def _as_past(question: Question, first_site: str) -> imports.Past:
     )
 
 
-def _batches(questions: Iterable[Question], first_site: str) -> Iterator[list[imports.Past]]:
+def _batches(questions: Iterable[Question]) -> Iterator[list[Question]]:
     """What comes before the damage in a file is still given."""
     batch, size = [], 0
     try:
         for question in questions:
-            batch.append(_as_past(question, first_site))
+            batch.append(question)
             size += len(question.body)
             if len(batch) == BATCH_ROWS or size >= BATCH_CHARACTERS:
                 yield batch
@@ -70,11 +78,26 @@ def _batches(questions: Iterable[Question], first_site: str) -> Iterator[list[im
     yield batch
 
 
+def _rows(db: Database, batch: list[Question], first_site: str) -> tuple[list[imports.Past], int]:
+    """The rows to store, and how many lost an id that seems to be only a row number.
+
+    Otherwise a second file's bodies would go under the first file's titles.
+    """
+    rows = [_as_past(question, first_site) for question in batch]
+    doubtful = [n for n, row in enumerate(rows) if 0 < row.question_id <= LAST_ROW_NUMBER]
+    clashing = [doubtful[place] for place in imports.clashing(db, [rows[n] for n in doubtful])]
+    for n in clashing:
+        rows[n] = _as_past(replace(batch[n], question_id=None, link=""), first_site)
+    return rows, len(clashing)
+
+
 def store(home: Home, db: Database, questions: Iterable[Question]) -> Imported:
     total = Imported()
     try:
-        for batch in _batches(questions, home.config.first_site):
-            added, completed = imports.store(db, batch, home.clock.now())
+        for batch in _batches(questions):
+            rows, without_id = _rows(db, batch, home.config.first_site)
+            added, completed = imports.store(db, rows, home.clock.now())
+            total.without_id += without_id
             total.added += added
             total.completed += completed
             total.unchanged += len(batch) - added - completed

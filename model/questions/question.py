@@ -22,7 +22,7 @@ class Question:
     author_link: str = ""
     license: str = ""
     view_count: int | None = None
-    markdown: str = ""  # the source of `body`, where the row had it
+    markdown: str = ""  # the asker's source of `body`, with LF line ends; empty if unknown
     # For training and evaluation: titles to aim at, other systems' titles, and the label.
     references: tuple[str, ...] = ()
     peers: dict[str, str] = field(default_factory=dict)

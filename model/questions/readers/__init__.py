@@ -10,6 +10,7 @@ from typing import IO
 from model.errors import FileError
 from model.questions.question import Question
 from model.questions.readers import dump_files
+from model.questions.readers.feeds import is_feed
 from model.questions.readers.files import Rows, format_suffix, naming_faults, open_bytes, unpacked
 from model.questions.readers.formats import CSV, JSON, MARKDOWN, stream_rows
 from model.questions.readers.rows import to_question, within_limits
@@ -46,10 +47,18 @@ def _questions(rows: Rows, site: str, skipped: Skipped, joined: bool = False) ->
         yield question
 
 
+def _is_dump(path: Path) -> bool:
+    """Feeds are XML too."""
+    if format_suffix(path) != ".xml":
+        return format_suffix(path) in dump_files.SUFFIXES
+    with open_bytes(path) as stream:
+        return not is_feed(stream)
+
+
 def _file_questions(
     path: Path, site: str, skipped: Skipped, code: bool = False, in_folder: bool = False
 ) -> Iterator[Question]:
-    if format_suffix(path) in dump_files.SUFFIXES:
+    if _is_dump(path):
         rows = dump_files.dump_file_rows(path, whole=in_folder)
         yield from _questions(rows, site or dump_files.dump_site(path), skipped)
         return
@@ -67,7 +76,7 @@ def _related_questions(
     """The questions of a file in a folder. Raises FileError at once if it is something else."""
     suffix = format_suffix(file)
     is_about = suffix in MARKDOWN and (has_data or file.stem.lower() in _ABOUT_A_FOLDER)
-    is_other_table = suffix == ".xml" and not dump_files.table_in(file)
+    is_other_table = suffix == ".xml" and not dump_files.table_in(file) and _is_dump(file)
     if not is_about and not is_other_table:
         questions = _file_questions(file, site, skipped, in_folder=True)
         first = list(islice(questions, 2))

@@ -12,7 +12,7 @@ from lxml import etree
 from model.errors import FileError
 from model.questions.readers.files import MAX_ROW, Rows, Stream, is_utf16
 from model.questions.readers.origin import DumpRow
-from model.questions.readers.rows import NOT_A_QUESTION, Skip
+from model.questions.readers.skipped import NOT_A_QUESTION, Skip
 
 Opener = Callable[[], AbstractContextManager[Stream]]
 

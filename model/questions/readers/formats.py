@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from model.errors import FileError
 from model.questions.readers.csv_tables import csv_rows, is_question_header, question_columns
+from model.questions.readers.feeds import feed_rows, is_feed
 from model.questions.readers.files import Rows, Stream, lines
 from model.questions.readers.json_values import json_rows
 from model.questions.readers.parquet import parquet_rows
@@ -68,5 +69,7 @@ def stream_rows(
     """The rows, and whether they are a query's, which may repeat a question for each answer."""
     if stream.peek().startswith(b"PAR1"):
         return parquet_rows(stream, name), False
+    if is_feed(stream):
+        return feed_rows(stream, name), False
     refuse_other_formats(stream, name)
     return _text_rows(lines(stream, name, skipped), name, suffix, code)

@@ -14,6 +14,7 @@ from model.questions.readers.csv_tables import csv_rows
 from model.questions.readers.fields import NO_VALUE, fields_of, plain_name
 from model.questions.readers.files import format_suffix, lines, open_bytes
 from model.questions.readers.formats import CSV, refuse_other_formats
+from model.questions.readers.identity import link_in
 from model.questions.readers.json_values import json_rows
 from model.questions.readers.skipped import Skip
 
@@ -29,8 +30,10 @@ def key(question: Question) -> int:
 def _label(row: Any, where: str) -> dict[str, Any]:
     if isinstance(row, Skip):
         raise FileError(f"{where}: {row}")
+    fields = fields_of(row) if isinstance(row, dict) else {}
+    link = link_in(fields.get("link"))
     try:
-        question_id = values.identifier(fields_of(row).get("id") if isinstance(row, dict) else None)
+        question_id = link.question_id if link else values.identifier(fields.get("id"))
     except values.Unreadable as fault:
         raise FileError(f"{where}: the label's question_id {fault}") from None
     given = {

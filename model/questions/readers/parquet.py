@@ -9,7 +9,7 @@ BATCH = 1000  # rows
 
 def parquet_rows(stream: Stream, name: object) -> Rows:
     try:
-        from pyarrow import ArrowException, parquet
+        from pyarrow import ArrowException, parquet, types
     except ImportError:
         raise FileError(
             f"{name} is Parquet; install Retitle with its `parquet` extra, or export JSON Lines"
@@ -18,7 +18,14 @@ def parquet_rows(stream: Stream, name: object) -> Rows:
         raise FileError(f"{name} is Parquet, which cannot be read from a pipe; name the file")
     try:
         file = parquet.ParquetFile(stream, buffer_size=BUFFER, pre_buffer=False)
-        columns = [name for name in file.schema_arrow.names if field_of(name) or name == "owner"]
+        columns = [
+            column.name
+            for column in file.schema_arrow
+            if field_of(column.name)
+            or column.name == "owner"
+            or types.is_string(column.type)  # which may hold the question's link
+            or types.is_large_string(column.type)
+        ]
         batches = file.iter_batches(BATCH, columns=columns, use_threads=False)
         rows = (row for batch in batches for row in batch.to_pylist())
         for number, row in enumerate(rows, 1):

@@ -2,23 +2,31 @@
 
 import html
 import json
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from model.questions.question import MAX_BODY, MAX_TITLE, Question
 from model.questions.readers import origin, values
-from model.questions.readers.fields import Fields, fields_of
+from model.questions.readers.escaping import unescaped, unescaped_markdown
+from model.questions.readers.fields import Fields, fields_of, plain_name
+from model.questions.readers.identity import identify, link_in
+from model.questions.readers.skipped import NOT_A_QUESTION, Skipped
 from model.questions.readers.skipped import Skip as Skip
-from model.questions.readers.skipped import Skipped
 from model.questions.sites import domain, filed_under, is_public, site_in
 
 FABRICATED = (1000000001, 1000000010)  # posts planted in newer dumps
-NOT_A_QUESTION = "not a question"
 OVER_LIMIT = f"over the limit of {MAX_BODY:,} characters of body or {MAX_TITLE:,} of title"
 _TAG_COLUMNS = ("tag1", "tag2", "tag3", "tag4", "tag5")
+# What the sites' pages put after a closed question's title, in each of their languages
+_STATUS = re.compile(
+    r"\s\[(?:closed|duplicate|on hold|migrated|cerrada|duplicada|fechada|закрыт|дубликат"
+    r"|クローズ済み|重複)\]$",
+    re.IGNORECASE,
+)
 _OPTIONAL: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("id", "author_id"), values.identifier),
-    **dict.fromkeys(("score", "view_count", "answer_count"), values.whole),
+    **dict.fromkeys(("score", "view_count", "answer_count"), values.count),
     **dict.fromkeys(("tags", *_TAG_COLUMNS), values.tags),
     **dict.fromkeys(("closed", "locked", "deleted"), values.is_set),
     **dict.fromkeys(("markdown", "link", "site", "license", "peer"), values.text),
@@ -71,11 +79,6 @@ def _read_optional(fields: Fields, skipped: Skipped | None, where: str) -> Field
     return found
 
 
-def _unescaped(text: str, surely: bool) -> str:
-    """The API sends every < as an entity, so a bare one shows that this was done already."""
-    return values.text(html.unescape(text)) if surely or "<" not in text else text
-
-
 def to_question(
     row: Any, site: str = "", encoded: bool = False, skipped: Skipped | None = None, where: str = ""
 ) -> Question:
@@ -87,26 +90,41 @@ def to_question(
         raise Skip("not an object with fields")
     fields = fields_of(row)
     if "post_link" in fields:
-        fields = _post_link(fields["post_link"]) | fields
+        linked = _post_link(fields["post_link"])
+        fields = linked | fields
+        if "id" in linked and "questionid" not in map(plain_name, row):
+            fields["id"] = linked["id"]  # an `id` beside it may be a row number
+    if link_in(fields.get("id")):
+        fields.setdefault("link", fields.pop("id"))
     from_api = encoded or origin.is_from_api(row, fields)
     if not origin.is_question(row, fields, from_api):
         raise Skip(NOT_A_QUESTION)
     title, body = _required(fields, "title"), _required(fields, "body")
     get = _read_optional(fields, skipped, where).get
     question_id, link = get("id"), get("link", "").strip()
+    is_dump = isinstance(row, origin.DumpRow)
+    if not (encoded or is_dump):
+        question_id, link = identify(row, question_id, link, titled=bool(title))
     if get("deleted") or question_id in FABRICATED or fields.get("teams_state") == "Deleted":
         raise Skip("a deleted or fabricated post")
 
     markdown, author = get("markdown", ""), get("author", "")
     if from_api:
-        title, markdown, author = (_unescaped(text, encoded) for text in (title, markdown, author))
+        title, author = unescaped(title, encoded), unescaped(author, encoded)
+        markdown = unescaped_markdown(markdown, encoded, body)
     if not body or body.isspace():
         body = _rendered(markdown) if markdown else ""
     elif not (from_api or origin.is_html(row, body)):
         markdown, body = markdown or body, _rendered(body)
+    closed = get("closed") or get("locked") or fields.get("open_status", "open") != "open"
+    # A row that says the question is open has a title that its asker ended with that word.
+    said_open = not closed and (from_api or is_dump or "closed" in fields)
+    title = title.strip()
+    if not said_open and (status := _STATUS.search(title)):
+        title, closed = title[: status.start()].rstrip(), True
     if "code" in fields:
         body += as_code(_required(fields, "code"))
-    if not body and not title.strip():
+    if not body and not title:
         raise Skip("no title, body or code")
 
     if not (encoded and site):
@@ -123,7 +141,7 @@ def to_question(
     if "tag1" in fields:
         tags += tuple(tag for name in _TAG_COLUMNS for tag in get(name, ()))
     return Question(
-        title=title.strip(),
+        title=title,
         body=body,
         tags=tags,
         question_id=question_id,
@@ -132,12 +150,12 @@ def to_question(
         score=get("score"),
         creation_date=get("creation_date"),
         answer_count=get("answer_count", 0),
-        closed=get("closed") or get("locked") or fields.get("open_status", "open") != "open",
+        closed=closed,
         author=author,
         author_link=author_link,
         license=get("license", ""),
         view_count=get("view_count"),
-        markdown=markdown,
+        markdown=markdown.replace("\r\n", "\n"),
         references=get("references", ()),
         peers=peers if get("peer") is None else {"peer": get("peer")} | peers,
     )

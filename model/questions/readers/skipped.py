@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 PLACES_NAMED = 5
 FILES_NAMED = 20
+NOT_A_QUESTION = "not a question"
 
 
 class Skip(Exception):

@@ -12,6 +12,10 @@ _LONGEST_DATE = 80  # characters
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([,.' ’])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,]0+)?")
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,19}(?:[.,][0-9]{1,20})?(?:[eE][+-]?[0-9]{1,2})?")
 _ACCOUNTING = re.compile(r"\((.+)\)|(.+)-")  # (2) and 2- for -2
+_AS_ON_A_PAGE = re.compile(
+    r"(?:viewed )?(.{1,24}?) ?([km]?)(?: ?(?:vote|view|answer|time)s?)?", re.IGNORECASE
+)
+_MULTIPLIERS = {"k": 1000, "m": 1_000_000}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TAG = re.compile(r"""[^<>|,;\s\[\](){}"']+""")
 
@@ -82,6 +86,19 @@ def whole(value: Any) -> int:
     if abs(number) >= 10**_MOST_DIGITS or number != int(number):
         raise Unreadable(f"is not a whole number of up to {_MOST_DIGITS} digits")
     return int(number)
+
+
+def count(value: Any) -> int:
+    """A whole number, also as a page shows it: `83k`, `3 answers`, `Viewed 1.1m times`."""
+    if isinstance(value, list):  # the API's `answers`
+        return len(value)
+    if not isinstance(value, str) or value.isdecimal():
+        return whole(value)
+    if not (shown := _AS_ON_A_PAGE.fullmatch(" ".join(value.split()))):
+        return whole(value)
+    if not shown[2]:
+        return whole(shown[1])
+    return whole(round(_number(shown[1]) * _MULTIPLIERS[shown[2].lower()]))
 
 
 def identifier(value: Any) -> int:
