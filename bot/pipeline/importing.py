@@ -28,9 +28,8 @@ class Imported:
 
     def __str__(self) -> str:
         completed = f"filled in {self.completed:,}; " if self.completed else ""
-        text = (
-            f"imported {self.added:,} questions; {completed}{self.unchanged:,} were stored already"
-        )
+        text = f"imported {self.added:,} questions; {completed}"
+        text += f"{self.unchanged:,} were stored already"
         if self.without_id:
             text += (
                 f"; {self.without_id:,} are kept without their ids, which other questions have; "
@@ -84,7 +83,12 @@ def _rows(db: Database, batch: list[Question], first_site: str) -> tuple[list[im
     Otherwise a second file's bodies would go under the first file's titles.
     """
     rows = [_as_past(question, first_site) for question in batch]
-    doubtful = [n for n, row in enumerate(rows) if 0 < row.question_id <= LAST_ROW_NUMBER]
+    doubtful = [
+        n
+        for n, row in enumerate(rows)
+        # A link of that form came from the file, and was not made here from the id.
+        if 0 < row.question_id <= LAST_ROW_NUMBER and "/questions/" not in row.link
+    ]
     clashing = [doubtful[place] for place in imports.clashing(db, [rows[n] for n in doubtful])]
     for n in clashing:
         rows[n] = _as_past(replace(batch[n], question_id=None, link=""), first_site)
