@@ -17,7 +17,8 @@ from bot.pipeline.polling import look_again, poll_site
 from bot.review.freshness import refresh
 from bot.stackexchange.client import ApiError, Client
 from bot.stackexchange.standin import ODD_REPLIES, Reply, StandIn
-from storage import bodies, drafts, log, queue
+from bot.stackexchange.tags import stored_tag
+from storage import bodies, drafts, facts, log, queue
 from storage.database import writing
 from storage.outcomes import due
 from storage.queue import View
@@ -236,3 +237,22 @@ def test_the_second_look_keeps_to_the_minimum_age(make_home, db, api, clock, bot
     api.add([question(1, clock.now() - 5 * HOUR)])
     Jobs(make_home("[sites.stackoverflow]\nmin_age_minutes = 600", key="key")).cycle()
     assert not states(db)
+
+
+@pytest.mark.parametrize("info", [None, [], [{"name": "js", "count": 1}]])
+def test_an_old_question_with_a_synonym_does_not_hide_the_main_tag(make_home, db, api, clock, info):
+    """Whatever the API's info on a synonym is."""
+    api.synonyms["js"] = "javascript"
+    api.add([question(1, tags=("js",))])
+    api.add(question(n, clock.now() - 900, tags=("javascript", "json")) for n in (2, 3))
+    if info is not None:
+        api.script.append(Reply({"items": info, "has_more": False}))
+    assert poll(make_home('[sites.stackoverflow]\ntags = ["js"]'), db).logged == 2
+    assert stored_tag(db, SITE, "js").name == "javascript"
+
+
+def test_a_name_that_the_tag_methods_never_confirmed_is_soon_checked(make_home, db, api, clock):
+    api.synonyms["c-sharp"] = "c#"
+    api.add([question(1, clock.now() - 900, tags=("c#",))])
+    facts.TAG.put(db, facts.Tag("c-sharp", clock.now() - DAY), f"{SITE} c-sharp")
+    assert poll(make_home('[sites.stackoverflow]\ntags = ["c-sharp"]'), db).logged == 1

@@ -115,7 +115,7 @@ def test_backoff_is_waited_out_between_pages(home, db, api, clock):
     api.add(recent(clock, 350))
     api.script.extend([None, None, Reply(backoff=10)])
     assert poll(home, db).logged == 350
-    assert api.violations == 0 and api.calls[3][0] - api.calls[2][0] >= 10
+    assert api.violations == 0 and api.calls[3][0] - api.calls[2][0] >= 12
 
 
 def test_a_throttle_error_keeps_the_pages_before_it(home, db, api, clock):
@@ -134,6 +134,7 @@ def test_a_throttle_error_keeps_the_pages_before_it(home, db, api, clock):
 
 
 def test_a_reply_without_quota_leaves_it_unknown(home, db, api):
+    facts.FILTER.put(db, facts.Filter("withbody"))
     api.script.append(Reply({"items": [], "has_more": False}))
     assert poll(home, db).caught_up
     assert not facts.QUOTA.get(db, "no key").at and Allowance(home, db).can_spare()
@@ -222,3 +223,29 @@ def test_a_clock_that_ran_fast_skips_nothing(home, db, api, clock):
     api.add([question(1, clock.now() + 60)])
     clock.sleep(1200)
     assert poll_site(home, db, Client(home, db), "stackoverflow", None).logged == 1
+
+
+def test_the_askers_markdown_comes_through_a_filter_that_is_made_once(home, db, api):
+    typed = "Is `a < b`?\n\n    x = '&amp;'  \n"
+    api.add([question(1, markdown=typed)])
+    for _ in range(2):
+        assert Client(home, db).by_ids("stackoverflow", [1])[1].markdown == typed
+    assert "\r\n" in api.sites["stackoverflow"][1]["body_markdown"]
+    assert api.filters_made == 1
+
+
+def test_questions_still_come_while_no_filter_can_be_made(home, db, api, clock):
+    api.add([question(1, markdown="Typed")])
+    with patch.object(api, "_new_filter", return_value={"filter": "!x", "included_fields": []}):
+        found = Client(home, db).by_ids("stackoverflow", [1])[1]
+    assert (found.body, found.markdown) == (question(1).body, "")
+    clock.sleep(3600)
+    assert Client(home, db).by_ids("stackoverflow", [1])[1].markdown == "Typed"
+
+
+def test_a_filter_that_the_api_refuses_is_made_again(home, db, api, clock):
+    api.add(recent(clock, 1))
+    facts.FILTER.put(db, facts.Filter("!another", clock.now()))
+    with pytest.raises(ApiError, match="filter"):
+        poll(home, db)
+    assert poll(home, db).logged == 1

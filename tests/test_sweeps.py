@@ -1,5 +1,7 @@
 """Old questions, by `bot sweep` and `bot add`."""
 
+import pytest
+
 from bot.pipeline import sweeping
 from bot.pipeline.jobs import DRAFT_BATCHES, Jobs
 from bot.pipeline.sweeping import Search
@@ -27,12 +29,12 @@ def test_a_sweep_orders_the_queue_by_views_and_sends_nothing(home, db, api, bot)
 def test_sweeps_resume_past_the_keyless_page_limit(home, db, api):
     api.add(question(n, score=n // 7) for n in range(1, 2751))
     counts = [sum(sweeping.sweep(home, db, Search("stackoverflow"), n)) for n in (150, 30, 9999)]
-    assert counts == [150, 30, 2570] and len(api.calls) < 33
+    assert counts == [150, 30, 2570] and len(api.calls) < 35
 
 
 def test_a_sweep_keeps_what_it_got_and_leaves_quota_for_polling(home, db, api, bot, clock):
     api.add(question(n, body="<p></p>") for n in range(1, 301))
-    api.spent[int(clock.now() // 86400)] = 269
+    api.spent[int(clock.now() // 86400)] = 268
     assert "kept for polling" in bot("sweep", "--tag", "python", "--limit", 300, status=1).stderr
     assert log.count(db, "quiet") == 100
 
@@ -81,3 +83,55 @@ def test_a_poll_does_not_wait_for_a_sweeps_drafts(home, db, api, bot, monkeypatc
     assert log.count(db, "pending") == 2
     jobs.draft()
     assert log.count(db, "pending") == 0
+
+
+@pytest.mark.parametrize(("key", "requests"), [("key", 32), ("", 82)])
+def test_a_sweep_reaches_every_question_of_a_crowded_score(make_home, db, api, key, requests):
+    api.add(question(n, created=n // 3, score=max(n - 2900, 0) - (n < 50)) for n in range(1, 3151))
+    assert sum(sweeping.sweep(make_home(key=key), db, Search("stackoverflow"), 9999)) == 3150
+    assert len(api.calls) <= requests + 1
+
+
+def test_a_search_wants_every_tag_also_under_a_synonym(home, db, api):
+    api.synonyms["pd"] = "pandas"
+    tags = [("python",), ("pandas",), ("python", "pandas")]
+    api.add(question(n, tags=some) for n, some in enumerate(tags, 1))
+    assert sum(sweeping.sweep(home, db, Search("stackoverflow", ["python", "pd"], "list"), 9)) == 1
+    assert [entry.question_id for entry in log.everything(db)] == [3]
+
+
+def test_commands_that_are_repeated_at_once_repeat_no_request(home, db, api, clock):
+    api.add(question(n, view_count=n) for n in range(1, 26))
+    search = Search("stackoverflow")
+    assert [sum(sweeping.sweep(home, db, search, 10)) for _ in range(5)] == [10, 10, 5, 0, 0]
+    assert [entry.question_id for entry in log.everything(db)] == list(range(25, 0, -1))
+    for _ in range(2):
+        added, gone = sweeping.add_links(home, db, [f"{LINK}1", f"{LINK}99"])
+        assert added.entry.question_id == 1 and "may be deleted" in gone.refusal
+    requests = [(path, *query.items()) for _, path, query in api.calls]
+    assert len(set(requests)) == len(requests) == 4
+    api.add([question(99)])
+    clock.sleep(60)
+    assert sum(sweeping.sweep(home, db, search, 10)) == 1
+    assert sweeping.add_links(home, db, [f"{LINK}99"])[0].entry
+
+
+def test_ctrl_c_during_the_fetch_drafts_nothing(home, db, api, bot, monkeypatch):
+    api.add(question(n) for n in range(1, 151))
+    fetch = sweeping.Client.old
+
+    def interrupted(*arguments):
+        if api.calls:
+            raise KeyboardInterrupt
+        return fetch(*arguments)
+
+    monkeypatch.setattr(sweeping.Client, "old", interrupted)
+    assert "is kept" in bot("sweep", "--tag", "python", "--limit", 150, status=1).stderr
+    assert log.count(db, "pending") == 100
+
+
+def test_links_need_no_scheme_and_one_question_counts_once(home, db, api):
+    api.add([question(1), question(2)])
+    links = ["stackoverflow.com/q/1", f"{LINK}1/7", "www.stackoverflow.com/questions/2/a-list#3"]
+    results = sweeping.add_links(home, db, links)
+    assert [result.entry.question_id for result in results] == [1, 2]

@@ -6,6 +6,7 @@ import click
 from sqlite_utils import Database
 
 from bot.cli.common import json_option, print_json, progress, say, tags_in
+from bot.errors import BotError
 from bot.home import Home
 from bot.pipeline import sweeping
 from bot.pipeline.drafting import draft_now
@@ -52,8 +53,13 @@ def sweep(tags: tuple[str, ...], search: str, imported: bool, site: str, limit: 
         before = log.count(db, State.OPEN)
         try:
             count = _total(sweeping.sweep(home, db, wanted, limit), "fetching", limit)
-        finally:  # what came before a failure is drafted all the same
+        except KeyboardInterrupt:
+            say("Stopped. What was fetched is kept, and the same command goes on from there.")
+            raise
+        except BotError:  # what came before a failure is drafted all the same
             _draft(home, db)
+            raise
+        _draft(home, db)
         gained = max(log.count(db, State.OPEN) - before, 0)
     if count:
         say(f"Swept {count:,} questions of {name}; the queue has gained {gained:,}.")

@@ -13,7 +13,7 @@ from bot.entries import as_row
 from bot.home import Home
 from bot.pipeline import tags
 from bot.stackexchange.client import PAGE_SIZE, ApiError, Client, Page
-from bot.stackexchange.tags import with_site_names
+from bot.stackexchange.tags import configured, with_site_names
 from model.questions.question import Question
 from storage import facts, log, polls
 from storage.database import writing
@@ -129,7 +129,7 @@ def poll_site(home: Home, db: Database, client: Client, site: str, since: float 
 
     cursor = starting(now := home.clock.now())
     facts.CURSOR.put(db, cursor, site)  # a failed first poll must not lose its window
-    tags.learn(home, db, client, site)
+    tags.learn(home, db, client, site, configured(home.config, site))
     walk = Walk(home, db, client, site, facts.CURSOR, min_age)
     page = walk.fetch(cursor)
     if abs(page.time - now) > CLOCK_SLACK and starting(page.time) != cursor:

@@ -2,25 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import msgspec
 from sqlite_utils import Database
 
 from bot.entries import as_row
 from bot.errors import BotError
 from bot.home import Home
-from bot.pipeline import outcomes
-from bot.stackexchange.client import ApiError, Client
+from bot.pipeline import outcomes, tags
+from bot.stackexchange.client import LOOKUP_SIZE, ApiError, Client, Page
+from bot.stackexchange.tags import with_site_names
 from model.questions.question import Question
+from model.questions.readers.identity import link_in
 from model.questions.sites import parse_link
 from storage import drafts, facts, log
 from storage.database import writing
-from storage.facts import SweepCursor
+from storage.facts import Lookup, SweepCursor
 from storage.log import Entry
 from storage.states import Origin, State
 
 LAST_KEYLESS_PAGE = 25
 MAX_LINKS = 500
+REPEAT_AFTER = 60  # seconds; the API counts a request that is repeated sooner as abuse
+_QUESTION: msgspec.json.Decoder[Question | None] = msgspec.json.Decoder(Question | None)
 _NOT_A_LINK = "that is not a question's link, like https://stackoverflow.com/q/123"
 
 
@@ -32,12 +37,38 @@ class Search:
     imported: bool = False  # among the imported questions, not on the site
 
 
-def _following(cursor: SweepCursor, questions: list[Question]) -> SweepCursor:
-    """The API stops at page 25 without a key, so from there a sweep goes on by score."""
-    lowest = min(question.score or 0 for question in questions)
-    if cursor.page < LAST_KEYLESS_PAGE:
-        return SweepCursor(cursor.page + 1, cursor.max_score)
-    return SweepCursor(1, lowest - 1 if lowest == cursor.max_score else lowest)
+def _following(cursor: SweepCursor, page: Page, keyed: bool) -> SweepCursor:
+    """Without a key the API stops at page 25, so a sweep starts again at the score it has reached.
+
+    If one score fills all those pages, it goes on by date, which reaches every question.
+    """
+    if keyed or cursor.page < LAST_KEYLESS_PAGE:
+        return replace(cursor, page=cursor.page + 1)
+    if cursor.until is not None:
+        oldest = min(question.creation_date or 0 for question in page.questions)
+        return SweepCursor(until=min(oldest, cursor.until - 1))
+    lowest = min(question.score or 0 for question in page.questions)
+    if lowest == cursor.max_score:
+        return SweepCursor(until=int(page.time))
+    return SweepCursor(max_score=lowest)
+
+
+def _next_questions(
+    client: Client, search: Search, cursor: SweepCursor
+) -> tuple[list[Question], SweepCursor]:
+    """The questions at the cursor, and the cursor after them."""
+    if cursor.left:  # by their ids, since asking for their page again would repeat a request
+        found = client.by_ids(search.site, cursor.left[:LOOKUP_SIZE])
+        return list(filter(None, found.values())), replace(cursor, left=cursor.left[LOOKUP_SIZE:])
+    keyed = bool(client.home.api_key)
+    page_number = cursor.page if keyed else min(cursor.page, LAST_KEYLESS_PAGE)
+    cursor = replace(cursor, page=page_number, ended_at=0)
+    page = client.old(search.site, search.tags, search.words, cursor)
+    if not page.questions and (page.has_more or page.unreadable):
+        raise ApiError("the API sent a page without a whole question; run it again")
+    if not page.has_more:
+        return page.questions, SweepCursor(ended_at=client.home.clock.now())
+    return page.questions, _following(cursor, page, keyed)
 
 
 def sweep(home: Home, db: Database, search: Search, limit: int) -> Iterator[int]:
@@ -50,35 +81,61 @@ def sweep(home: Home, db: Database, search: Search, limit: int) -> Iterator[int]
         yield log.sweep_imported(db, search.site, search.tags, limit, home.clock.now())
         return
     client, of = Client(home, db), " ".join([search.site, *sorted(search.tags), search.words])
+    cursor = facts.SWEEP.get(db, of)
+    if not cursor.left and _is_recent(home, cursor.ended_at):
+        return
+    checked_here = search.tags[1:] if search.words else ()  # see `Client.old`
+    tags.learn(home, db, client, search.site, checked_here)
+    required = [with_site_names(db, search.site, [tag]) for tag in checked_here]
     while limit > 0:
         if not client.allowance.can_spare():
             raise ApiError("the rest of the API's quota is kept for polling; go on tomorrow")
-        cursor = facts.SWEEP.get(db, of)
-        page = client.most_voted(
-            search.site, search.tags, search.words, cursor.page, cursor.max_score
-        )
-        if not page.questions and (page.has_more or page.unreadable):
-            raise ApiError("the API sent a page without a whole question; run it again")
-        left = sorted((q for q in page.questions if not q.closed), key=lambda q: q.view_count or 0)
+        questions, cursor = _next_questions(client, search, cursor)
+        left = [
+            question
+            for question in sorted(questions, key=lambda question: question.view_count or 0)
+            if not question.closed and all(names.intersection(question.tags) for names in required)
+        ]
         added = 0
         with writing(db):
             while left and added < limit:
                 added += log.add(db, [as_row(left.pop())], Origin.SWEEP, home.clock.now())
-            if not left:  # at the end, the next sweep starts over
-                following = _following(cursor, page.questions) if page.has_more else SweepCursor()
-                facts.SWEEP.put(db, following, of)
+            ids = (question.question_id or 0 for question in reversed(left))
+            cursor = replace(cursor, left=(*ids, *cursor.left))
+            facts.SWEEP.put(db, cursor, of)
         limit -= added
         yield added
-        if not page.has_more:
+        if cursor.ended_at and not cursor.left:  # the next sweep starts over
             return
+
+
+def _is_recent(home: Home, at: float) -> bool:
+    return 0 <= home.clock.now() - at < REPEAT_AFTER
+
+
+def _look_up(home: Home, db: Database, site: str, ids: list[int]) -> dict[int, Question | None]:
+    """As `Client.by_ids`, but the answers of the last minute are used again."""
+    stored = facts.LOOKUPS.get(db, site)
+    recent = {id_: lookup for id_, lookup in stored.items() if _is_recent(home, lookup.at)}
+    found = Client(home, db).by_ids(site, [id_ for id_ in ids if id_ not in recent])
+    for id_, question in found.items():
+        recent[id_] = Lookup(home.clock.now(), msgspec.json.encode(question).decode())
+    facts.LOOKUPS.put(db, recent, site)
+    return {id_: _QUESTION.decode(recent[id_].question) for id_ in ids if id_ in recent}
+
+
+def _place(text: str) -> tuple[str, int] | None:
+    """The site and the id in a link as people paste it."""
+    link = link_in(text)
+    return parse_link(link.url) if link else None
 
 
 def fetch_link(home: Home, link: str) -> Question:
     """The question at a link, without logging it."""
-    if not (linked := parse_link(link)):
+    if not (linked := _place(link)):
         raise BotError(_NOT_A_LINK)
     with home.connect() as db:
-        question = Client(home, db).by_ids(linked[0], [linked[1]]).get(linked[1])
+        question = _look_up(home, db, linked[0], [linked[1]]).get(linked[1])
     if not question:
         raise BotError(f"{linked[0]} has no question {linked[1]}; it may be deleted")
     return question
@@ -112,16 +169,20 @@ def add_links(home: Home, db: Database, links: Sequence[str]) -> list[Added]:
     """Put the questions first in the queue, whatever the models think. They await their drafts."""
     if len(links) > MAX_LINKS:
         raise BotError(f"give at most {MAX_LINKS} links at a time")
-    parsed = {link: parse_link(link) for link in links}
+    places = {link: _place(link) for link in links}
+    first_links: dict[object, str] = {}  # several links may lead to one question
+    for link, place in places.items():
+        first_links.setdefault(place or link, link)
+    parsed = {link: places[link] for link in first_links.values()}
     by_site = defaultdict(list)
-    for site, question_id in filter(None, dict.fromkeys(parsed.values())):
+    for site, question_id in filter(None, parsed.values()):
         by_site[site].append(question_id)
-    client, results = Client(home, db), []
+    results = []
     found: dict[tuple[str, int], Question | None] = {}
     failures: dict[str, str] = {}
     for site, ids in by_site.items():
         try:
-            found |= {(site, id_): live for id_, live in client.by_ids(site, ids).items()}
+            found |= {(site, id_): live for id_, live in _look_up(home, db, site, ids).items()}
         except ApiError as error:
             failures[site] = str(error)
     for link, place in parsed.items():

@@ -1,42 +1,49 @@
-"""Learn what each site calls the tags in the config, since a synonym matches no question."""
+"""Learn what each site calls the tags that people give, since a synonym matches no question."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 from sqlite_utils import Database
 
 from bot.home import Home
 from bot.stackexchange.client import Client
-from bot.stackexchange.tags import configured, stored_tag
-from model.questions.question import Question
+from bot.stackexchange.tags import stored_tag
 from storage import facts
 from storage.facts import Tag
 
 RECHECK_DOUBTFUL, RECHECK_KNOWN = 6 * 3600, 30 * 86400
+CANDIDATES = 5  # of the tags on its questions, for the one that a synonym stands for
 logger = logging.getLogger("bot")
 
 
-def _site_name(tag: str, tagged: Iterable[Question]) -> str:
-    """Asked for a synonym, the API answers with questions that share the tag it stands for."""
-    tag_sets = [set(question.tags) for question in tagged]
-    if any(tag in tags for tags in tag_sets):
-        return tag
-    shared = set.intersection(*tag_sets) if tag_sets else set()
-    return next(iter(get_close_matches(tag, sorted(shared), n=1, cutoff=0)), "")
+def _ask(client: Client, site: str, tag: str) -> tuple[str, bool]:
+    """The site's name for the tag, and whether two replies bear that out.
+
+    What the API says about a synonym is not documented, and an old question may still carry one.
+    So neither the tag's info nor its questions are believed alone.
+    """
+    named = client.tag_names(site, tag)
+    carried = Counter(name for asked in client.newest(site, tag).questions for name in asked.tags)
+    for name in named:
+        if carried and carried[name] == max(carried.values()):
+            return name, True
+    candidates = sorted({*named, *(name for name, _ in carried.most_common(CANDIDATES))} - {tag})
+    if candidates and (main := client.main_tag(site, tag, candidates)):
+        return main, True
+    return (tag if tag in named or tag in carried else ""), False
 
 
-def learn(home: Home, db: Database, client: Client, site: str) -> None:
-    for tag in configured(home.config, site):
+def learn(home: Home, db: Database, client: Client, site: str, tags: Iterable[str]) -> None:
+    for tag in tags:
         known, now = stored_tag(db, site, tag), home.clock.now()
-        lasts = RECHECK_KNOWN if known.name == tag else RECHECK_DOUBTFUL
+        lasts = RECHECK_KNOWN if known.confirmed else RECHECK_DOUBTFUL
         if 0 <= now - known.checked_at < lasts or not client.allowance.can_spare():
             continue
-        tagged = client.newest(site, tag).questions
-        if _site_name(tag, tagged) != tag:  # one odd reply must not change what the polls pass over
-            tagged += client.most_voted(site, [tag], "", 1, None).questions
-        name = _site_name(tag, tagged) or known.name
-        facts.TAG.put(db, Tag(name, now), f"{site} {tag}")
+        name, confirmed = _ask(client, site, tag)
+        if not confirmed:  # an odd reply must not change what the polls pass over
+            name = known.name or name
+        facts.TAG.put(db, Tag(name, now, confirmed), f"{site} {tag}")
         if not name:
             logger.warning("%s: no question has the tag %s; is it misspelled?", site, tag)
         elif name not in (tag, known.name):

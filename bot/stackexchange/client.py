@@ -18,13 +18,18 @@ from bot.home import Home
 from bot.stackexchange.quota import Allowance
 from model.questions.question import Question
 from model.questions.readers.rows import Skip, to_question
-from storage import outcomes
+from storage import facts, outcomes
+from storage.facts import Filter, SweepCursor
 
 PAGE_SIZE = 100
 WITNESSES = 5  # questions known to be alive, added to a lookup to prove that the API can see any
 LOOKUP_SIZE = PAGE_SIZE - WITNESSES  # the questions that one request can ask about
+SYNONYM_PAGES = 5
 THROTTLE_ERROR = 502
 DEFAULT_PAUSE = 61  # seconds, for a throttle that names none
+BACKOFF_MARGIN = 2  # seconds; waiting exactly as long as asked has drawn a violation
+FILTER_RETRY = 3600  # seconds until a filter that the API would not make is asked for again
+_BODIES = ("question.body", "question.body_markdown")
 _REQUIRED = {
     "question_id": int, "creation_date": int, "score": int, "title": str, "body": str, "tags": list,
 }  # fmt: skip
@@ -40,6 +45,10 @@ stackapi.stackapi.requests = SimpleNamespace(
 
 class ApiError(BotError):
     pass
+
+
+class _Refusal(ApiError):
+    """The API answered, but not with what was asked for."""
 
 
 class _Library(stackapi.StackAPI):  # type: ignore[misc]
@@ -110,8 +119,10 @@ class Client:
                 self.allowance.pause(max(asked or 0, DEFAULT_PAUSE), everyone=True)
         if "error_id" not in reply:
             status = response.status_code
-            return ApiError(f"the API sent HTTP {status} without a whole page of questions")
-        return ApiError(f"the API refused: {message[:200]} (error {reply['error_id']})")
+            return _Refusal(f"the API sent HTTP {status} without a whole page of questions")
+        if "filter" in message.lower():  # the stored one may be another server's
+            facts.FILTER.put(self.db, Filter())
+        return _Refusal(f"the API refused: {message[:200]} (error {reply['error_id']})")
 
     def _get(self, url: str, params: dict[str, Any]) -> SimpleNamespace:
         self._wait()
@@ -127,7 +138,7 @@ class Client:
         except (ValueError, TypeError, RecursionError):
             reply = {}
         if backoff := re.fullmatch(r"\d+(?:\.\d+)?", str(reply.get("backoff"))):
-            self.allowance.pause(float(backoff[0]) + 1, everyone=True)
+            self.allowance.pause(float(backoff[0]) + BACKOFF_MARGIN, everyone=True)
         left, daily = reply.get("quota_remaining"), reply.get("quota_max")
         if type(left) is int:
             self.allowance.record(left, daily if type(daily) is int else None)
@@ -139,8 +150,38 @@ class Client:
         # Without `backoff`, or stackapi would sleep through a shutdown
         return SimpleNamespace(url="", json=lambda: {"items": items, "has_more": has_more})
 
+    def _items(self, endpoint: str, **arguments: Any) -> list[dict[str, Any]]:
+        items = self.library.fetch(endpoint, **arguments)["items"]
+        return [item for item in items if isinstance(item, dict)]
+
+    def _new_filter(self) -> str:
+        """Empty unless the API says that the filter has both bodies, and escapes its text."""
+        wanted = {"base": "default", "include": ";".join(_BODIES), "unsafe": "false"}
+        for item in self._items("filters/create", **wanted):
+            fields = item.get("included_fields")
+            has_bodies = isinstance(fields, list) and all(name in fields for name in _BODIES)
+            if has_bodies and item.get("filter_type") == "safe":
+                return str(item.get("filter") or "")
+        return ""
+
+    def _filter(self) -> str:
+        """No built-in filter has the asker's Markdown, so one is made once. Filters never expire.
+
+        Without it, questions still come, with their HTML alone.
+        """
+        known, now = facts.FILTER.get(self.db), self.home.clock.now()
+        if not known.id and not 0 <= now - known.asked_at < FILTER_RETRY:
+            try:
+                known = Filter(self._new_filter(), now)
+            except _Refusal:
+                if self.allowance.pause_left():  # a throttle says nothing about the filter
+                    raise
+                known = Filter("", now)
+            facts.FILTER.put(self.db, known)
+        return known.id or "withbody"
+
     def _page(self, endpoint: str, site: str, **arguments: Any) -> Page:
-        reply = self.library.fetch(endpoint, site=site, filter="withbody", **arguments)
+        reply = self.library.fetch(endpoint, site=site, filter=self._filter(), **arguments)
         read = [(item, _question(item, site)) for item in reply["items"]]
         unreadable = [_id_of(item) for item, question in read if not question]
         return Page([q for _, q in read if q], reply["has_more"], unreadable, self.time)
@@ -153,15 +194,34 @@ class Client:
     def newest(self, site: str, tag: str) -> Page:
         return self._page("questions", site, tagged=tag, sort="creation", order="desc")
 
-    def most_voted(
-        self, site: str, tags: Sequence[str], search: str, page: int, max_score: int | None
-    ) -> Page:
-        """Questions with these tags, and that match the search if there is one."""
-        order = {"sort": "votes", "order": "desc", "max": max_score, "page": page}
-        tagged = ";".join(tags) or None
+    def old(self, site: str, tags: Sequence[str], search: str, cursor: SweepCursor) -> Page:
+        """A sweep's page: the most voted questions or, once the cursor has a date, the newest.
+
+        A search takes several tags to mean any of them, so it is sent only the first.
+        """
+        order: dict[str, Any] = {"sort": "votes", "max": cursor.max_score}
+        if cursor.until is not None:
+            order = {"sort": "creation", "todate": cursor.until}
+        order |= {"order": "desc", "page": cursor.page}
         if search:
-            return self._page("search/advanced", site, q=search, tagged=tagged, **order)
-        return self._page("questions", site, tagged=tagged, **order)
+            return self._page("search/advanced", site, q=search, tagged=tags[:1], **order)
+        return self._page("questions", site, tagged=";".join(tags) or None, **order)
+
+    def tag_names(self, site: str, tag: str) -> list[str]:
+        """What the site answers when asked about a tag: usually its name, or its main tag's."""
+        items = self._items("tags/{tags}/info", site=site, tags=[tag])
+        return [item["name"] for item in items if isinstance(item.get("name"), str)]
+
+    def main_tag(self, site: str, synonym: str, candidates: Sequence[str]) -> str:
+        """The candidate that has this synonym, if one has."""
+        for page in range(1, SYNONYM_PAGES + 1):
+            items = self._items("tags/{tags}/synonyms", site=site, tags=candidates, page=page)
+            for item in items:
+                if item.get("from_tag") == synonym and item.get("to_tag") in candidates:
+                    return str(item["to_tag"])
+            if len(items) < PAGE_SIZE:
+                break
+        return ""
 
     def by_ids(self, site: str, ids: Sequence[int]) -> dict[int, Question | None]:
         """None marks a question that the API lacks. One whose fate is left open has no entry."""

@@ -1,8 +1,8 @@
-"""A loopback stand-in for the API's question methods, for the demo and for tests.
+"""A loopback stand-in for the API's question, tag and filter methods, for the demo and for tests.
 
 Guesses, where the real API is undocumented: questions of the same second come in id order, the
-quota resets at midnight UTC, a search wants every word and tag, and more than 100 ids get an
-HTML page.
+quota resets at midnight UTC, a search wants every word, a synonym stands for its main tag in every
+method, a back-off lasts a second longer than it says, and more than 100 ids get an HTML page.
 """
 
 import gzip
@@ -11,7 +11,7 @@ import json
 import threading
 import time
 from bisect import bisect_left, bisect_right
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -22,6 +22,14 @@ from model.questions.question import Question
 from model.questions.sites import domain, short_name
 
 Item = dict[str, Any]
+_OPTIONAL = frozenset({"body", "body_markdown"})
+# Each filter's id, and which of the optional fields it has
+_FILTERS = {
+    "default": set(),
+    "withbody": {"body"},
+    "!*md(": {"body_markdown"},
+    "!*b)md(": _OPTIONAL,
+}
 
 
 @dataclass
@@ -82,6 +90,8 @@ def as_item(question: Question, site: str) -> Item:
         "answer_count": question.answer_count,
         "is_answered": question.answer_count > 0,
     }
+    if question.markdown:
+        item["body_markdown"] = encode(question.markdown).replace("\n", "\r\n")
     if question.author:
         link = {"link": question.author_link} if question.author_link else {}
         item["owner"] = {"display_name": encode(question.author), **link}
@@ -105,6 +115,7 @@ class StandIn(ThreadingHTTPServer):
         self.synonyms: dict[str, str] = {}
         self.script: deque[Reply | None] = deque()
         self.calls: deque[tuple[float, str, dict[str, str]]] = deque(maxlen=10_000)
+        self.filters_made = 0  # these requests are not among `calls`, and take no scripted reply
         self.violations = 0
         self.spent: dict[int, int] = {}  # day -> requests
         self.not_before, self.previous = 0.0, Reply()
@@ -127,7 +138,9 @@ class StandIn(ThreadingHTTPServer):
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A client that hangs up is no fault of the server's."""
 
-    def _matching(self, site: str, ids: list[str], query: dict[str, str]) -> list[Item]:
+    def _questions(
+        self, site: str, ids: list[str], query: dict[str, str], is_search: bool
+    ) -> list[Item]:
         items, timeline = self.sites[site], self.timelines.get(site, [])
         if ids:
             timeline = sorted(
@@ -137,10 +150,13 @@ class StandIn(ThreadingHTTPServer):
         last = bisect_right(
             timeline, (min(int(query.get("todate", 2**62)), int(self.now())), 2**62)
         )
-        tags = {self.synonyms.get(tag, tag) for tag in query.get("tagged", "").split(";") if tag}
+        given = filter(None, query.get("tagged", "").split(";"))
+        tags = [{tag, self.synonyms.get(tag, tag)} for tag in given]  # old questions keep synonyms
         words = query.get("q", "").lower().split()
         found = [items[i] for _, i in timeline[first:last] if i in items]
-        found = [item for item in found if tags.issubset(item["tags"])]
+        if tags:
+            wants = any if is_search else all
+            found = [i for i in found if wants(names.intersection(i["tags"]) for names in tags)]
         if words:
             found = [i for i in found if all(w in (i["title"] + i["body"]).lower() for w in words)]
         if query.get("sort") == "votes":
@@ -148,10 +164,26 @@ class StandIn(ThreadingHTTPServer):
             found.sort(key=lambda item: item["score"])
         return found if query.get("order") == "asc" else found[::-1]
 
+    def _tags(self, site: str, names: list[str], about: str) -> list[Item]:
+        if about == "synonyms":
+            pairs = self.synonyms.items()
+            return [{"from_tag": old, "to_tag": main} for old, main in pairs if main in names]
+        counts = Counter(tag for item in self.sites[site].values() for tag in item["tags"])
+        mains = dict.fromkeys(self.synonyms.get(name, name) for name in names)
+        return [{"name": name, "count": counts[name]} for name in mains if name in counts]
+
+    def _new_filter(self, query: dict[str, str]) -> Item:
+        self.filters_made += 1
+        included = query.get("include", "").split(";")
+        fields = {name for name in _OPTIONAL if f"question.{name}" in included}
+        id_ = next(id_ for id_, has in _FILTERS.items() if has == fields)
+        return {"filter": id_, "filter_type": "safe", "included_fields": included}
+
     def _ordinary(self, path: str, query: dict[str, str]) -> Reply:
-        path = path.removeprefix("/2.3/").strip("/").replace("search/advanced", "questions")
-        method, _, listed = path.partition("/")
-        ids = listed.split(";") if listed else []
+        method, _, rest = path.removeprefix("/2.3/").strip("/").partition("/")
+        listed, _, about = rest.partition("/")
+        is_search = (method, rest) == ("search", "advanced")
+        ids = listed.split(";") if listed and not is_search else []
         site, day = short_name(query.get("site", "")), int(self.now() // 86400)
         page, size = int(query.get("page", 1)), int(query.get("pagesize", 30))
         quota = 10_000 if "key" in query else 300
@@ -163,7 +195,12 @@ class StandIn(ThreadingHTTPServer):
             left = int(86400 - self.now() % 86400)
             return error(502, "throttle_violation", f"more requests available in {left} seconds")
         self.spent[day] = self.spent.get(day, 0) + 1
-        if method != "questions" or not all(map(str.isdigit, ids)):
+        wrapper = {"quota_max": quota, "quota_remaining": quota - self.spent[day]}
+        if (method, rest) == ("filters", "create"):
+            return Reply({"items": [self._new_filter(query)], "has_more": False} | wrapper)
+        of_tags = method == "tags" and about in ("info", "synonyms")
+        of_questions = method == "questions" and not about and all(map(str.isdigit, ids))
+        if not (of_tags or of_questions or is_search):
             return error(404, "no_method", "no method found with this name")
         if len(ids) > 100:
             return Reply("<html><title>Bad Request</title></html>", 400)
@@ -175,14 +212,21 @@ class StandIn(ThreadingHTTPServer):
             )
         if page > 25 and "key" not in query:
             return error(403, "access_denied", "page above 25 requires access token or app key")
-        found = self._matching(site, ids, query)
-        items = found[(page - 1) * size : page * size]
-        if query.get("filter") != "withbody":
-            items = [{k: v for k, v in item.items() if k != "body"} for item in items]
-        wrapper = {"quota_max": quota, "quota_remaining": quota - self.spent[day]}
+        if (shown := _FILTERS.get(query.get("filter", "default"))) is None:
+            return error(400, "bad_parameter", "Invalid filter specified")
+        if of_tags:
+            found = self._tags(site, ids, about)
+        else:
+            found = self._questions(site, ids, query, is_search)
+        items = [
+            {name: value for name, value in item.items() if name in shown or name not in _OPTIONAL}
+            for item in found[(page - 1) * size : page * size]
+        ]
         return Reply({"items": items, "has_more": len(found) > page * size} | wrapper)
 
     def answer(self, path: str, query: dict[str, str]) -> Reply:
+        if "/filters/" in path:
+            return self._ordinary(path, query)
         self.calls.append((self.now(), path, query))
         reply = replace((self.script.popleft() if self.script else None) or Reply())
         if reply.body is None:
@@ -191,7 +235,7 @@ class StandIn(ThreadingHTTPServer):
         self.previous = replace(reply)
         if reply.backoff:
             reply.body = reply.body | {"backoff": reply.backoff}
-            self.not_before = self.now() + reply.backoff
+            self.not_before = self.now() + reply.backoff + 1
         return reply
 
 
