@@ -13,7 +13,7 @@ _STANDING = "undone_at IS NULL AND at >= ?"
 
 @dataclass(frozen=True)
 class Funnel:
-    """One period's new questions. Each count is part of the one before."""
+    """One period's polled questions. Each count is part of the one before."""
 
     seen: int
     reported: int
@@ -41,8 +41,23 @@ def funnel(db: Database, since: float) -> Funnel:
             total(accepted), total(accepted AND retitled IN ('draft', 'close') AND NOT deleted),
             total(accepted AND rolled_back)
         FROM (SELECT *, report AND state = 'accepted' AS accepted FROM questions
-            WHERE seen_at >= ? AND state != 'imported' AND origin != 'import')"""
+            WHERE seen_at >= ? AND state != 'imported' AND origin = 'poll')"""
     return Funnel(*map(int, db.execute(sql, [since]).fetchone()))
+
+
+def best_open(db: Database, limit: int) -> list[log.Entry]:
+    """In the queue's order, but swept questions come last: a sweep would crowd out the news."""
+    sql = """SELECT id FROM questions WHERE state = 'open' AND missing_since IS NULL
+        ORDER BY origin = 'sweep', priority DESC, confidence DESC, id LIMIT ?"""
+    return list(log.get_many(db, [id_ for (id_,) in db.execute(sql, [limit])]))
+
+
+def reports_not_queued(db: Database, channel: str, since: float) -> list[log.Entry]:
+    """The period's polled questions that became cards, but no message for this channel."""
+    where = """seen_at >= :since AND state != 'imported' AND origin = 'poll' AND report
+        AND id NOT IN (SELECT question FROM outbox
+            WHERE channel = :channel AND created_at >= :since AND question IS NOT NULL)"""
+    return log.select(db, where, {"channel": channel, "since": since})
 
 
 def verdicts_since(db: Database, since: float) -> list[Given]:

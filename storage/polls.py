@@ -19,6 +19,12 @@ def last_good(db: Database, site: str, before: float = float("inf")) -> float | 
     return float(row[0]) if row else None
 
 
+def first(db: Database) -> float | None:
+    """When the oldest poll that is kept was made, good or not."""
+    row = db.execute("SELECT at FROM polls ORDER BY rowid LIMIT 1").fetchone()
+    return float(row[0]) if row else None
+
+
 def last_error(db: Database, site: str) -> str:
     """The newest poll's error, if it had one."""
     sql = "SELECT error FROM polls WHERE +site = ? ORDER BY rowid DESC LIMIT 1"

@@ -16,7 +16,7 @@ from bot.reports.digest.message import digest_message
 from bot.reports.message import Message, Span
 from bot.reports.report import report
 from model.text.visible import visible
-from storage import outbox
+from storage import outbox, shown_drafts
 from tests.fakes import DRAFT, question, seed
 from tests.strategies import hostile_text
 
@@ -258,3 +258,11 @@ def test_a_full_digest_fits_discord_with_fewer_items_not_cut_ones(home, db, bot)
         bot("verdict", number, "reject", "--reason", "vague")
     text = DISCORD.render(digest_message(gather(home, db), home.config))
     assert "…" not in text and text.count(DRAFT) == 3
+
+
+def test_the_draft_that_a_report_showed_is_recorded(home, db):
+    entry = seed(home, db, question(1))
+    assert not shown_drafts.latest(db, entry.id, "ada")
+    for name in home.config.channels:
+        DeliveryWorker(home, name).deliver()
+    assert shown_drafts.latest(db, entry.id, "ada") == entry.titles[0]

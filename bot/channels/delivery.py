@@ -12,7 +12,7 @@ from bot.reports.digest.message import digest_message
 from bot.reports.message import Message
 from bot.reports.report import report, trial
 from bot.stackexchange.policy import permitted
-from storage import facts, log, outbox
+from storage import facts, log, outbox, shown_drafts
 from storage.database import writing
 from storage.facts import ChannelState, Pause
 from storage.outbox import OutboxMessage
@@ -80,6 +80,8 @@ class DeliveryWorker:
                 except Exception as error:  # its text might hold a secret
                     self._failed(db, queued, BotError(f"unexpected {type(error).__name__}"))
                 else:
+                    if message and queued.question and message.data["titles"]:
+                        shown_drafts.record(db, {queued.question: message.data["titles"][0]})
                     (outbox.mark_sent if message else outbox.withdraw)(db, queued.id)
                     clock.sleep(self.sender.pause if message else 0)
 

@@ -4,7 +4,7 @@ from sqlite_utils import Database
 
 from bot.config import Channel, Config
 from bot.config.settings import FilesChannel
-from bot.stackexchange.tags import with_site_names
+from bot.stackexchange.tags import follows
 from storage import outbox
 from storage.log import Entry
 
@@ -16,13 +16,7 @@ def _takes(db: Database, channel: Channel, entry: Entry, surest: bool) -> bool:
         sure_enough = surest or isinstance(channel, FilesChannel)
     else:
         sure_enough = entry.confidence >= channel.min_confidence
-    tags = with_site_names(db, entry.site, channel.tags)
-    return (
-        channel.reports
-        and sure_enough
-        and (not channel.sites or entry.site in channel.sites)
-        and (not tags or not tags.isdisjoint(entry.tags))
-    )
+    return sure_enough and follows(db, channel, entry)
 
 
 def enqueue_report(db: Database, config: Config, entry: Entry, surest: bool, now: float) -> None:

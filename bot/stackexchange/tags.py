@@ -5,9 +5,10 @@ from unicodedata import normalize
 
 from sqlite_utils import Database
 
-from bot.config import Config
+from bot.config import Channel, Config
 from storage import facts
 from storage.facts import Tag
+from storage.log import Entry
 
 
 def configured(config: Config, site: str) -> list[str]:
@@ -23,6 +24,16 @@ def stored_tag(db: Database, site: str, tag: str) -> Tag:
 def with_site_names(db: Database, site: str, tags: Iterable[str]) -> set[str]:
     names = (name for tag in tags for name in (tag, stored_tag(db, site, tag).name))
     return {normalize("NFC", name) for name in names if name}
+
+
+def follows(db: Database, channel: Channel, entry: Entry) -> bool:
+    """Whether the channel takes reports of the question's site and tags."""
+    tags = with_site_names(db, entry.site, channel.tags)
+    return (
+        channel.reports
+        and (not channel.sites or entry.site in channel.sites)
+        and (not tags or not tags.isdisjoint(entry.tags))
+    )
 
 
 def unknown(db: Database, config: Config) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from itertools import pairwise
@@ -11,11 +12,16 @@ from sqlite_utils import Database
 
 from bot.clock import duration
 from bot.config import Config
+from bot.config.settings import FilesChannel
+from bot.errors import BotError
 from bot.home import Home
 from bot.reports import health
 from bot.stackexchange.policy import permitted
-from model.text.overlap import is_rewrite
-from storage import figures, polls, queue, verdicts
+from bot.stackexchange.tags import follows
+from model.drafting.manifest import reading_manifest
+from model.errors import ModelError
+from model.text.overlap import is_close
+from storage import figures, outbox, polls, verdicts
 from storage.figures import Funnel, Given
 from storage.log import Entry
 from storage.verdicts import REASONS, Action
@@ -67,6 +73,7 @@ class Digest:
     alarm: str = "POLLER NOT WORKING"  # in the subject, unless healthy
     problems: list[str] = field(default_factory=list)
     name: str = "digest"
+    models: dict[str, str] = field(default_factory=dict)  # what people call each version
 
     @property
     def trend_dates(self) -> list[date]:
@@ -91,7 +98,7 @@ def _fate(given: Given) -> str:
         return "unchanged"
     if not given.draft:
         return "without_draft"
-    return "retyped" if is_rewrite(given.title, given.draft) else "edited"
+    return "edited" if is_close(given.title, given.draft) else "retyped"
 
 
 def _drafts_used(given: Sequence[Given], group: Callable[[Given], str]) -> dict[str, Rate]:
@@ -118,6 +125,41 @@ def _gaps(home: Home, db: Database) -> str:
     return f"{len(gaps)} in 24 h, the longest {duration(max(gaps))}" if gaps else "none in 24 h"
 
 
+def _held_back(home: Home, db: Database) -> list[tuple[str, str]]:
+    """A health line for each channel whose settings kept reports from it."""
+    lines, since = [], home.clock.now() - DAY
+    for name, channel in home.config.channels.items():
+        unsent = [e for e in figures.reports_not_queued(db, name, since) if follows(db, channel, e)]
+        if not unsent:
+            continue
+        # Without a `min_confidence`, the bound is the model's own, which the log does not keep.
+        bound = 1 if channel.min_confidence is None else channel.min_confidence
+        unsure = sum(entry.confidence < bound for entry in unsent)
+        sent = outbox.reports_between(db, name, since - since % DAY, since + 2 * DAY)
+        may_be_capped = bool(channel.daily_cap) and sent >= channel.daily_cap
+        if may_be_capped:
+            why = "min_confidence or daily_cap" if unsure else "daily_cap"
+            lines.append(("Held back", f"{len(unsent):,} from {name} in 24 h, by its {why}"))
+        elif unsure and not (isinstance(channel, FilesChannel) and channel.min_confidence is None):
+            lines.append(("Held back", f"{unsure:,} from {name} in 24 h, by its min_confidence"))
+    return lines
+
+
+def _model_names(home: Home, status: health.Status, given: Sequence[Given]) -> dict[str, str]:
+    names = {status.serving.small: "Small model", status.serving.writer: "Writer"}
+    # A home that only sweeps has no record of what serves.
+    for find, name in ((home.small_folder, "Small model"), (home.writer_folder, "Writer")):
+        with suppress(ModelError, BotError):
+            if folder := find():
+                with reading_manifest(folder) as manifest:
+                    names[manifest["version"]] = name
+    versions = dict.fromkeys(one.model for one in given if one.draft)
+    others = [version for version in versions if not version or version not in names]
+    for number, version in enumerate(others, 1):
+        names[version] = f"Earlier model {number}" if len(others) > 1 else "Earlier model"
+    return {version: names[version] for version in versions}
+
+
 def _miss(db: Database, entry: Entry) -> Miss:
     verdict = verdicts.standing(db, entry.id)
     judged = replace(entry, titles=[verdict.draft]) if verdict and verdict.draft else entry
@@ -139,9 +181,13 @@ def gather(home: Home, db: Database) -> Digest:
     return Digest(
         day=today.isoformat(),
         healthy=status.healthy,
-        health=[*health.status_lines(status, now), ("Gaps", _gaps(home, db))],
+        health=[
+            *health.status_lines(status, now),
+            ("Gaps", _gaps(home, db)),
+            *_held_back(home, db),
+        ],
         open=status.backlog["open"],
-        best=queue.best(db, queue.View(), now, BEST),
+        best=figures.best_open(db, BEST),
         funnel={str(days): figures.funnel(db, now - days * DAY) for days in (1, 7)},
         acceptance={
             "fault": {str(d): _drafts_used(given[d], lambda one: one.fault) for d in (7, 30)},
@@ -153,4 +199,5 @@ def gather(home: Home, db: Database) -> Digest:
         verdicts={str(days): Tally(**Counter(map(_fate, found))) for days, found in given.items()},
         alarm="" if status.healthy else _alarm(status),
         problems=status.problems,
+        models=_model_names(home, status, given[30]),
     ).permitted(home.config)

@@ -26,11 +26,9 @@ def digest_json(digest: Digest) -> dict[str, Any]:
     }
 
 
-def digest_page(digest: Digest, server: str, **values: Any) -> str:
-    """`server` is the address of the browser queue, if its cards should be linked."""
-    return page(
-        "digest.html", digest=digest, server=server, phrases=phrases, wording=wording, **values
-    )
+def digest_page(digest: Digest, server: str) -> str:
+    """`server` is where the browser queue is, if its cards should be linked: `.` if beside it."""
+    return page("digest.html", digest=digest, server=server, phrases=phrases, wording=wording)
 
 
 def _item(entry: Entry, note: str = "", server: str = "") -> list[Line]:

@@ -6,6 +6,18 @@ from storage.figures import Funnel
 from storage.log import Entry
 
 PERIODS = {"1": "24 h", "7": "7 days", "30": "30 days"}
+_FAULT_NAMES = {
+    "grammar": "Broken grammar",
+    "noise": "Shouts or pleads",
+    "tag-prefix": "Tag bolted on",
+    "vague": "Too vague",
+    "keywords": "Only keywords",
+    "bare-error": "Only an error",
+    "story": "Tells a story",
+    "pasted": "Pasted code",
+    "run-on": "Rambles",
+    "mismatch": "Does not match the body",
+}
 
 
 def subject(digest: Digest) -> str:
@@ -34,10 +46,17 @@ def rejections(digest: Digest) -> str:
     )
 
 
+def group_name(digest: Digest, by: str, key: str) -> str:
+    """What people call a key of `Digest.acceptance`: a fault, or a model's version."""
+    if by == "fault":
+        return _FAULT_NAMES.get(key, "No named fault")
+    return digest.models.get(key, "Earlier model")
+
+
 def drafts_used(digest: Digest) -> list[tuple[str, str, str]]:
     """Each fault and model, with its share over 7 days and over 30."""
     return [
-        (f"{by.capitalize()} {name or 'unnamed'}", share(periods["7"].get(name)), share(rate))
+        (group_name(digest, by, name), share(periods["7"].get(name)), share(rate))
         for by, periods in digest.acceptance.items()
         for name, rate in periods["30"].items()
     ]

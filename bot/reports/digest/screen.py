@@ -31,7 +31,8 @@ def _as_many_as_fit(label: str, parts: Iterable[str], width: int) -> list[str]:
 def _health(digest: Digest, width: int) -> list[str]:
     """Problems and warnings come first, so that only good news is left out."""
     urgent = [*digest.problems, *(text for name, text in digest.health if name == "Warning")]
-    facts = [f"{name}: {text}" for name, text in digest.health if name != "Warning"]
+    others = sorted(digest.health, key=lambda line: line[0] != "Held back")
+    facts = [f"{name}: {text}" for name, text in others if name != "Warning"]
     texts = [*(text[0].upper() + text[1:] for text in urgent), *facts]
     return wrap(one_line(" · ".join(texts)), width, max_lines=3, placeholder=" …")
 
@@ -41,8 +42,11 @@ def _figures(digest: Digest, width: int) -> list[str]:
     rows.append(f"Verdicts in 7 days: {counts(digest.verdicts['7'])}")
     if digest.verdicts["7"].rejected:
         rows.append(phrases.rejections(digest))
-    for periods in digest.acceptance.values():
-        rates = (f"{name or 'unnamed'} {share(rate)}" for name, rate in periods["30"].items())
+    for by, periods in digest.acceptance.items():
+        rates = (
+            f"{phrases.group_name(digest, by, key).lower()} {share(rate)}"
+            for key, rate in periods["30"].items()
+        )
         rows += _as_many_as_fit("Drafts used, 30 days:", rates, width)
     return [line for row in rows for line in wrap(row, width, subsequent_indent=INDENT)]
 
