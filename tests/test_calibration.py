@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from model.calibrate import fitting
+from model.calibrate.judged import read_rows
 from model.drafting.confidence import Calibration, logistic
 from model.drafting.decide import decide
 from model.drafting.manifest import SHIPPED
@@ -17,7 +19,6 @@ from model.questions.question import Question
 from model.writer.calibration import calibrated, load_calibration
 from model.writer.outputs import RawDraft, RawOutput
 from tests.fakes import samples
-from tests.tools.calibrate import fitting
 
 BODY = "<p>I want to sort a list of files by their size in Python, with the largest first.</p>"
 READY, DOUBTFUL = [0.001, 0.004, 0.015, 0.98], [0.6, 0.2, 0.1, 0.1]
@@ -102,8 +103,9 @@ def test_the_common_scale_changes_only_the_small_models_figures(drafter):
 
 
 def test_the_shipped_numbers_are_those_that_the_tool_fits():
-    rows, shipped = fitting.read_rows(), load_calibration()
-    assert all(row["question_id"] % 2 == 0 for row in rows)
+    rows = read_rows()
+    shipped = load_calibration()
+    assert all(row.question_id % 2 == 0 for row in rows)
     fitted = fitting.fit_writer(rows, fitting.fit_diagnosis(rows))
     assert fitted.weights == pytest.approx(shipped.weights, abs=1e-3)
     assert replace(fitted, weights=shipped.weights) == shipped
@@ -113,7 +115,8 @@ def test_the_shipped_numbers_are_those_that_the_tool_fits():
 
 @pytest.mark.parametrize(("low", "high"), [(0, 0.3), (0.3, 0.6), (0.6, 0.85), (0.85, 1)])
 def test_confidence_holds_on_questions_that_it_was_not_fitted_to(low, high):
-    rows, pairs = fitting.read_rows(), []
+    rows = read_rows()
+    pairs = []
     for fitted, unseen in ((rows[::2], rows[1::2]), (rows[1::2], rows[::2])):
         weights = fitting.fit_confidence(fitted)
         for features, grade, needed in fitting.judged_drafts(unseen):

@@ -14,7 +14,7 @@ from model.text.words import FUNCTION_WORDS, content_words, split
 # For a model with no judged drafts: the network's own probability.
 UNJUDGED = Calibration({"bias": 2.0, "mean_log": 3.0, "by_rule": -3.0}, 0.5, 0.5)
 # A folder's weights are fitted to a stricter judge than the writer's. This was measured on the
-# shipped model, by `python -m tests.tools.calibrate`.
+# shipped model, by `python -m model.calibrate`.
 COMMON_SCALE = CommonScale(
     confidence=Rescaling(slope=1.4541, bias=-0.1046),
     needs_work=Rescaling(slope=0.4413, bias=-0.733),

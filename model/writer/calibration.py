@@ -1,7 +1,7 @@
 """From the writer's raw chances to a diagnosis, and to drafts in order with their features.
 
 The weights ship with the package, not in the built folder, so changing them needs no rebuild.
-`python -m tests.tools.calibrate` fits them.
+`python -m model.calibrate` fits them.
 """
 
 import json

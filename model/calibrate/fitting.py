@@ -1,11 +1,10 @@
 """The regressions, and the rules that set the thresholds."""
 
-import json
-import lzma
-from pathlib import Path
+from collections.abc import Sequence
 from statistics import median
 
-from model.drafting.confidence import Calibration, CommonScale, Rescaling, logistic, logit
+from model.calibrate.judged import Beam, Row
+from model.drafting.confidence import Calibration, CommonScale, Features, Rescaling, logistic, logit
 from model.questions.faults import LABELS
 from model.training.logistic import fit, rescaled
 from model.writer.calibration import draft_features, title_features
@@ -18,42 +17,38 @@ LIKELY = 0.5  # a report must be likelier to help than not
 SURELY_BAD = 0.6
 SAME_TITLE = 0.6
 SLIGHT_RIDGE = 0.1
+Weights = dict[str, float]
 
 
-def read_rows():
-    with lzma.open(Path(__file__).parent / "judged.jsonl.xz", "rt") as file:
-        return [json.loads(line) for line in file]
+def of_title(row: Row) -> Features:
+    return title_features("?" * row.asks, [row.labels[name] for name in LABELS])
 
 
-def of_title(row):
-    return title_features("?" * row["asks"], [row["labels"][name] for name in LABELS])
-
-
-def of_draft(row, draft):
-    raw = RawDraft("", "better", draft["log_probs"], draft["grades"])
+def of_draft(row: Row, draft: Beam) -> Features:
+    raw = RawDraft("", "better", draft.log_probs, draft.grades)
     return of_title(row) | draft_features(raw)
 
 
-def judged_drafts(rows):
+def judged_drafts(rows: Sequence[Row]) -> list[tuple[Features, str, bool]]:
     """(features, grade, needed) for each judged draft."""
     return [
-        (of_draft(row, draft), draft["judged"], row["needed"])
+        (of_draft(row, draft), draft.judged, bool(row.needed))
         for row in rows
-        for draft in row["drafts"]
-        if draft["judged"]
+        for draft in row.drafts
+        if draft.judged
     ]
 
 
-def fit_diagnosis(rows):
-    judged = [row for row in rows if row["needed"] is not None]
-    labelled = [row for row in rows if row["verdict"]]
+def fit_diagnosis(rows: Sequence[Row]) -> dict[str, Weights]:
+    judged = [row for row in rows if row.needed is not None]
+    labelled = [row for row in rows if row.verdict]
     return {
-        "needs_work": fit([*map(of_title, judged)], [row["needed"] for row in judged]),
-        "bad": fit([*map(of_title, labelled)], [row["verdict"] == "bad" for row in labelled]),
+        "needs_work": fit([*map(of_title, judged)], [bool(row.needed) for row in judged]),
+        "bad": fit([*map(of_title, labelled)], [row.verdict == "bad" for row in labelled]),
     }
 
 
-def fit_confidence(rows):
+def fit_confidence(rows: Sequence[Row]) -> Weights:
     """Order drafts by their worth, with losses counted several times; then scale the score to the
     chance that the title needed an edit and the draft won."""
     features, grades, needs = zip(*judged_drafts(rows), strict=True)
@@ -63,12 +58,12 @@ def fit_confidence(rows):
     return rescaled(order, features, [needed and WORTH[grade] > 0 for grade, needed in outcomes])
 
 
-def best_confidence(row, weights):
-    usable = (draft for draft in row["drafts"] if draft["usable"])
+def best_confidence(row: Row, weights: Weights) -> float:
+    usable = (draft for draft in row.drafts if draft.usable)
     return max((logistic(weights, of_draft(row, draft)) for draft in usable), default=0.0)
 
 
-def fit_writer(rows, diagnosis):
+def fit_writer(rows: Sequence[Row], diagnosis: dict[str, Weights]) -> Calibration:
     weights = fit_confidence(rows)
     faulty = [row for row in rows if logistic(diagnosis["needs_work"], of_title(row)) >= LIKELY]
     reported = [sure for row in faulty if (sure := best_confidence(row, weights)) >= LIKELY]
@@ -84,20 +79,20 @@ def fit_writer(rows, diagnosis):
     )
 
 
-def _rescaling(chances, outcomes):
+def _rescaling(chances: Sequence[float], outcomes: Sequence[float]) -> Rescaling:
     rows = [{"slope": logit(chance), "bias": 1.0} for chance in chances]
     return Rescaling(**fit(rows, outcomes, ridge=SLIGHT_RIDGE))
 
 
-def fit_small_scale(rows):
+def fit_small_scale(rows: Sequence[Row]) -> CommonScale:
     """A title that was never judged, since the writer found it good, counts as not needed. A
     needed title whose draft was not judged counts by the chance that such a draft wins."""
-    needed = [bool(row["needed"]) for row in rows]
-    small = [row["small"] for row in rows]
-    judged = [s for s in small if s["won"] is not None]
-    wins = _rescaling([s["confidence"] for s in judged], [s["won"] for s in judged])
-    drafted = [(s["confidence"], n) for s, n in zip(small, needed, strict=True) if s["confidence"]]
+    needed = [bool(row.needed) for row in rows]
+    small = [row.small for row in rows]
+    judged = [s for s in small if s.won is not None]
+    wins = _rescaling([s.confidence for s in judged], [bool(s.won) for s in judged])
+    drafted = [(s.confidence, n) for s, n in zip(small, needed, strict=True) if s.confidence]
     return CommonScale(
         _rescaling([sure for sure, _ in drafted], [n * wins.apply(sure) for sure, n in drafted]),
-        _rescaling([s["needs_work"] for s in small], needed),
+        _rescaling([s.needs_work for s in small], needed),
     )

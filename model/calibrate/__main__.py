@@ -2,8 +2,9 @@
 
 import json
 
+from model.calibrate.fitting import fit_diagnosis, fit_small_scale, fit_writer
+from model.calibrate.judged import read_rows
 from model.writer.calibration import DIAGNOSIS, FOLDER
-from tests.tools.calibrate.fitting import fit_diagnosis, fit_small_scale, fit_writer, read_rows
 
 rows = read_rows()
 diagnosis = fit_diagnosis(rows)
