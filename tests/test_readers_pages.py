@@ -153,3 +153,9 @@ def test_an_entity_that_the_asker_escaped_twice_is_kept(typed):
 def test_markdown_from_elsewhere_changes_only_its_line_ends(field):
     row = {"question_id": 5, "link": LINK, field: "    a &lt; b  \r\n\r\n?x=1&copy=2\n"}
     assert to_question(row).markdown == "    a &lt; b  \n\n?x=1&copy=2\n"
+
+
+def test_the_link_names_the_site_whatever_else_does(tmp_path):
+    rows = [{"title": "a", "link": LINK, "site": "Super User (English)"}, {"title": "b", "id": 5}]
+    found, _ = read(write_jsonl(tmp_path / "q.jsonl", rows), site="askubuntu")
+    assert [question.site for question in found] == ["superuser", "askubuntu"]

@@ -53,7 +53,7 @@ def _elements(stream: Stream, name: str) -> Iterator[bytes]:
         if len(rest) > MAX_ROW:
             raise FileError(f"{name} has a row of over {MAX_ROW:,} bytes")
     if not ended:
-        raise FileError(f"{name} is cut short, or is not a dump's Posts.xml or PostHistory.xml")
+        raise FileError(f"{name} is cut short, or is neither a dump's table of posts nor a feed")
 
 
 def _parsed(row: bytes) -> DumpRow | Skip:

@@ -52,7 +52,7 @@ def is_question(row: Mapping[str, Any], fields: Fields, from_api: bool) -> bool:
 def site_of(fields: Fields, *sites: str) -> str:
     """The first site that is named, but any sign of a private one wins: its ids are its own."""
     named = [site for site in sites if site]
-    for site in reversed(named):
+    for site in named:
         if not is_public(site):
             return site
     if "teams_state" in fields:

@@ -128,7 +128,7 @@ def to_question(
         raise Skip("no title, body or code")
 
     if not (encoded and site):
-        site = origin.site_of(fields, site, filed_under(get("site", "")), site_in(link))
+        site = origin.site_of(fields, site_in(link), filed_under(get("site", "")), site)
     author, author_link = author.strip(), get("author_link", "")
     if is_public(site):
         address = f"https://{domain(site)}"
