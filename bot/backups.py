@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.errors import BotError
 from bot.home import Home
-from storage import backup
+from storage import backup, sessions
 
 WAIT_FOR_OTHER_BACKUP = 600  # seconds
 
@@ -31,4 +31,7 @@ def back_up(home: Home, target: Path | None) -> Path:
 def restore(home: Home, file: Path) -> Path | None:
     """Returns where the database that was replaced is kept."""
     with home.lock():
-        return backup.restore(file, home.database, home.folder / f"replaced-{_stamp()}.db")
+        replaced = backup.restore(file, home.database, home.folder / f"replaced-{_stamp()}.db")
+        with home.connect() as db:
+            sessions.end_all(db)  # or those that ended since the backup would work again
+    return replaced

@@ -129,6 +129,8 @@ MODEL_FAILURE = Fact("model failure", str, "")  # of a Role
 FOLLOWED_UP = Fact("followed up", float, 0.0)
 CHANNEL = Fact("channel", ChannelState, ChannelState())  # of a channel
 REVIEWER_TAGS = Fact[list[str]]("reviewer tags", list[str], [])  # of a reviewer
+SERVED_AT = Fact("served at", str, "")  # the address on this host of the last server started
+HOME_ID = Fact("home id", str, "")  # random, and no secret
 
 
 def quota_name(keyed: bool) -> str:

@@ -317,3 +317,48 @@ def m010_reviewers_work(db: Database) -> None:
         )
         """,
     )
+
+
+@migrations()
+def m011_sessions(db: Database) -> None:
+    for table in ("sessions", "sign_in_links"):
+        db.execute(
+            f"""CREATE TABLE {table} (
+                hash TEXT PRIMARY KEY,
+                reviewer TEXT NOT NULL,
+                made_at REAL NOT NULL,
+                seconds REAL NOT NULL  -- for which it holds
+            )"""
+        )
+    # Names that differ only in case become one reviewer, who keeps the token of each.
+    _run(
+        db,
+        """
+        ALTER TABLE reviewers RENAME TO old_reviewers;
+        CREATE TABLE reviewers (
+            name TEXT NOT NULL, token_hash TEXT PRIMARY KEY, added_at REAL NOT NULL
+        );
+        INSERT INTO reviewers SELECT * FROM old_reviewers;
+        DROP TABLE old_reviewers
+        """,
+    )
+    prefix = "reviewer tags:"
+    rows = db.execute("SELECT name, value FROM facts WHERE instr(name, ?) = 1", [prefix])
+    tags = {name.removeprefix(prefix): json.loads(value) for name, value in rows}
+    queries = (
+        "SELECT name FROM reviewers ORDER BY added_at",
+        "SELECT reviewer FROM verdicts GROUP BY reviewer ORDER BY min(id)",
+        "SELECT DISTINCT reviewer FROM skips",
+    )
+    first_spelling: dict[str, str] = {}
+    for name in dict.fromkeys([row[0] for sql in queries for row in db.execute(sql)] + [*tags]):
+        kept = first_spelling.setdefault(name.casefold(), name)
+        if kept == name:
+            continue
+        db.execute("UPDATE reviewers SET name = ? WHERE name = ?", [kept, name])
+        db.execute("UPDATE verdicts SET reviewer = ? WHERE reviewer = ?", [kept, name])
+        db.execute("UPDATE OR REPLACE skips SET reviewer = ? WHERE reviewer = ?", [kept, name])
+        if name in tags:
+            tags[kept] = list(dict.fromkeys(tags.get(kept, []) + tags[name]))
+            db.execute("DELETE FROM facts WHERE name = ?", [prefix + name])
+            db.execute("REPLACE INTO facts VALUES (?, ?)", [prefix + kept, json.dumps(tags[kept])])

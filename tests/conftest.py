@@ -1,6 +1,7 @@
 import json
 import sys
 from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import pytest
 from click.testing import CliRunner
@@ -14,6 +15,7 @@ from bot.web.server import serving
 from model.drafting.drafter import Drafter
 from model.drafting.manifest import SHIPPED
 from tests.fakes import FakeClock, Receiver
+from tests.signing_in import HOMES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -107,4 +109,10 @@ def bot(drafter, monkeypatch):
 def serve(bot):
     """Gives a function from a home to its server's address. `bot` shares the small model."""
     with ExitStack() as servers:
-        yield lambda home: servers.enter_context(serving(home, "127.0.0.1", 0, "ada")).url
+
+        def start(home):
+            url = servers.enter_context(serving(home, "127.0.0.1", 0)).url
+            HOMES[urlsplit(url).port] = home
+            return url
+
+        yield start

@@ -12,6 +12,7 @@ from bot.demo import SAMPLES
 from bot.web.app import MAX_REQUEST
 from model.questions.question import MAX_BODY
 from tests.fakes import WITH_DRAFTS
+from tests.signing_in import client
 from tests.tiny_writer import install_tiny_writer
 
 ASKED = {
@@ -70,13 +71,13 @@ def test_fifty_clients_at_once_are_all_answered(url):
     ids=range(3),
 )
 def test_the_form_gives_back_what_was_typed(url, typed, status):
-    reply = requests.post(url, {"markdown": typed})
+    reply = client(url).post(url, {"markdown": typed})
     kept = re.search(r'name="markdown"[^>]*>\n(.*?)</textarea>', reply.text, re.DOTALL)[1]
     assert reply.status_code == status and html.unescape(kept) == typed
 
 
 def test_no_language_is_assumed(url):
-    assert re.search(r'name="tags" value=""', requests.get(url).text)
+    assert re.search(r'name="tags" value=""', client(url).get(url).text)
     fields = {"description": "How can I center a div inside another div?", "code": "<div></div>"}
     titles = requests.post(f"{url}/api/suggest", json=fields).json()["titles"]
     assert titles and "python" not in " ".join(titles).lower()
@@ -94,7 +95,8 @@ def test_no_language_is_assumed(url):
 def test_the_tool_diagnoses_and_follows_the_sites_policy(
     make_home, serve, config, site, says, copies_drafts
 ):
-    page = requests.post(serve(make_home(config)), ASKED | {"site": site}).text
+    url = serve(make_home(config))
+    page = client(url).post(url, ASKED | {"site": site}).text
     drafts = "".join(re.findall(r'<ol id="titles".*?</ol>', page, re.DOTALL))
     assert "The title needs work" in page and says in page
     assert ("data-copy" in drafts) == copies_drafts
@@ -102,7 +104,7 @@ def test_the_tool_diagnoses_and_follows_the_sites_policy(
 
 def test_two_words_are_too_short_not_empty(url, bot):
     bot("import", SAMPLES)
-    page = requests.post(url, {"markdown": "reverse string"}).text
+    page = client(url).post(url, {"markdown": "reverse string"}).text
     assert "too short" in page and "Related" not in page
 
 

@@ -20,7 +20,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="One JSON obj
 reviewer_option = click.option(
     "--reviewer",
     envvar="BOT_REVIEWER",
-    default=lambda: _login_name(),
+    default=lambda: login_name(),
+    callback=lambda _context, _option, name: _as_the_home_spells(name),
     metavar="NAME",
     help="Default: BOT_REVIEWER, or your login name.",
 )
@@ -32,7 +33,18 @@ unsure_option = click.option(
 )
 
 
-def _login_name() -> str:
+def _as_the_home_spells(name: str) -> str:
+    from bot.home import Home  # commands that need no home import this module too
+    from storage.reviewers import known_as
+
+    home = Home.from_environment()
+    if not home.database.exists():
+        return name
+    with home.connect() as db:
+        return known_as(db, name)
+
+
+def login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container may run as a user who has no name

@@ -10,6 +10,8 @@ from bot.cli.common import EXISTING, on_a_terminal, say
 from bot.cli.files import read_files
 from bot.cli.listing import print_queue
 from bot.cli.review import open_screen
+from bot.cli.reviewers import new_link
+from bot.cli.serve import announced_server
 from bot.demo import demo_home
 from bot.home import Home
 from bot.stackexchange.standin import StandIn, made_recent
@@ -18,11 +20,17 @@ from storage.queue import View
 
 
 def _open_browser(home: Home) -> None:
-    from bot.web.server import serving  # Flask is slow to import, and the terminal does without
-
-    with serving(home, "127.0.0.1", 0, "you", demo=True) as server, suppress(KeyboardInterrupt):
-        say(f"Ctrl-C ends the demo. Its queue is at {server.url}/review")
-        webbrowser.open(f"{server.url}/review")
+    with (
+        announced_server(home, "127.0.0.1", 0, "you", demo=True) as server,
+        suppress(KeyboardInterrupt),
+    ):
+        say("Ctrl-C ends the demo.")
+        # Other accounts can read a browser's command line, so the link goes in a file, in a
+        # folder that only this account can open.
+        link = new_link(home, server.local_url, "you").replace("#", "?at-once#")
+        page = home.folder / "open-the-demo.html"
+        page.write_text(f'<meta http-equiv="refresh" content="0; url={link}">', "utf-8")
+        webbrowser.open(page.as_uri())
         server.wait()
 
 

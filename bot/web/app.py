@@ -50,7 +50,7 @@ def _failure(error: Exception) -> Response:
     if request.path.startswith("/api/") or request.accept_mimetypes.best == "application/json":
         response: Response = jsonify(error=text)
     elif status == 401:
-        return access.sign_in_page(request.script_root + request.full_path.removesuffix("?"))
+        return access.ask_to_sign_in()
     else:
         response = Response(render("error.html", error=text), mimetype="text/html")
     response.status_code = status

@@ -19,13 +19,14 @@ class Services:
     home: Home
     models: Models
     background: Background
-    local_reviewer: str | None  # None if everyone must sign in
+    cookie_name: str
+    local_only: bool  # it listens on loopback, and `web.url` names no other address
     demo: bool
 
 
 @dataclass(frozen=True)
 class Visitor:
-    name: str = ""
+    name: str = ""  # empty without a sign-in
     csrf_token: str = ""  # only a browser that has signed in has one
 
 
@@ -54,5 +55,5 @@ def render(template: str, **values: Any) -> str:
         reasons=REASONS,
         review=review_wording,
         sentence=sentence,
-        **values,
+        **{"demo": services().demo} | values,
     )

@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, Any
 from flask import Blueprint, abort, request
 from werkzeug.exceptions import HTTPException
 
+from bot.reports.wording import shown_title
 from bot.review.editing import starting_points
 from bot.stackexchange.policy import DraftPolicy, drafts_on
 from bot.web.asked import as_question, marked
-from bot.web.context import render, services
+from bot.web.context import render, services, visitor
 from model.drafting.rules import broken_rule
 from model.questions.readers.rows import OVER_LIMIT, Skip
-from model.questions.sites import domain
+from model.questions.sites import domain, parse_link
 from model.text.visible import one_line
+from storage import log
+from storage.log import Related
 
 if TYPE_CHECKING:
     from bot.pipeline.suggesting import Answer
@@ -31,6 +34,18 @@ def _answer(fields: Any, fast: bool) -> "Answer":
     if answer.suggestion.error:
         abort(422, answer.suggestion.error)
     return answer
+
+
+def _public_only(related: list[Related]) -> list[Related]:
+    """A private question may carry a public site's link, so the log has the last word."""
+    public = []
+    with services().home.connect() as db:
+        for near in related:
+            site, question_id = parse_link(near.link) or ("", 0)
+            entries = log.find(db, question_id, [site]) if site else []
+            if any(shown_title(e.current_title or e.title) == near.title for e in entries):
+                public.append(near)
+    return public
 
 
 def _result(fast: bool) -> str:
@@ -92,5 +107,7 @@ def suggest() -> dict[str, Any]:
     except (ValueError, RecursionError):
         abort(400, "the request is not valid JSON")
     found = _answer(fields, fast=isinstance(fields, dict) and fields.get("fast") is True)
+    if not visitor().name:
+        found = replace(found, related=_public_only(found.related))
     titles = found.suggestion.titles
     return found.as_json() | {"marked": [marked(title, found.question) for title in titles]}

@@ -111,7 +111,9 @@ def browser(folder, questions, count=100_000):
     with large_log(folder / "browser", questions, count) as api:
         serve, environment = [*BOT, "serve", "--port", "0"], os.environ | {"BOT_API_URL": api.url}
         with subprocess.Popen(serve, env=environment, stderr=subprocess.PIPE, text=True) as server:
-            tab = Tab(server.stderr.readline().split()[-1])
+            url = server.stderr.readline().split()[-1]
+            token = subprocess.check_output([*BOT, "reviewers", "add", "ada"], text=True)
+            tab = Tab(url, token.strip())
             first, cards, verdicts = seconds(tab.do, "next"), [], []
             for _ in range(100):
                 verdicts.append(seconds(lambda: tab.do("accept", edit={"title": DRAFT})))
