@@ -77,6 +77,7 @@ def decide(
     ranked = _ranked(prepared.title, drafts, generated.best_first, calibration)
     titles, diagnosis = _distinct(ranked, calibration.same_title), generated.diagnosis
     sure = ranked[titles[0]] if titles else 0.0
+    features = next((draft.features for draft in drafts if draft.title in titles[:1]), {})
     report = sure >= calibration.threshold and diagnosis.needs_work >= calibration.needs_work
     surely_bad = diagnosis.bad >= calibration.surely_bad
     confidence, needs_work = calibration.on_common_scale(sure, diagnosis.needs_work)
@@ -90,6 +91,7 @@ def decide(
         needs_work=round(needs_work, 4),
         surely_bad=surely_bad,
         surest_diagnosis=surely_bad and diagnosis.needs_work >= calibration.surest_diagnosis,
+        features={name: round(features[name], 4) for name in calibration.weights if features},
         passage=_passage(titles, prepared, generated.excerpts),
         tag=generated.tag,
         vector=generated.vector,

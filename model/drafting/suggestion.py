@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
 # better: an editor's rewrite; short: a brief one; asked: from the body alone; light: a touch-up
 STYLES = ("better", "short", "asked", "light")
+# Why a question should be closed, where no edit can cure it. See model/labels/README.md.
+CLOSE_REASONS = ("details", "broad", "opinion", "recommendation", "off-topic", "language")
 
 
 @dataclass
@@ -20,6 +22,12 @@ class Suggestion:
     needs_work: float = 0.0  # the chance that an editor would not leave the title as it is
     surely_bad: bool = False  # the second tier, if there is no draft to report
     surest_diagnosis: bool = False  # what `surest` would be without drafts
+    # The chance that it should be closed, whatever its title; None if the model cannot tell.
+    close_chance: float | None = None
+    close_reason: str = ""  # the likeliest of CLOSE_REASONS, if it were closed
+    surely_close: bool = False  # sure enough to warn of
+    # What the model's calibration weighed for the best draft. The names differ between models.
+    features: dict[str, float] = field(default_factory=dict)
     passage: str = ""  # the part of the body that the best draft shares most with
     tag: str = ""  # a main tag that the question lacks
     abstained: str = ""
