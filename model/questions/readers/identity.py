@@ -48,11 +48,17 @@ def _link_under_any_name(row: Mapping[str, Any]) -> Link | None:
     links = [
         link
         for name, cell in row.items()
+        if isinstance(cell, str) and "/q" in cell  # most cells end here, which keeps imports quick
         if (field_of(name) not in _TEXT or field_of(name) == "post_link")
         and (link := link_in(cell))
         and not _ABOUT_ANOTHER.search(plain_name(name))
     ]
     return links[0] if len({link.question_id for link in links}) == 1 else None
+
+
+def _is_real(row: Mapping[str, Any], id_: int | None) -> bool:
+    """Whether the row's id is surely no row number."""
+    return id_ is not None and (id_ > LAST_ROW_NUMBER or "questionid" in map(plain_name, row))
 
 
 def identify(
@@ -62,8 +68,7 @@ def identify(
     if not (link := link_in(given_link)):
         # A column of an unknown name may link to another question, so a real id outranks it.
         link = _link_under_any_name(row)
-        is_real = given_id and (given_id > LAST_ROW_NUMBER or "questionid" in map(plain_name, row))
-        if link and is_real and given_id not in (link.question_id, link.reply_id):
+        if link and _is_real(row, given_id) and given_id not in (link.question_id, link.reply_id):
             link = None
     if not link:
         return given_id, given_link
