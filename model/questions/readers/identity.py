@@ -48,7 +48,7 @@ def _link_under_any_name(row: Mapping[str, Any]) -> Link | None:
     links = [
         link
         for name, cell in row.items()
-        if isinstance(cell, str) and "/q" in cell  # most cells end here, which keeps imports quick
+        if isinstance(cell, str) and "/q" in cell
         if (field_of(name) not in _TEXT or field_of(name) == "post_link")
         and (link := link_in(cell))
         and not _ABOUT_ANOTHER.search(plain_name(name))

@@ -80,7 +80,11 @@ def _number(value: Any) -> Decimal:
 
 def whole(value: Any) -> int:
     """A count has no fractions, so `1,250` and `1.250` both mean 1250."""
-    if isinstance(value, str) and value.isdecimal() and len(value) <= _MOST_DIGITS:
+    if (
+        isinstance(value, str)
+        and value.removeprefix("-").isdecimal()
+        and len(value) <= _MOST_DIGITS
+    ):
         return int(value)
     number = value if type(value) is int else _number(value)
     if abs(number) >= 10**_MOST_DIGITS or number != int(number):
@@ -92,7 +96,7 @@ def count(value: Any) -> int:
     """A whole number, also as a page shows it: `83k`, `3 answers`, `Viewed 1.1m times`."""
     if isinstance(value, list):  # the API's `answers`
         return len(value)
-    if not isinstance(value, str) or value.isdecimal():
+    if not isinstance(value, str) or value.removeprefix("-").isdecimal():
         return whole(value)
     if not (shown := _AS_ON_A_PAGE.fullmatch(" ".join(value.split()))):
         return whole(value)
