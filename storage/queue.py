@@ -1,4 +1,4 @@
-"""The review queue: its order, leases and skips, and the steps that can be undone."""
+"""The review queue: its order, leases and skips."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,6 @@ from storage.states import REVIEWABLE, State
 
 LEASE_SECONDS = 600
 SKIP_SECONDS = 12 * 3600
-KEPT_STEPS = 10_000
 _BEST_FIRST = "ORDER BY priority DESC, confidence DESC, id"
 # A lease or a skip that ends later than any could was made under a fast clock, and has lapsed.
 _FREE = f"(holder IS :holder OR held_until NOT BETWEEN :now + 0.001 AND :now + {2 * LEASE_SECONDS})"
@@ -24,6 +23,7 @@ _IN_VIEW = f"""state = :state
     AND id NOT IN (SELECT question FROM skips WHERE reviewer = :reviewer
         AND until > :now AND until <= :now + {2 * SKIP_SECONDS})"""
 _SERVED = f"{_IN_VIEW} AND missing_since IS NULL"  # one that may be deleted waits to be confirmed
+_BEGUN = "SELECT question FROM work WHERE reviewer = :reviewer AND has_text"
 
 
 @dataclass(frozen=True)
@@ -63,19 +63,45 @@ def hold(db: Database, id_: int, holder: str, reviewer: str, now: float) -> bool
     return db.execute(sql, values | {"reviewer": reviewer}).rowcount == 1
 
 
+def other_holder(db: Database, id_: int, holder: str, now: float) -> str | None:
+    """The reviewer of the screen that holds the card, if a screen other than this one does."""
+    sql = f"SELECT held_by FROM questions WHERE id = :id AND NOT {_FREE}"
+    row = db.execute(sql, {"id": id_, "holder": holder, "now": now}).fetchone()
+    return str(row[0]) if row else None
+
+
+def held_elsewhere(db: Database, view: View, holder: str, now: float) -> list[int]:
+    """The cards of the view that its reviewer holds on other screens."""
+    sql = f"""SELECT id FROM questions INDEXED BY held
+        WHERE holder IS NOT NULL AND held_by = :reviewer AND NOT {_FREE} AND {_SERVED}"""
+    return [id_ for (id_,) in db.execute(sql, view.values(now) | {"holder": holder})]
+
+
 def claim(db: Database, view: View, holder: str, now: float) -> Entry | None:
-    """Lease the best card that nobody else holds, in place of any that the holder had."""
+    """Lease the best card that nobody else holds, in place of any that the holder had.
+
+    A card on which the reviewer has begun a title comes first.
+    """
+    free, values = f"{_SERVED} AND {_FREE}", view.values(now) | {"holder": holder}
+    # NOT INDEXED has SQLite look up the few begun cards by id, and not walk the whole queue.
+    begun = f"id IN (SELECT id FROM questions NOT INDEXED WHERE id IN ({_BEGUN}) AND {free})"
     with writing(db):
         release(db, holder)
-        where = f"{_SERVED} AND {_FREE} {_BEST_FIRST} LIMIT 1"
-        for entry in log.select(db, where, view.values(now) | {"holder": holder}):
-            hold(db, entry.id, holder, view.reviewer, now)
-            return entry
+        for where in (begun, free):
+            for entry in log.select(db, f"{where} {_BEST_FIRST} LIMIT 1", values):
+                hold(db, entry.id, holder, view.reviewer, now)
+                return entry
     return None
 
 
 def release(db: Database, holder: str) -> None:
     db.execute("UPDATE questions SET holder = NULL, held_until = 0 WHERE holder = ?", [holder])
+
+
+def release_card(db: Database, id_: int, reviewer: str) -> None:
+    """Free a card, if one of this reviewer's screens holds it."""
+    sql = "UPDATE questions SET holder = NULL, held_until = 0 WHERE id = ? AND held_by = ?"
+    db.execute(sql, [id_, reviewer])
 
 
 def release_reviewer(db: Database, reviewer: str) -> None:
@@ -89,24 +115,18 @@ def skip(db: Database, id_: int, reviewer: str, now: float) -> None:
     db.execute("INSERT OR REPLACE INTO skips VALUES (?, ?, ?)", [reviewer, id_, now + SKIP_SECONDS])
 
 
-def unskip(db: Database, id_: int, reviewer: str) -> None:
-    db.execute("DELETE FROM skips WHERE reviewer = ? AND question = ?", [reviewer, id_])
+def unskip(db: Database, id_: int, reviewer: str) -> bool:
+    sql = "DELETE FROM skips WHERE reviewer = ? AND question = ?"
+    return db.execute(sql, [reviewer, id_]).rowcount == 1
 
 
-def push_step(db: Database, holder: str, id_: int, action: str) -> None:
-    sql = "INSERT INTO steps (holder, question, action) VALUES (?, ?, ?)"
-    newest = db.execute(sql, [holder, id_, action]).lastrowid or 0
-    db.execute("DELETE FROM steps WHERE id <= ?", [newest - KEPT_STEPS])
+def is_known_tag(db: Database, tag: str) -> bool:
+    """Whether any question that was logged for review has the tag."""
+    sql = "SELECT 1 FROM questions WHERE state != 'imported' AND instr(tags, json_quote(?)) LIMIT 1"
+    return db.execute(sql, [tag]).fetchone() is not None
 
 
-def pop_step(db: Database, holder: str) -> tuple[int, str] | None:
-    """Remove and return the holder's last step: its card and its action."""
-    sql = """DELETE FROM steps WHERE id = (SELECT max(id) FROM steps WHERE holder = ?)
-        RETURNING question, action"""
-    rows = db.execute(sql, [holder]).fetchall()
-    return (rows[0][0], rows[0][1]) if rows else None
-
-
-def steps(db: Database, holder: str) -> list[tuple[int, str]]:
-    sql = "SELECT question, action FROM steps WHERE holder = ? ORDER BY id"
-    return db.execute(sql, [holder]).fetchall()
+def waiting_tags(db: Database) -> list[str]:
+    sql = """SELECT DISTINCT value FROM questions, json_each(tags)
+        WHERE state IN ('open', 'unsure')"""
+    return [tag for (tag,) in db.execute(sql)]

@@ -63,7 +63,13 @@ def seed(home, db, asked, state="open", titles=(DRAFT,), confidence=0.9, surest=
     drafts.store(db, entry.id, draft, Role.NONE)
     if drafts.publish(db, entry.id, draft, [], now):
         enqueue_report(db, home.config, log.get(db, entry.id), surest, now)
+    db.execute("UPDATE questions SET checked_at = ? WHERE id = ?", [now, entry.id])
     return log.get(db, entry.id)
+
+
+def make_stale(db):
+    """Have review ask the site about the seeded questions, which start as just checked."""
+    db.execute("UPDATE questions SET checked_at = 0")
 
 
 def write_jsonl(path, rows):

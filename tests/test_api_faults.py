@@ -23,7 +23,7 @@ from storage.database import writing
 from storage.outcomes import due
 from storage.queue import View
 from storage.states import Role, State
-from tests.fakes import DRAFT, FakeClock, question, seed
+from tests.fakes import DRAFT, FakeClock, make_stale, question, seed
 
 SITE = "stackoverflow"
 HOUR, DAY = 3600, 86400
@@ -145,6 +145,7 @@ def test_a_reply_that_lacks_everything_is_never_believed(home, db, api, clock):
     for number in range(1, 48):
         seed(home, db, question(number))
     for _ in range(3):
+        make_stale(db)
         assert "not believed" in refresh(home, View())[1]
         clock.sleep(DAY)
         follow(home, db)
@@ -169,6 +170,7 @@ def test_a_rewritten_question_is_shown_and_drafted_as_it_is_today(home, db, api,
     seed(home, db, question(1))
     today = question(1, body="<p>I want to sort a map by its values in Java.</p>", tags=("java",))
     api.add([today])
+    make_stale(db)
     refresh(home, View())
     entry = log.get(db, 1)
     assert (entry.titles, entry.tags, bodies.get(db, 1)) == ([], ["java"], today.body)

@@ -9,7 +9,7 @@ from storage import facts, log, verdicts
 from storage.facts import Quota
 from storage.outcomes import due
 from storage.verdicts import Action, Verdict
-from tests.fakes import DRAFT, question, seed
+from tests.fakes import DRAFT, make_stale, question, seed
 
 
 def follow(home, db, hours):
@@ -38,6 +38,7 @@ def test_outcomes_are_recorded(home, db, api, change, field, value, state):
 def test_checks_leave_the_last_of_the_quota_for_polling(home, db, api, clock):
     seed(home, db, question(1))
     facts.QUOTA.put(db, Quota(20, 300, clock.now() + 7200), "no key")
+    make_stale(db)
     assert follow(home, db, 2).checked_at == 0 and not api.calls
 
 

@@ -38,6 +38,7 @@ def test_a_title_that_a_reviewer_found_fine_takes_no_reference_from_the_site(db,
 
 def test_a_reviewers_title_goes_with_the_body_that_they_saw(db, ada):
     assert on_the_site(db, body="<p>Rewritten.</p>").body == question(1).body
+    db.execute("UPDATE questions SET checked_at = ?", [ada.home.clock.now()])
     ada.approve(1, Edit(OWN))
     assert next(with_references(db)).body == "<p>Rewritten.</p>"
 
@@ -74,6 +75,6 @@ def test_a_site_edit_counts_only_if_it_is_a_real_clean_title(db, ada, title):
 def test_a_reference_is_traced_to_the_draft_that_it_came_from(db, ada, title, by_reviewer, on_site):
     ada.approve(1, Edit(title))
     assert next(logged(db)).from_draft is by_reviewer
-    ada.undo()
+    ada.undo(1)
     assert on_the_site(db, title=title).references == (title,)
     assert next(logged(db)).from_draft is on_site

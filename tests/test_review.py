@@ -17,7 +17,7 @@ from storage.drafts import Draft
 from storage.queue import View
 from storage.states import Role, State
 from storage.verdicts import Reason
-from tests.fakes import DRAFT, WITH_DRAFTS, question, seed
+from tests.fakes import DRAFT, WITH_DRAFTS, make_stale, question, seed
 
 
 def session(home, db, name, **view):
@@ -30,10 +30,11 @@ def test_two_reviewers_never_hold_the_same_card(home, db):
 
     def work(name):
         with home.connect() as own:
-            mine = session(home, own, name)
+            mine, done = session(home, own, name), []
             while card := mine.next_card():
                 mine.reject(card.entry.id, Reason.FINE)
-            return [id_ for id_, _ in mine.steps()]
+                done.append(card.entry.id)
+            return done
 
     with ThreadPoolExecutor(4) as pool:
         assert sorted(sum(pool.map(work, "abcd"), [])) == list(range(1, 41))
@@ -60,20 +61,17 @@ def test_skips_and_tags_are_each_reviewers_own(home, db):
     assert session(home, db, "bo", tags=["c"]).next_card().entry.question_id == 2
 
 
-def test_a_session_made_anew_for_each_request_keeps_its_card_and_its_undo(home, db):
+def test_a_session_made_anew_for_each_request_keeps_its_card(home, db):
     def request():
-        return ReviewSession(home, db, View(reviewer="ada"), holder="a cookie")
+        return ReviewSession(home, db, View(reviewer="ada"), holder="a tab")
 
     seed(home, db, question(1))
     seed(home, db, question(2))
     assert request().next_card().entry.id == request().next_card().entry.id == 1
     request().approve(1, Edit(DRAFT))
     request().skip(2)
-    undone = [request().undo() for _ in range(2)]
-    assert [(card.entry.id, action) for card, action in undone] == [(2, "skip"), (1, "accept")]
+    assert [request().undo(id_) for id_ in (2, 1, 1)] == ["skip", "accept", ""]
     assert session(home, db, "bo").next_card().entry.id == 2
-    with pytest.raises(BotError, match="nothing to undo"):
-        request().undo()
 
 
 def test_a_verdict_keeps_the_draft_that_it_judged(home, db, clock):
@@ -104,7 +102,7 @@ def test_generated_text_is_handed_over_only_where_the_site_allows(
     assert ada.next_card().entry.titles == [DRAFT]
     for title in (DRAFT, DRAFT.lower().rstrip("?")):
         handover = ada.approve(1, Edit(title, DRAFT))
-        assert handover == ada.handover(1) and ada.undo()
+        assert handover == ada.handover(1) and ada.undo(1)
         assert ("duplicates" in handover.title + handover.prefilled_link) == handed_over
         assert ("machine-drafted" in handover.summary) == handed_over
     own = ada.approve(1, Edit("Keeping one of each item in a list"))
@@ -154,6 +152,7 @@ def test_a_script_is_handed_no_stale_edit(home, db, api, bot, change, cause):
     seed(home, db, question(1))
     seed(home, db, question(2))
     api.add([replace(question(1), **change), question(2)])
+    make_stale(db)
     assert cause in bot("verdict", 1, "accept", status=1).stderr
     assert verdicts.standing(db, 1) is None
 
@@ -186,6 +185,7 @@ def test_fixed_cards_are_dropped_and_polling_goes_on(home, db, api, bot):
     for number in (1, 2, 3, 4):
         seed(home, db, question(number))
     api.add([question(1), question(2, closed=True), question(3, title="Now a fine title")])
+    make_stale(db)
     assert refresh(home, View()) == (3, "")
     assert refresh(home, View()) == (0, "") and len(api.calls) == 1
     assert [entry.note for entry in log.everything(db)] == ["", "closed", "retitled", ""]

@@ -15,18 +15,18 @@ from prompt_toolkit.output.plain_text import PlainTextOutput
 from prompt_toolkit.utils import get_cwidth
 
 from bot.errors import BotError
-from bot.review.session import ReviewSession, Unavailable
+from bot.review.session import ReviewSession
 from bot.review.terminal import desktop
 from bot.review.terminal.desk import Desk, Mode
 from bot.review.terminal.frame import frame
 from bot.review.terminal.lines import wrap
 from model.text.visible import one_line
-from storage import bodies, drafts, outcomes, polls, verdicts
+from storage import bodies, drafts, outcomes, polls, verdicts, work
 from storage.drafts import Draft
 from storage.queue import View
 from storage.states import Role, State
 from storage.verdicts import Reason
-from tests.fakes import DRAFT, ROOT, WITH_DRAFTS, question, seed
+from tests.fakes import DRAFT, ROOT, WITH_DRAFTS, make_stale, question, seed, wait_until
 from tests.strategies import hostile_text
 from tests.terminal import Terminal
 
@@ -62,6 +62,7 @@ def test_a_whole_review_at_80_by_24_without_colour(make_home, db, api, clock):
     api.add(asked[:4])
     for one in asked:
         seed(home, db, one, titles=(DRAFT, OTHER))
+    make_stale(db)
     terminal = Terminal("review", NO_COLOR="1")
     terminal.press("", READY)
     assert "4 waiting" in terminal.text and "1 dropped as already fixed" in terminal.text
@@ -118,12 +119,68 @@ def test_own_words_fixes_and_tag_on_a_site_that_bans_drafts_at_40_by_18(home, db
 def test_review_works_with_the_api_down_and_remembers_tags(home, db):
     seed(home, db, question(1))
     seed(home, db, question(2, tags=("go",)))
+    make_stale(db)
     for arguments in (["--tags", "go"], []):
         terminal = Terminal("review", *arguments, BOT_API_URL="http://127.0.0.1:9")
         terminal.press("", READY)
         for part in ("1 waiting in your tags", "POLLER DOWN", "could not connect", "problem 2"):
             assert part in terminal.text
         terminal.quit()
+
+
+def test_what_was_typed_outlasts_escape_undo_a_killed_terminal_and_a_lost_card(make_home, db, api):
+    home = make_home(WITH_DRAFTS)
+    for number in (1, 2):
+        api.add([question(number, body=MESSY)])
+        seed(home, db, question(number, body=MESSY))
+    first = Terminal("review")
+    first.press("", READY)
+    first.press("f fe Fast\x1b", "(e goes on)")
+    first.press("e\r", "Accepted.")
+    first.press("u", "Undid your edit")
+    assert f"Yours   {DRAFT} Fast" in first.text and "2 of 3 body fixes" in first.text
+    first.press("eer", "Faster")
+    wait_until(lambda: work.get(db, 1, "ada").texts == [f"{DRAFT} Faster"])
+    first.process.terminate(force=True)
+    second = Terminal("review")
+    second.press("", READY)
+    second.press("s", "open in another tab or terminal")
+    second.press("m", f"Yours   {DRAFT} Faster")
+    outcomes.drop(db, 1, "closed")
+    second.press("!\r", "the question is closed")
+    second.press("c", "copy the title")
+    assert copied(second) == [f"{DRAFT} Faster!"]
+    second.quit()
+
+
+def test_a_hand_over_without_a_title_takes_the_last_title_off_the_clipboard(home, db, monkeypatch):
+    clipboard = []
+    monkeypatch.setattr(desktop, "copy", lambda name, text, terminal: clipboard.append(text) or "")
+    seed(home, db, question(1))
+    desk = open_desk(home, db)
+    desk.write()
+    desk.editor.buffer.text = DRAFT
+    desk.save()
+    assert clipboard == ["List problem 1"] and "write the title on the site" in desk.notice
+
+
+def test_the_second_tiers_drafts_are_marked_as_untrusted(home, db):
+    seed(home, db, question(1), state="unsure")
+    desk = Desk(ReviewSession(home, db, View(State.UNSURE)), PlainTextOutput(io.StringIO()))
+    desk.advance()
+    assert re.search("Guess .* no draft here is trusted", " ".join(drawn(desk)))
+
+
+def test_the_demo_says_so_and_links_to_no_site(home, db):
+    seed(home, db, question(1))
+    desk = Desk(ReviewSession(home, db, View(), demo=True), PlainTextOutput(io.StringIO()))
+    shown = []
+    for step in (desk.advance, desk.visit, desk.write, desk.editor.next_start, desk.save):
+        step()
+        shown += drawn(desk)
+    desk.show_pending()
+    shown += [*drawn(desk), desk.handing.go()]
+    assert "DEMO" in shown[0] and "stackoverflow.com" not in "".join(shown)
 
 
 def test_the_demo_opens_review_on_a_terminal():
@@ -209,9 +266,9 @@ def test_a_key_is_never_applied_to_what_was_not_seen(make_home, db, change, toda
     for typed_ahead in (desk.accept, desk.skip):
         with pytest.raises(BotError):
             typed_ahead()
-    assert desk.session.steps() == [] and today in " ".join(drawn(desk))
+    assert desk.steps == [] and today in " ".join(drawn(desk))
     desk.reject(Reason.FINE)
-    assert len(desk.session.steps()) == 1
+    assert len(desk.steps) == 1
 
 
 def test_a_card_that_changes_by_itself_must_stay_on_screen_a_while(home, db):
@@ -234,8 +291,12 @@ def test_the_editor_stays_open_whatever_becomes_of_its_card(home, db):
     outcomes.drop(db, 1, "deleted")
     assert not desk.catch_up()
     assert (desk.mode, desk.editor.title) == (Mode.EDIT, "List problem 1 with repeats")
-    with pytest.raises(Unavailable, match="deleted"):
-        desk.save()
+    desk.save()
+    screen = " ".join(drawn(desk))
+    assert "is deleted" in screen and "Yours   List problem 1 with repeats" in screen
+    assert not desk.catch_up()
+    desk.move_on()
+    assert desk.card.entry.id == 2 and not desk.editor.typed
 
 
 @pytest.mark.parametrize(("clipboard", "said"), [("A title", "Title copied."), ("old", "Asked")])

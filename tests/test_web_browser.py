@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from storage import verdicts
 from tests.browser import CHROMIUM, DESKTOP, PHONE, TEAM_HOST, chromium
 from tests.fakes import DRAFT, WITH_DRAFTS
-from tests.tiny_writer import install_tiny_writer
+from tests.signing_in import sign_in
 from tests.web import TEAM, fill_queue
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
@@ -45,6 +45,8 @@ def visit(browser, serve):
         context.route(re.compile("^https://"), lambda route: route.fulfill(**reply))
         context.on("weberror", lambda error: complaints.append(error.error))
         context.on("console", lambda m: "Security Policy" in m.text and complaints.append(m.text))
+        if url.startswith("http"):
+            sign_in(context, url)
         page = context.new_page()
         page.goto(url)
         return page
@@ -141,23 +143,23 @@ def test_a_card_that_goes_does_not_close_the_editor_or_take_its_verdict(queue, v
     page = visit(f"{url}/review")
     shows(page, 1)
     page.keyboard.press("e")
-    db.execute("UPDATE questions SET holder = 'other', held_until = ?", [clock.now() + 600])
+    sql = "UPDATE questions SET holder = 'other', held_by = 'bo', held_until = ?"
+    db.execute(sql, [clock.now() + 600])
     with page.expect_response("**/open"):
         page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
     page.keyboard.type(" surely")
     expect(page.locator("#title")).to_have_value(f"{DRAFT} surely")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_have_text("Another reviewer has this card.")
+    expect(page.get_by_role("alert")).to_contain_text("another reviewer has it")
+    expect(page.locator("#typed")).to_contain_text(f"{DRAFT} surely")
     page.keyboard.press("n")
     expect(page.locator("#card")).to_contain_text("Other reviewers hold")
     assert verdicts.standing(db, 1) is None
 
 
-def test_a_team_signs_in_and_copies_over_plain_http(queue, visit, bot):
+def test_copying_works_over_plain_http(queue, visit):
     url = queue(WITH_DRAFTS + TEAM).replace("127.0.0.1", TEAM_HOST)
     page = visit(f"{url}/review/stackoverflow/3")
-    page.get_by_label("Your token").fill(bot("reviewers", "add", "grace").stdout)
-    page.keyboard.press("Enter")
     shows(page, 3)
     assert not page.evaluate("navigator.clipboard")
     page.evaluate("window.open = () => null")  # as a strict popup blocker would
@@ -181,21 +183,6 @@ def test_question_text_stays_text_on_every_page(queue, visit):
         assert page.locator("img").count() == 0 and page.title() != "run" and fits(page)
         page.get_by_role("link", name="Digest").click()
         expect(page.locator("nav [aria-current]")).to_have_text("Digest")
-
-
-def test_the_tool_shows_the_small_models_answer_before_the_writers(queue, visit, tmp_path):
-    install_tiny_writer(tmp_path / "models")
-    page, held = visit(queue(), PHONE), []
-    page.route("**/answer", lambda route: held.append(route))
-    page.get_by_label("Title").fill("list problem")
-    page.get_by_label("Body").fill(MARKDOWN)
-    page.get_by_role("button", name="Check").tap()
-    expect(page.locator("#titles")).to_be_in_viewport()
-    expect(page.locator("#progress")).to_contain_text("small model's answer")
-    while not held:
-        page.wait_for_timeout(20)
-    held[0].continue_()
-    expect(page.locator("#progress")).to_have_text("This is the writer's answer.")
 
 
 def test_the_userscript_distrusts_its_link(queue, visit):

@@ -6,18 +6,19 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 import lxml.html
 import pytest
-import requests
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.stackexchange.standin import Reply
 from bot.web.body import safe_body
+from bot.web.server import serving
 from storage import facts, log, verdicts
 from tests.fakes import DRAFT, WITH_DRAFTS, question, samples, seed, wait_until
+from tests.signing_in import HOMES, client
 from tests.web import MESSY, Tab, fill_queue
 
 
@@ -28,31 +29,32 @@ def url(make_home, api, serve):
     return serve(home)
 
 
-def test_two_reviewers_never_hold_one_card(url):
+def test_two_tabs_never_hold_one_card(url):
     tabs = [Tab(url) for _ in range(8)]
     with ThreadPoolExecutor(8) as threads:
         updates = list(threads.map(lambda tab: tab.do("next"), tabs))
     assert sorted(tab.card for tab in tabs) == [0, 0, 0, 0, 0, 1, 2, 3]
-    assert sum("Other reviewers hold" in update["card"] for update in updates) == 5
+    assert sum("3 cards open in another tab" in update["card"] for update in updates) == 5
 
 
 def test_a_card_says_why_it_takes_no_verdict(url, clock):
     first, second = Tab(url), Tab(url)
     first.do("next")
-    assert "Another reviewer has this card" in second.do("open", card=1)["card"]
-    assert "another reviewer" in second.do("accept", edit={"title": DRAFT})["error"]
+    assert "open in another tab" in second.do("open", card=1)["card"]
+    assert "another tab" in second.do("accept", edit={"title": DRAFT})["error"]
     clock.sleep(601)
     assert "data-stamp" in second.do("open")["card"]
     second.do("accept", edit={"title": DRAFT, "draft": DRAFT})
-    assert "You accepted this card already" in first.do("open")["card"]
-    assert second.do("undo")["notice"] == "Undid your accept." and second.card == 1
+    assert "accepted already, by you" in first.do("open")["card"]
+    assert second.do("undo", target=1)["notice"] == "Undid your accept." and second.card == 1
 
 
 def test_opening_a_link_changes_nothing(url, db, api):
+    browser = client(url)
     before = list(db.conn.iterdump())
-    assert requests.get(f"{url}/review/stackoverflow/2").ok and requests.get(f"{url}/review").ok
-    assert requests.get(f"{url}/review/skip").status_code in (404, 405)
-    assert "not in the log" in requests.get(f"{url}/review/stackoverflow/99").text
+    assert browser.get(f"{url}/review/stackoverflow/2").ok and browser.get(f"{url}/review").ok
+    assert browser.get(f"{url}/review/skip").status_code in (404, 405)
+    assert "not in the log" in browser.get(f"{url}/review/stackoverflow/99").text
     assert list(db.conn.iterdump()) == before and not api.calls
 
 
@@ -61,7 +63,7 @@ def test_opening_a_link_changes_nothing(url, db, api):
     [("skip", "{"), ("skip", '{"card": 99}'), ("open", f'{{"card": {2**63}}}'), ("reject", "{}")],
 )
 def test_a_malformed_action_is_refused(url, action, body):
-    assert requests.post(f"{url}/review/{action}", body).status_code in (400, 404)
+    assert client(url).post(f"{url}/review/{action}", body).status_code in (400, 404)
 
 
 def test_a_banned_draft_is_judged_but_never_handed_over(home, api, serve, db):
@@ -139,6 +141,37 @@ def test_added_links_come_first_and_are_drafted_without_a_daemon(url, api, db):
     assert "Added 1" in update["notice"] and "q/78" in update["notice"]
     assert log.get(db, tab.card).question_id == 77
     wait_until(lambda: "Generated draft" in tab.do("open")["card"])
+
+
+def test_add_shows_a_question_that_was_skipped_or_is_outside_the_tags(url):
+    tab = Tab(url)
+    tab.do("skip", card=3)
+    tab.do("filter", text="go")
+    update = tab.do("add", text="https://stackoverflow.com/q/3 https://stackoverflow.com/q/3/x")
+    assert update["notice"].startswith("Added 1 to the queue. Outside your tags: 1")
+    assert tab.card == 3
+    tab.do("filter", text="all")
+    assert tab.card == 3
+
+
+def test_a_misspelt_tag_is_not_an_empty_queue(url):
+    card = Tab(url).do("filter", text="pyhton")["card"]
+    assert "has the tag pyhton. Did you mean python?" in card and "All done" not in card
+
+
+def test_the_second_tiers_drafts_are_marked_as_untrusted(url, home, db):
+    seed(home, db, question(4), state="unsure")
+    assert "trusted" not in Tab(url).do("next")["card"]
+    assert "no draft here is trusted" in Tab(url).do("next", second_tier=True)["card"]
+
+
+def test_the_demo_links_to_no_site(home, api):
+    fill_queue(home, api)
+    with serving(home, "127.0.0.1", 0, demo=True) as server:
+        HOMES[urlsplit(server.url).port] = home
+        tab = Tab(server.url)
+        updates = [tab.do("next"), tab.do("accept", edit={"title": "A title of my own making"})]
+    assert "DEMO" in updates[0]["status"] and "stackoverflow.com" not in str(updates)
 
 
 def test_the_server_starts_without_a_model():

@@ -1,11 +1,13 @@
 """For tests of the served pages: a queue of cards, and a client like the page's script."""
 
 import re
+import secrets
 
 import requests
 
 from storage import polls
 from tests.fakes import DRAFT, question, seed
+from tests.signing_in import client
 
 TEAM = '[web]\nurl = "http://retitle.test"\n'
 MESSY = "<p>Hi guys, i want to remove the duplicates from a list. How can i keep their order?</p>"
@@ -26,13 +28,15 @@ class Tab:
     """Sends what the queue's script would, and remembers the card that it was shown."""
 
     def __init__(self, url, token=""):
-        self.url, self.http, self.card = url, requests.Session(), 0
+        self.url, self.http, self.card = url, requests.Session() if token else client(url), 0
+        self.name = secrets.token_hex(16)
         self.http.headers["Accept"] = "application/json"
         if token:
             self.http.headers["Authorization"] = f"Bearer {token}"
 
     def do(self, action, **fields):
-        reply = self.http.post(f"{self.url}/review/{action}", json={"card": self.card} | fields)
+        ask = {"tab": self.name, "card": self.card} | fields
+        reply = self.http.post(f"{self.url}/review/{action}", json=ask)
         assert reply.ok, reply.text
         update = reply.json()
         if update["card"] is not None:

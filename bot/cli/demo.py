@@ -42,9 +42,9 @@ def demo(browser: bool) -> None:
         if browser:
             _open_browser(home)
         elif on_a_terminal():
-            open_screen(home, View(reviewer="you"))
+            open_screen(home, View(reviewer="you"), demo=True)
         else:
-            print_queue(home, View())
+            print_queue(home, View(), demo=True)
     say("The demo's questions are made up, and nothing was kept. `bot run` watches the real site.")
 
 

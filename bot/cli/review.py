@@ -6,23 +6,23 @@ from bot.cli.common import on_a_terminal, queue_tags, reviewer_option, say, unsu
 from bot.cli.verdict import print_handover
 from bot.home import Home
 from bot.review.session import ReviewSession
+from bot.review.terminal.desk import ACCEPTED
 from bot.review.terminal.screen import Screen
 from storage import facts
 from storage.queue import View
 from storage.states import State
 
-_PAST = {"accept": "accepted", "edit": "accepted", "reject": "rejected", "skip": "skipped"}
 
-
-def open_screen(home: Home, view: View) -> None:
+def open_screen(home: Home, view: View, demo: bool = False) -> None:
     with home.connect() as db:
-        session = ReviewSession(home, db, view)
-        Screen(session).run()
-        steps = session.steps()
-        for handover in filter(None, (session.handover(id_) for id_, a in steps if a != "skip")):
+        session = ReviewSession(home, db, view, demo=demo)
+        screen = Screen(session)
+        screen.run()
+        steps = screen.desk.steps
+        for handover in filter(None, (session.handover(id_) for id_, a in steps if a == ACCEPTED)):
             print_handover(handover)
-    if done := Counter(_PAST[action] for _, action in steps):
-        say(", ".join(f"{count} {action}" for action, count in done.items()))
+    if done := Counter(what for _, what in steps):
+        say(", ".join(f"{count} {what}" for what, count in done.items()))
 
 
 @click.command()

@@ -10,7 +10,7 @@ from storage.verdicts import Reason
 
 
 def print_handover(handover: Handover) -> None:
-    click.echo(handover.link)
+    click.echo(handover.link or handover.old_title)
     for label, text in wording.handover_parts(handover):
         click.echo(f"  {label + ':':9}{text}")
 

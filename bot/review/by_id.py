@@ -2,21 +2,24 @@
 
 import logging
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sqlite_utils import Database
 
 from bot.errors import BotError
 from bot.home import Home
 from bot.review.card import Card
-from bot.review.freshness import refresh_one, why_gone
 from bot.review.handover import Edit, Handover, judged_draft
 from bot.review.session import ReviewSession
+from bot.stackexchange.policy import DraftPolicy
 from model.questions.sites import is_public, parse_link
-from storage import log, verdicts
+from storage import log, shown_drafts
 from storage.log import Entry
 from storage.queue import View
-from storage.states import REVIEWABLE
 from storage.verdicts import Reason
+
+logger = logging.getLogger("bot")
 
 
 def find(home: Home, db: Database, question: str) -> Entry:
@@ -33,36 +36,56 @@ def find(home: Home, db: Database, question: str) -> Entry:
     return found[0]
 
 
-def _live_card(session: ReviewSession, entry: Entry) -> Card:
-    """The card as the site has it now, if the site can be asked."""
-    if entry.state in REVIEWABLE and (trouble := refresh_one(session.home, session.db, entry)):
-        logging.getLogger("bot").warning("The question may have changed: %s", trouble)
-    card = session.card(entry.id)
-    if card.entry.state in REVIEWABLE and (why := why_gone(card.entry)):
-        raise BotError(f"question {entry.question_id} {why}")
-    return card
+@contextmanager
+def _session(home: Home, question: str, reviewer: str) -> Iterator[tuple[ReviewSession, Entry]]:
+    """A command may decide a card that its own reviewer has on a screen."""
+    with home.connect() as db:
+        session, entry = ReviewSession(home, db, View(reviewer=reviewer)), find(home, db, question)
+        session.free_own(entry.id)
+        yield session, entry
+
+
+def _shown_draft(session: ReviewSession, card: Card) -> str:
+    """The draft that a report or a list last showed the reviewer, or else the best."""
+    entry, best = card.entry, judged_draft(card, "")
+    shown = shown_drafts.latest(session.db, entry.id, session.reviewer)
+    if card.drafts is DraftPolicy.HIDDEN or shown in ("", best):
+        return best
+    if shown in card.generated:
+        logger.warning('Taking the draft that you were shown, "%s"; there is a newer one', shown)
+        return shown
+    if best:
+        shown_drafts.record(session.db, {entry.id: best}, session.reviewer)
+        raise BotError(
+            f'the draft of question {entry.question_id} has changed to "{best}"; '
+            "run this again to accept that"
+        )
+    return ""
 
 
 def approve(home: Home, question: str, reviewer: str, title: str | None, fixes: bool) -> Handover:
-    """With no title, accept the best draft. `fixes` switches on the body's fixes and the tag."""
-    with home.connect() as db:
-        session, entry = ReviewSession(home, db, View(reviewer=reviewer)), find(home, db, question)
-        card = _live_card(session, entry)
-        draft = judged_draft(card, "")
+    """With no title, accept the draft. `fixes` switches on the body's fixes and the tag."""
+    with _session(home, question, reviewer) as (session, entry):
+        card = session.check(entry.id)
+        if session.trouble:
+            logger.warning("The question may have changed: %s", session.trouble)
+        draft = _shown_draft(session, card) if title is None else judged_draft(card, "")
         if title is None and not draft:
+            session.require(entry.id)
             why = " since its asker changed it" if entry.model and not card.entry.model else ""
             raise BotError(f"question {entry.question_id} has no draft{why}; use edit with --title")
         ids = [fix.id for fix in card.fixes] if fixes else []
-        return session.approve(entry.id, Edit(draft if title is None else title, draft, ids, fixes))
+        edit = Edit(draft if title is None else title, draft, ids, fixes, card.version)
+        return session.approve(entry.id, edit)
 
 
 def reject(home: Home, question: str, reviewer: str, reason: Reason) -> None:
-    with home.connect() as db:
-        ReviewSession(home, db, View(reviewer=reviewer)).reject(find(home, db, question).id, reason)
+    with _session(home, question, reviewer) as (session, entry):
+        shown = shown_drafts.latest(session.db, entry.id, reviewer)
+        session.reject(entry.id, reason, shown if shown in session.card(entry.id).generated else "")
 
 
 def undo(home: Home, question: str, reviewer: str) -> None:
-    with home.connect() as db:
-        entry = find(home, db, question)
-        if not verdicts.undo(db, entry.id, reviewer, home.clock.now()):
+    with _session(home, question, reviewer) as (session, entry):
+        if not session.withdraw(entry.id):
             raise BotError(f"{reviewer} has no verdict on question {entry.question_id}")

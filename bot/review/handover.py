@@ -43,7 +43,7 @@ class Handover:
 
     title: str  # empty if the accepted title is generated text that the site bans
     summary: str
-    link: str
+    link: str  # empty in the demo
     old_title: str
     fixes: list[Fix]
     tag: str
@@ -53,7 +53,7 @@ class Handover:
         """The edit link with the edit in its fragment, which the userscript reads."""
         names = ("title", "old_title", "summary", "fixes", "tag")
         edit = msgspec.json.encode({name: getattr(self, name) for name in names})
-        return f"{self.link}#retitle={quote(edit, safe='')}"
+        return f"{self.link}#retitle={quote(edit, safe='')}" if self.link else ""
 
 
 def is_banned(card: Card, title: str, judged: str = "") -> bool:
@@ -118,5 +118,5 @@ def hand_over(card: Card, verdict: Verdict) -> Handover:
     changes = msgspec.json.decode(verdict.changes, type=Changes)
     title = "" if is_banned(card, verdict.title, verdict.draft) else verdict.title
     summary = changes.summary or edit_summary(_origin(card, title, verdict.draft))
-    entry = card.entry
-    return Handover(title, summary, edit_link(entry), entry.title, changes.fixes, changes.tag)
+    link = "" if card.demo else edit_link(card.entry)
+    return Handover(title, summary, link, card.entry.title, changes.fixes, changes.tag)

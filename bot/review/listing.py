@@ -27,10 +27,10 @@ class Listed:
     def as_json(self) -> dict[str, Any]:
         return as_json(self.entry) | {"accepted": self.accepted}
 
-    def as_text(self) -> str:
+    def as_text(self, demo: bool = False) -> str:
         entry = self.entry
         facts = [
-            question_link(entry),
+            f"made-up question {entry.question_id}" if demo else question_link(entry),
             entry.state,
             f"confidence {entry.confidence:.0%}",
             *entry.faults[:1],

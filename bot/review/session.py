@@ -1,7 +1,11 @@
-"""One reviewer at one screen. Leases and the steps to undo are in the database, so a session can
-last an hour in a terminal, or be made anew for each web request."""
+"""One reviewer at one screen: a terminal, a browser's tab or a script's command.
+
+Leases and the reviewer's work are in the database, so a session can last an hour in a terminal, or
+be made anew for each web request. Every action names its card, and is safe to repeat.
+"""
 
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from sqlite_utils import Database
@@ -10,26 +14,25 @@ from bot.errors import BotError
 from bot.home import Home
 from bot.reports import health
 from bot.review.card import Card, card_of
+from bot.review.freshness import REPEAT_AFTER, refresh_one, why_gone
 from bot.review.handover import Edit, Handover, approval, hand_over, judged_draft
-from storage import log, queue, verdicts
+from storage import log, outcomes, queue, verdicts, work
 from storage.database import writing
 from storage.log import Entry
 from storage.queue import View
 from storage.states import REVIEWABLE, State
 from storage.verdicts import Action, Reason, Verdict
+from storage.work import Typed, Work
 
-SKIP = "skip"  # a step that is not a verdict
+SKIP = "skip"  # what can be undone besides a verdict's action
 
 
 class Unavailable(BotError):
-    """The card is another reviewer's, or can take no verdict."""
+    """The card is on another screen, or can take no verdict."""
 
-    def __init__(self, entry: Entry) -> None:
-        if entry.state in REVIEWABLE:
-            why = "another reviewer has it"
-        else:
-            why = f"it is {entry.note if entry.state is State.DROPPED else entry.state}"
+    def __init__(self, entry: Entry, why: str) -> None:
         super().__init__(f"question {entry.question_id} takes no verdict: {why}")
+        self.why = why
 
 
 @dataclass(frozen=True)
@@ -45,72 +48,168 @@ class Elsewhere:
 class ReviewSession:
     """Cards are named by `Entry.id`. A session holds at most one at a time."""
 
-    def __init__(self, home: Home, db: Database, view: View, holder: str = "") -> None:
+    def __init__(
+        self, home: Home, db: Database, view: View, holder: str = "", demo: bool = False
+    ) -> None:
         """`holder` names the screen, not the person, who may have two open."""
-        self.home, self.db, self.view = home, db, view
+        self.home, self.db, self.view, self.demo = home, db, view, demo
         self.holder = holder or secrets.token_hex(16)
+        self.trouble = ""  # why the site could not be asked about the last card checked
+        self._last_asked = (0, 0.0)  # about which card, and when
+
+    @property
+    def reviewer(self) -> str:
+        return self.view.reviewer
+
+    def _now(self) -> float:
+        return self.home.clock.now()
 
     def card(self, id_: int) -> Card:
         """To look at, with no lease."""
-        return card_of(self.db, self.home.config, log.get(self.db, id_))
+        return card_of(self.db, self.home.config, log.get(self.db, id_), self.demo)
 
     def next_card(self) -> Card | None:
-        entry = queue.claim(self.db, self.view, self.holder, self.home.clock.now())
-        return card_of(self.db, self.home.config, entry) if entry else None
+        entry = queue.claim(self.db, self.view, self.holder, self._now())
+        return self.card(entry.id) if entry else None
+
+    def _obstacle(self, entry: Entry) -> str:
+        """Why this screen cannot have the card; empty if it can."""
+        if verdict := verdicts.standing(self.db, entry.id):
+            who = "you" if verdict.reviewer == self.reviewer else verdict.reviewer
+            return f"it is {entry.state} already, by {who}"
+        if entry.state not in REVIEWABLE:
+            return f"the question {why_gone(entry) or f'is {entry.note}'}"
+        other = queue.other_holder(self.db, entry.id, self.holder, self._now())
+        if other == self.reviewer:
+            return "you have it open in another tab or terminal"
+        return "" if other is None else "another reviewer has it"
+
+    def why_lost(self, id_: int) -> str:
+        """Why this screen could not accept the card, as of the last check. Empty if it could."""
+        entry = log.get(self.db, id_)
+        gone = why_gone(entry) if entry.state in REVIEWABLE else ""
+        return f"the question {gone}" if gone else self._obstacle(entry)
+
+    def require(self, id_: int) -> None:
+        """Raise `Unavailable` if the card is lost to this screen."""
+        if why := self.why_lost(id_):
+            raise Unavailable(log.get(self.db, id_), why)
 
     def take(self, id_: int) -> Card:
-        """Lease this card, in or out of the view."""
+        """Lease this card or renew its lease, in or out of the view. A failure changes nothing."""
         with writing(self.db):
+            self.require(id_)
             self.release()
-            if not self.renew(id_):
-                raise Unavailable(log.get(self.db, id_))
+            queue.hold(self.db, id_, self.holder, self.reviewer, self._now())
         return self.card(id_)
 
-    def renew(self, id_: int) -> bool:
-        """Keep the lease. False if the card has gone meanwhile."""
-        return queue.hold(self.db, id_, self.holder, self.view.reviewer, self.home.clock.now())
+    def is_on_own_screen(self, id_: int) -> bool:
+        """Whether another screen of the same reviewer holds the card."""
+        return queue.other_holder(self.db, id_, self.holder, self._now()) == self.reviewer
+
+    def on_own_screens(self) -> list[int]:
+        """The view's cards that the reviewer's other screens hold."""
+        return queue.held_elsewhere(self.db, self.view, self.holder, self._now())
+
+    def free_own(self, id_: int) -> None:
+        """End the lease that another of the reviewer's screens has on the card."""
+        queue.release_card(self.db, id_, self.reviewer)
+
+    def take_over(self, id_: int) -> Card:
+        with writing(self.db):
+            self.free_own(id_)
+            return self.take(id_)
 
     def release(self) -> None:
         queue.release(self.db, self.holder)
 
+    def work(self, id_: int) -> Work:
+        return work.get(self.db, id_, self.reviewer)
+
+    def keep(self, id_: int, done: Work, known: Collection[str] = ()) -> None:
+        """Save the reviewer's work, even on a lost card, in place of the `known` titles."""
+        work.put(self.db, id_, self.reviewer, done, known)
+
+    def check(self, id_: int) -> Card:
+        """The card as its site has it now. The site is not asked twice within a minute, and if it
+        cannot be asked, `trouble` says why and the last check stands."""
+        entry, (asked, at) = log.get(self.db, id_), self._last_asked
+        if entry.state in REVIEWABLE and (asked != id_ or abs(self._now() - at) >= REPEAT_AFTER):
+            self._last_asked = (id_, self._now())
+            self.trouble = refresh_one(self.home, self.db, entry)
+        return self.card(id_)
+
+    def _close_editor(self, id_: int) -> None:
+        if (done := self.work(id_)).editing:
+            self.keep(id_, replace(done, editing=False))
+
     def _give(self, id_: int, verdict: Verdict) -> None:
-        with writing(self.db):
-            if not verdicts.give(self.db, id_, verdict, self.holder, self.home.clock.now()):
-                raise Unavailable(log.get(self.db, id_))
-            queue.push_step(self.db, self.holder, id_, verdict.action)
+        """Call it in a transaction. The verdict that stands already is not given twice."""
+        repeated = verdicts.standing(self.db, id_) == verdict
+        if not repeated and not verdicts.give(self.db, id_, verdict, self.holder, self._now()):
+            entry = log.get(self.db, id_)
+            raise Unavailable(entry, self._obstacle(entry))
+        self._close_editor(id_)
+        work.forget_oldest(self.db)
 
     def approve(self, id_: int, edit: Edit) -> Handover:
+        """The one rule for what may be accepted: a valid title, on the body that was shown, of a
+        question that its site still has, open and under its old title."""
         card = self.card(id_)
-        verdict = approval(card, edit, self.view.reviewer)
-        self._give(id_, verdict)
+        approval(card, edit, self.reviewer)  # a refusal here costs no request
+        if edit.version is None:
+            edit = replace(edit, version=card.version)
+        if not self._obstacle(card.entry):
+            self.check(id_)
+        with writing(self.db):
+            card = self.card(id_)
+            if card.entry.state is not State.ACCEPTED:
+                self.require(id_)
+            verdict = approval(card, edit, self.reviewer)
+            self._give(id_, verdict)
         return hand_over(card, verdict)
 
     def reject(self, id_: int, reason: Reason, draft: str = "") -> None:
         """`draft` is the one that was on screen."""
-        judged = judged_draft(self.card(id_), draft)
-        self._give(id_, Verdict(self.view.reviewer, Action.REJECT, "", reason, judged))
+        with writing(self.db):
+            judged = judged_draft(self.card(id_), draft)
+            self._give(id_, Verdict(self.reviewer, Action.REJECT, "", reason, judged))
 
     def skip(self, id_: int) -> None:
         with writing(self.db):
-            queue.skip(self.db, id_, self.view.reviewer, self.home.clock.now())
-            queue.push_step(self.db, self.holder, id_, SKIP)
+            queue.skip(self.db, id_, self.reviewer, self._now())
+            self._close_editor(id_)
             self.release()
 
-    def undo(self) -> tuple[Card, str]:
-        """Take back the last step, and lease its card again. Returns the card and the action."""
+    def withdraw(self, id_: int) -> Action | None:
+        """Take back the reviewer's own verdict on the card, if there is one."""
         with writing(self.db):
-            if not (step := queue.pop_step(self.db, self.holder)):
-                raise BotError("nothing to undo; for earlier verdicts use `bot verdict ID undo`")
-            id_, action = step
-            if action == SKIP:
-                queue.unskip(self.db, id_, self.view.reviewer)
-            else:
-                verdicts.undo(self.db, id_, self.view.reviewer, self.home.clock.now())
-        return self.take(id_), action
+            verdict = verdicts.standing(self.db, id_)
+            if not (verdict and verdicts.undo(self.db, id_, self.reviewer, self._now())):
+                return None
+            done = self.work(id_)
+            typed = (" ".join(text.split()) for text in done.texts)
+            if verdict.action is Action.EDIT and verdict.title not in typed:  # as a script's is
+                self.keep(id_, replace(done, titles=[Typed("", verdict.title), *done.titles]))
+            entry = log.get(self.db, id_)
+            if entry.deleted or entry.closed or entry.retitled:  # since the verdict
+                why = "deleted" if entry.deleted else "closed" if entry.closed else "retitled"
+                outcomes.drop(self.db, id_, why)
+            return verdict.action
 
-    def steps(self) -> list[tuple[int, str]]:
-        """The cards and actions that stand, oldest first."""
-        return queue.steps(self.db, self.holder)
+    def undo(self, id_: int) -> str:
+        """Take back the reviewer's verdict or skip of this card, and lease it if it can take a
+        verdict. Returns what was undone, if anything was. A failure changes nothing."""
+        with writing(self.db):
+            action = self.withdraw(id_) or (
+                SKIP if queue.unskip(self.db, id_, self.reviewer) else ""
+            )
+            entry = log.get(self.db, id_)
+            if entry.state in REVIEWABLE and not why_gone(entry):
+                self.take_over(id_)
+            else:
+                self.release()
+        return action
 
     def handover(self, id_: int) -> Handover | None:
         """None unless the card stands accepted."""
@@ -119,10 +218,10 @@ class ReviewSession:
         return hand_over(self.card(id_), verdict) if verdict and accepted else None
 
     def not_yet_live(self) -> list[Entry]:
-        return verdicts.not_yet_live(self.db, self.view.reviewer)
+        return verdicts.not_yet_live(self.db, self.reviewer)
 
     def waiting(self) -> int:
-        return queue.waiting(self.db, self.view, self.home.clock.now())
+        return queue.waiting(self.db, self.view, self._now())
 
     def polling(self) -> health.Polling:
         """A screen must never pass off a dead poller as an empty queue."""
@@ -130,11 +229,11 @@ class ReviewSession:
 
     def elsewhere(self) -> Elsewhere:
         def more_in(view: View) -> int:
-            return queue.waiting(self.db, view, self.home.clock.now()) - here
+            return queue.waiting(self.db, view, self._now()) - here
 
         here, view = self.waiting(), self.view
         return Elsewhere(
-            held_by_others=here,
+            held_by_others=here - len(self.on_own_screens()),
             skipped=more_in(replace(view, reviewer="")),
             in_other_tags=more_in(replace(view, tags=())),
             in_second_tier=more_in(replace(view, state=State.UNSURE)) + here,

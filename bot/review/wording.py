@@ -1,5 +1,7 @@
 """What both review screens say."""
 
+from difflib import get_close_matches
+
 from bot.clock import ago
 from bot.reports import wording
 from bot.review.card import Card
@@ -8,6 +10,7 @@ from bot.review.handover import Handover
 from bot.review.session import ReviewSession
 from bot.stackexchange.policy import DraftPolicy
 from model.text.visible import one_line
+from storage import queue
 from storage.log import Entry
 from storage.states import State
 from storage.verdicts import Reason
@@ -19,6 +22,9 @@ POLICIES = {
     DraftPolicy.HIDDEN: "",
 }
 NO_TITLE = "write your own, since this site bans generated text"
+BANNED = "That is the generated draft, so write the title on the site."
+UNSURE = "Second tier: no draft here is trusted. Check each word, or write your own."
+NO_SITE = "The demo's questions are made up, so they have no page on a site."
 STARTS = {
     "title": "the asker's title",
     "question": "their asking sentence",
@@ -44,6 +50,7 @@ _OTHER_KEYS = {
     "r": "Reject, then say why with one more key.",
     "s": "Skip. Others may take the card; you will see it again in 12 hours.",
     "u": "Undo your last verdict or skip.",
+    "m": "Move a card here that you have open in another tab or terminal.",
     "o": "Open the question on its site.",
     "g": "After accepting: go to the edit page, which the userscript fills in.",
     "c": "After accepting: copy the next part of the edit.",
@@ -91,26 +98,59 @@ def handover_parts(handover: Handover) -> list[tuple[str, str]]:
     return parts + [("Fix", "".join(mark.around(text) for mark, text in diff)) for diff in diffs]
 
 
+def lost(why: str) -> str:
+    return f"This card takes no verdict: {why}."
+
+
+def undone(action: str) -> str:
+    return f"Undid your {action}." if action else "This card has no verdict or skip of yours."
+
+
+def unchecked(trouble: str) -> str:
+    """What an accept adds if the site could not be asked."""
+    return f"The question may have changed: {one_line(trouble)}." if trouble else ""
+
+
 def headline(session: ReviewSession, dropped: int = 0) -> str:
     polling, view = session.polling(), session.view
     last = polling.last_good
     polled = f"polled {ago(last, session.home.clock.now())}" if last else "never polled"
     tier = " in the second tier" if view.state is State.UNSURE else ""
     parts = [f"{session.waiting():,} waiting{tier}{' in your tags' if view.tags else ''}"]
-    parts.append(f"POLLER DOWN: {polled}" if polling.problem else polled)
+    if session.demo:
+        parts.append("DEMO: the questions are made up")
+    else:
+        parts.append(f"POLLER DOWN: {polled}" if polling.problem else polled)
     parts += [f"{dropped} dropped as already fixed"] if dropped else []
     return " · ".join(parts)
+
+
+def unknown_tags(session: ReviewSession) -> str:
+    """Names the view's tags that no question has, since they may be misspelt."""
+    unknown = [tag for tag in session.view.tags if not queue.is_known_tag(session.db, tag)]
+    if not unknown:
+        return ""
+    waiting = queue.waiting_tags(session.db)
+    near = [match for tag in unknown for match in get_close_matches(tag, waiting, 1, 0.75)]
+    guess = f" Did you mean {', '.join(near)}?" if near else ""
+    return one_line(f"No question in the log has the tag {' or '.join(unknown)}.{guess}")
 
 
 def why_empty(session: ReviewSession, all_tags: str = "", second_tier: str = "") -> str:
     """`all_tags` and `second_tier` end their sentences, to say how this screen gets there."""
     more, tags = session.elsewhere(), session.view.tags
-    if session.polling().problem:
+    own, unknown = len(session.on_own_screens()), unknown_tags(session)
+    if own:
+        text = f"You have {counted(own, 'card')} open in another tab or terminal."
+    elif session.polling().problem and not session.demo:
         text = "No cards, but the poller is not working, so there may be more. See `bot status`."
     elif more.held_by_others:
         text = "Other reviewers hold the remaining cards."
     else:
-        text = f"All done in {one_line(', '.join(tags))}." if tags else "All done."
+        done = f"All done in {one_line(', '.join(tags))}." if tags else "All done."
+        text = "No cards." if unknown else done
+    if unknown:
+        text += f" {unknown}"
     if more.skipped:
         text += f" The {more.skipped} that you skipped will come back within 12 hours."
     if more.in_other_tags:

@@ -1,28 +1,27 @@
 """The parts of the queue's page, rendered from what a review session knows."""
 
+import json
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from bot.reports.links import question_link
 from bot.reports.wording import shown_title
-from bot.review.card import Card
+from bot.review import wording
+from bot.review.card import Card, fix_key
 from bot.review.diff import word_diff
-from bot.review.freshness import why_gone
 from bot.review.handover import Handover
 from bot.review.session import ReviewSession
-from bot.review.wording import headline, why_empty
 from bot.stackexchange.policy import DraftPolicy, drafts_on
 from bot.web.body import safe_body
 from bot.web.context import render, services
 from storage import verdicts
-from storage.states import REVIEWABLE
 
 MAX_PENDING = 50  # accepted edits that are listed
 
 
 @dataclass(frozen=True)
 class Update:
-    """HTML for each part of the page; None leaves a part as it is. The last two are text."""
+    """HTML for each part of the page; None leaves a part as it is. The last three are text."""
 
     card: str | None = None
     status: str | None = None
@@ -30,12 +29,13 @@ class Update:
     pending: str | None = None
     notice: str = ""
     error: str = ""
+    lost: str = ""  # why the card that is sent takes no verdict
 
 
 def stamp(card: Card) -> int:
     """Changes whenever the card should be shown again."""
     entry = card.entry
-    seen = (card.version, entry.titles, entry.tags, entry.missing_tag, entry.awaits)
+    seen = (card.version, entry.titles, entry.tags, entry.missing_tag, entry.awaits, entry.state)
     return zlib.crc32(ascii(seen).encode())
 
 
@@ -46,23 +46,26 @@ def _status(session: ReviewSession, card: Card | None) -> str:
     return render(
         "status.html",
         view=session.view,
-        headline=headline(session),
-        problem=session.polling().problem,
+        headline=wording.headline(session),
+        problem="" if session.demo else session.polling().problem,
         trouble=background.trouble,
     )
 
 
-def _render(
-    session: ReviewSession, card: Card, closed_because: str = "", standing: Handover | None = None
-) -> str:
-    entry = card.entry
+def _render(session: ReviewSession, card: Card, why_lost: str = "") -> str:
+    entry, verdict = card.entry, verdicts.standing(session.db, card.entry.id)
+    own_verdict = bool(verdict and verdict.reviewer == session.reviewer)
     return render(
         "card.html",
         card=card,
         entry=entry,
         stamp=stamp(card),
-        closed_because=closed_because,
-        standing=standing,
+        why_lost=why_lost,
+        own_verdict=own_verdict,
+        standing=session.handover(entry.id) if own_verdict else None,
+        movable=session.is_on_own_screen(entry.id),
+        work=json.dumps(asdict(session.work(entry.id))),
+        fix_key=fix_key,
         diffs=[word_diff(shown_title(entry.title), title) for title in entry.titles],
         hands_over=card.drafts is DraftPolicy.HANDED_OVER,
         drafts_off=card.drafts is DraftPolicy.HIDDEN,
@@ -80,21 +83,10 @@ def unchanged(session: ReviewSession, card: Card) -> Update:
     return Update(status=_status(session, card))
 
 
-def unavailable(session: ReviewSession, card: Card) -> Update:
-    """The card to look at, with why it takes no verdict."""
-    entry, own_edit = card.entry, None
-    verdict = verdicts.standing(session.db, entry.id)
-    if verdict and verdict.reviewer == session.view.reviewer:
-        why, own_edit = f"You {entry.state} this card already.", session.handover(entry.id)
-    elif verdict:
-        why = f"{verdict.reviewer} {entry.state} this card already."
-    elif gone := why_gone(entry):
-        why = f"This card has left the queue: the question {gone}."
-    elif entry.state in REVIEWABLE:
-        why = "Another reviewer has this card."
-    else:
-        why = "This card has left the queue."
-    return Update(_render(session, card, why, own_edit), _status(session, None))
+def lost(session: ReviewSession, id_: int, why: str) -> Update:
+    """The card to look at, with why it takes no verdict and what was typed on it."""
+    said = wording.lost(why)
+    return Update(_render(session, session.card(id_), said), _status(session, None), lost=said)
 
 
 def next_card(session: ReviewSession, notice: str = "", handover: Handover | None = None) -> Update:
@@ -103,7 +95,8 @@ def next_card(session: ReviewSession, notice: str = "", handover: Handover | Non
     else:
         config = session.home.config
         drafts = drafts_on(config.first_site, config)
-        empty = render("empty.html", why=why_empty(session), drafts=drafts)
+        why, movable = wording.why_empty(session), session.on_own_screens()
+        empty = render("empty.html", why=why, movable=movable, drafts=drafts)
         update = Update(empty, _status(session, None), notice=notice)
     return replace(update, handover=render("accepted.html", edit=handover)) if handover else update
 

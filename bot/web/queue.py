@@ -3,10 +3,10 @@
 Each action answers with the parts of the page to replace, which `bot.web.cards` renders.
 """
 
-import re
-import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Annotated
 
 import msgspec
 from flask import Blueprint, Response, abort, jsonify, request
@@ -14,45 +14,50 @@ from flask import Blueprint, Response, abort, jsonify, request
 from bot.errors import BotError
 from bot.pipeline.sweeping import add_links
 from bot.review import handover as rules
-from bot.review.freshness import why_gone
+from bot.review import wording
 from bot.review.handover import Edit
 from bot.review.session import ReviewSession, Unavailable
 from bot.web import cards
-from bot.web.access import set_cookie
 from bot.web.cards import Update
 from bot.web.context import render, sentence, services, visitor
 from model.drafting.rules import MAX_LENGTH
 from model.questions.readers.values import tags as tags_in
 from model.questions.sites import is_public
 from model.text.visible import one_line
-from storage import facts, log
+from storage import facts, log, queue
 from storage.queue import View
 from storage.states import State
 from storage.verdicts import REASONS, Reason
+from storage.work import Work
 
 routes = Blueprint("queue", __name__, url_prefix="/review")
 
-SCREEN_COOKIE = "retitle_screen"  # names the holder of a lease
 MAX_ASK = 100_000  # bytes
 MAX_TAGS = 100
+TabName = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{0,32}\Z")]
 
 
 @dataclass(frozen=True)
 class Ask:
     """What the page's script sends. Each action reads the fields that it needs."""
 
+    tab: TabName = ""  # the holder of the lease; each load of the page makes up a new one
+    earlier_tab: TabName = ""  # this tab's name before a reload, whose lease ends
     second_tier: bool = False
     card: int = 0  # the one on screen
     stamp: int | None = None  # of that card as it was shown
+    work: Work | None = None  # on that card, if it has changed; it is saved whatever the action
+    known: list[str] = field(default_factory=list)  # the saved titles that `work` replaces
+    target: int = 0  # the card to undo or take over
     edit: Edit = field(default_factory=lambda: Edit(""))
     reason: Reason | None = None
     text: str = ""
 
 
-def _card(session: ReviewSession, ask: Ask) -> int:
-    if not (0 < ask.card < 2**63 and log.ids_after(session.db, ask.card - 1, 1) == [ask.card]):
+def _known(session: ReviewSession, id_: int) -> int:
+    if not (0 < id_ < 2**63 and log.ids_after(session.db, id_ - 1, 1) == [id_]):
         abort(404, "there is no such card")
-    return ask.card
+    return id_
 
 
 def _next(session: ReviewSession, ask: Ask) -> Update:
@@ -61,17 +66,19 @@ def _next(session: ReviewSession, ask: Ask) -> Update:
 
 def _open(session: ReviewSession, ask: Ask) -> Update:
     """Take a card, or keep it. It is sent only if the page does not show it as it is now."""
-    card = session.card(_card(session, ask))
-    if why_gone(card.entry):
-        session.release()
-        return cards.unavailable(session, card)
     try:
-        card = session.take(ask.card)
-    except Unavailable:
-        return cards.unavailable(session, session.card(ask.card))
+        card = session.take(_known(session, ask.card))
+    except Unavailable as lost:
+        session.release()
+        return cards.lost(session, ask.card, lost.why)
     if cards.stamp(card) == ask.stamp:
         return cards.unchanged(session, card)
     return cards.shown(session, card)
+
+
+def _take_over(session: ReviewSession, ask: Ask) -> Update:
+    card = session.take_over(_known(session, ask.target))
+    return cards.shown(session, card, "Moved the card here.")
 
 
 def _release(session: ReviewSession, ask: Ask) -> Update:
@@ -79,32 +86,37 @@ def _release(session: ReviewSession, ask: Ask) -> Update:
     return Update()
 
 
+def _keep(session: ReviewSession, ask: Ask) -> Update:
+    """For a request that only carries work."""
+    return Update()
+
+
 def _accept(session: ReviewSession, ask: Ask) -> Update:
-    if gone := why_gone(session.card(_card(session, ask)).entry):
-        raise BotError(f"the question {gone}")
-    handover = session.approve(ask.card, ask.edit)
-    return cards.next_card(session, handover=handover)
+    handover = session.approve(_known(session, ask.card), ask.edit)
+    return cards.next_card(session, wording.unchecked(session.trouble), handover)
 
 
 def _reject(session: ReviewSession, ask: Ask) -> Update:
     reason = ask.reason or abort(400, "a rejection needs a reason")
-    session.reject(_card(session, ask), reason, ask.edit.draft)
+    session.reject(_known(session, ask.card), reason, ask.edit.draft)
     return cards.next_card(session, f"Rejected: {REASONS[reason]}.")
 
 
 def _skip(session: ReviewSession, ask: Ask) -> Update:
-    session.skip(_card(session, ask))
+    session.skip(_known(session, ask.card))
     return cards.next_card(session, "Skipped.")
 
 
 def _undo(session: ReviewSession, ask: Ask) -> Update:
-    card, action = session.undo()
-    return cards.shown(session, card, f"Undid your {action}.")
+    notice = wording.undone(session.undo(_known(session, ask.target)))
+    if why := session.why_lost(ask.target):
+        return replace(cards.lost(session, ask.target, why), notice=notice)
+    return cards.shown(session, session.card(ask.target), notice)
 
 
 def _check(session: ReviewSession, ask: Ask) -> Update:
     """What to say of a title while it is typed."""
-    card, title = session.card(_card(session, ask)), one_line(ask.edit.title)
+    card, title = session.card(_known(session, ask.card)), one_line(ask.edit.title)
     refused = session.home.config.model.refused_words
     doubt = rules.objection(card, title) or rules.warning(card, title, refused)
     return Update(notice=f"{len(title)}/{MAX_LENGTH}" + (f" · {doubt}" if doubt else ""))
@@ -114,17 +126,28 @@ def _filter(session: ReviewSession, ask: Ask) -> Update:
     tags = [] if ask.text.strip() == "all" else list(tags_in(ask.text))[:MAX_TAGS]
     facts.REVIEWER_TAGS.put(session.db, tags, session.view.reviewer)
     session.view = View(session.view.state, tags, session.view.reviewer)
-    return cards.next_card(session)
+    return cards.next_card(session, wording.unknown_tags(session))
 
 
 def _add(session: ReviewSession, ask: Ask) -> Update:
+    """Add the questions, and show the first of them whatever the reviewer's tags."""
     results = add_links(session.home, session.db, ask.text.split())
-    added = [result.entry for result in results if result.entry]
-    refusals = [f"{one_line(r.link)[:100]}: {r.refusal}." for r in results if r.refusal]
+    added = {result.entry.id: result.entry for result in results if result.entry}
+    said = [f"{one_line(r.link)[:100]}: {r.refusal}." for r in results if r.refusal]
     if not added:
-        raise BotError(" ".join(refusals) or "give at least one link")
+        raise BotError(" ".join(said) or "give at least one link")
     services().background.draft()
-    return cards.next_card(session, " ".join([f"Added {len(added)} to the queue.", *refusals]))
+    session.view = replace(session.view, state=State.OPEN)
+    for id_ in added:
+        queue.unskip(session.db, id_, session.reviewer)
+    tags = set(session.view.tags)
+    if hidden := sum(tags.isdisjoint(entry.tags) for entry in added.values() if tags):
+        said.insert(0, f"Outside your tags: {hidden}; clear them under Filters to see all.")
+    notice = " ".join([f"Added {len(added)} to the queue.", *said])
+    for id_ in added:
+        with suppress(Unavailable):
+            return cards.shown(session, session.take_over(id_), notice)
+    return cards.next_card(session, f"{notice} Another reviewer has it open.")
 
 
 def _pending(session: ReviewSession, ask: Ask) -> Update:
@@ -134,7 +157,9 @@ def _pending(session: ReviewSession, ask: Ask) -> Update:
 _ACTIONS: dict[str, Callable[[ReviewSession, Ask], Update]] = {
     "next": _next,
     "open": _open,
+    "take_over": _take_over,
     "release": _release,
+    "keep": _keep,
     "accept": _accept,
     "reject": _reject,
     "skip": _skip,
@@ -154,20 +179,18 @@ def act(action: str) -> Response:
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         abort(400, f"the request cannot be read: {error}")
     home, name = services().home, visitor().name
-    known = re.fullmatch("[0-9a-f]{32}", request.cookies.get(SCREEN_COOKIE, ""))
-    screen = known[0] if known else secrets.token_hex(16)
     with home.connect() as db:
         tier = State.UNSURE if ask.second_tier else State.OPEN
         view = View(tier, facts.REVIEWER_TAGS.get(db, name), name)
-        session = ReviewSession(home, db, view, f"{name} {screen}")
+        session = ReviewSession(home, db, view, f"{name} {ask.tab}", services().demo)
+        if ask.earlier_tab:
+            queue.release(db, f"{name} {ask.earlier_tab}")
+        if ask.work:
+            session.keep(_known(session, ask.card), ask.work, ask.known)
         try:
-            update = _ACTIONS[action](session, ask)
+            return jsonify(_ACTIONS[action](session, ask))
         except BotError as refusal:
-            update = Update(error=sentence(str(refusal)))
-    response = jsonify(update)
-    if not known:
-        set_cookie(response, SCREEN_COOKIE, screen)
-    return response
+            return jsonify(Update(error=sentence(str(refusal))))
 
 
 @routes.get("", strict_slashes=False)

@@ -1,8 +1,7 @@
 """The parts of a card, as lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from bot.reports.links import question_link
 from bot.reports.wording import author, readers, shown_title
 from bot.review import wording
 from bot.review.card import Card
@@ -12,6 +11,7 @@ from bot.review.terminal.lines import Line, labelled, paragraph, rule, styled, w
 from bot.stackexchange.policy import DraftPolicy
 from model.text.visible import one_line
 from storage.log import Entry
+from storage.work import Typed
 
 PASSAGE_LINES = 2
 
@@ -23,18 +23,26 @@ def _marked(runs: list[Run], mark: Mark) -> Line:
     return line[:-1]
 
 
-def titles(entry: Entry, draft: str, width: int) -> list[Line]:
+def titles(card: Card, draft: str, width: int) -> list[Line]:
     """The asker's title, and how the draft changes it if there is one."""
-    old = shown_title(entry.title)
+    old = shown_title(card.entry.title)
     if not draft:
         return labelled("Now", old, width)
     was, now = word_diff(old, draft)
     before, after = _marked(was, Mark.REMOVED), _marked(now, Mark.ADDED)
-    return labelled("Now", before, width) + labelled("Draft", after, width)
+    label = "Guess" if card.is_unsure else "Draft"
+    return labelled("Now", before, width) + labelled(label, after, width)
+
+
+def typed(titles: Sequence[Typed], hint: str, width: int) -> Iterator[Line]:
+    for title in titles:
+        yield from labelled("Yours", [("bold", one_line(title.text)), ("", hint)], width)
 
 
 def alternatives(choices: Choices, width: int, brief: bool) -> Iterator[Line]:
     card, drafts = choices.card, choices.card.entry.titles
+    if drafts and card.is_unsure:
+        yield from paragraph(wording.UNSURE, width, "bold")
     if not drafts and card.drafts is not DraftPolicy.HIDDEN:
         yield from labelled(
             "Draft", [("italic", "none yet" if card.entry.awaits else "none")], width
@@ -77,12 +85,14 @@ def in_brief(entry: Entry) -> str:
 
 def about(card: Card, now: float, width: int) -> list[Line]:
     entry = card.entry
-    parts = [_tags(entry), *wording.facts(entry, now), f"by {author(entry)}", question_link(entry)]
-    return paragraph(" · ".join(parts), width)
+    parts = [_tags(entry), *wording.facts(entry, now), f"by {author(entry)}", card.link]
+    return paragraph(" · ".join(filter(None, parts)), width)
 
 
-def related(entry: Entry, width: int) -> Iterator[Line]:
+def related(card: Card, width: int) -> Iterator[Line]:
+    entry = card.entry
     if entry.related:
         yield rule(width, "Related")
     for other in entry.related:
-        yield from wrap([("", one_line(f"· {other.title} {other.link}"))], width, "  ")
+        link = "" if card.demo else other.link
+        yield from wrap([("", one_line(f"· {other.title} {link}"))], width, "  ")

@@ -1,6 +1,7 @@
 """The line in which a reviewer writes a title."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
@@ -10,54 +11,77 @@ from bot.review.card import Card
 from bot.review.handover import objection, warning
 from model.drafting.rules import MAX_LENGTH
 from model.text.visible import one_line
+from storage.work import Typed
 
 
 class TitleEditor:
-    """It holds a draft, or one of the asker's own wordings at a time."""
+    """It holds one title at a time. The others wait their turn, with what was typed in them."""
 
     def __init__(self) -> None:
         self.buffer = Buffer(multiline=False)
-        self.draft = ""  # the draft being edited, if one is
-        self.starts: list[tuple[str, str]] = []  # (what it is, its text), the one in hand first
+        self._titles: list[Typed] = []  # the first is in the buffer, which has its newer text
 
-    def _load(self, starts: list[tuple[str, str]]) -> None:
-        self.starts = starts
-        self.buffer.reset(Document(starts[0][1]))
+    @property
+    def titles(self) -> list[Typed]:
+        in_hand = [replace(typed, text=self.buffer.text) for typed in self._titles[:1]]
+        return in_hand + self._titles[1:]
 
-    def open_on_draft(self, draft: str) -> None:
-        self.draft = draft
-        self._load([("", draft)])
+    @property
+    def typed(self) -> list[Typed]:
+        """The titles that the reviewer has changed."""
+        return [typed for typed in self.titles if typed.touched]
+
+    @property
+    def draft(self) -> str:
+        """The draft being edited, if one is."""
+        return next((typed.start for typed in self._titles[:1] if typed.from_draft), "")
+
+    def load(self, titles: Sequence[Typed]) -> None:
+        self._titles = list(titles)
+        self.buffer.reset(Document(titles[0].text if titles else ""))
+
+    def _open(self, wanted: list[Typed]) -> None:
+        self.load(wanted + [typed for typed in self.typed if typed not in wanted])
+
+    def open_on_draft(self, draft: str, card: Card) -> None:
+        """Go on with what was typed, unless it was typed over another of the card's drafts."""
+        others = set(card.entry.titles) - {draft}
+        begun = [typed for typed in self.typed if not (typed.from_draft and typed.start in others)]
+        fresh = [] if any(typed.start == draft for typed in begun) else [Typed(draft, draft, True)]
+        self._open(begun + fresh)
 
     def open_on_askers_words(self, card: Card) -> None:
-        self.draft = ""
-        starts = [(wording.STARTS[point.label], point.text) for point in card.starting_points]
-        self._load(starts or [("", "")])
+        begun = [typed for typed in self.typed if not typed.from_draft]
+        used = {typed.start for typed in begun}
+        fresh = [Typed(p.text, p.text) for p in card.starting_points if p.text not in used]
+        self._open(begun + fresh or [Typed("", "")])
 
     def next_start(self) -> None:
         """What was typed is kept, and comes round again."""
-        (name, _), *others = self.starts
-        self._load([*others, (name, self.buffer.text)])
+        in_hand, *others = self.titles
+        self.load([*others, in_hand])
 
     def insert_next_start(self) -> None:
         """A good title often joins two, such as the error and what was being done."""
-        if len(self.starts) > 1:
-            self.buffer.insert_text(self.starts[1][1])
+        if len(self._titles) > 1:
+            self.buffer.insert_text(self._titles[1].text)
 
     @property
     def untouched(self) -> bool:
         """Until a key is typed or the cursor moves, `w` can mean the next starting point."""
         document = self.buffer.document
-        as_loaded = document.text == self.starts[0][1] and document.is_cursor_at_the_end
-        return len(self.starts) > 1 and as_loaded and bool(document.text[-1:].strip())
+        as_loaded = document.text == self._titles[0].start and document.is_cursor_at_the_end
+        ends_a_word = bool(document.text[-1:].strip())
+        return len(self._titles) > 1 and not self.draft and as_loaded and ends_a_word
 
     @property
     def title(self) -> str:
         return one_line(self.buffer.text)
 
     def status(self, card: Card, refused: Sequence[str]) -> str:
-        name, start = self.starts[0]
-        if name and self.buffer.text == start:  # it is there to be changed, so no fault is named
-            remark: str | None = f"from {name}"
+        names = {point.text: wording.STARTS[point.label] for point in card.starting_points}
+        if self.buffer.text in names:  # it is there to be changed, so no fault is named
+            remark: str | None = f"from {names[self.buffer.text]}"
         else:
             remark = objection(card, self.title) or warning(card, self.title, refused)
         return " · ".join(filter(None, [f"{len(self.title)}/{MAX_LENGTH}", remark]))

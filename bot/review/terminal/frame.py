@@ -11,6 +11,7 @@ from bot.review.terminal.keys import key_bar
 from bot.review.terminal.lines import LABEL, Line, labelled, paragraph, rule
 from bot.review.terminal.post import body_lines
 from bot.stackexchange.policy import drafts_on
+from model.text.visible import one_line
 
 ROOMY_WIDTH, ROOMY_HEIGHT = 60, 22  # below either, the body comes before a card's lesser parts
 LEAST_ROOM = 6  # lines; titles are pinned only if they leave this many to scroll in
@@ -40,17 +41,20 @@ class _Layout:
     def pinned(self) -> list[Line]:
         desk = self.desk
         if desk.mode in (Mode.CARD, Mode.REJECT):
-            return card.titles(desk.card.entry, desk.choices.draft, self.width)
+            return card.titles(desk.card, desk.choices.draft, self.width)
         if desk.mode is Mode.FIXES:
             on, total = len(desk.choices.fixes_on), len(desk.card.fixes)
             return [rule(self.width, f"Body fixes, by rule: {on} of {total} on")]
-        return card.titles(desk.card.entry, "", self.width) if desk.mode is Mode.EDIT else []
+        own_title = desk.mode in (Mode.EDIT, Mode.LOST)
+        return card.titles(desk.card, "", self.width) if own_title else []
 
     def _card(self) -> Iterator[Line]:
         desk, width, entry = self.desk, self.width, self.desk.card.entry
         about = card.about(desk.card, desk.session.home.clock.now(), width)
         brief = self.small or desk.mode is Mode.EDIT
         if desk.mode is not Mode.EDIT:
+            key = "e" if desk.can_use_draft else "a"
+            yield from card.typed(desk.editor.typed[:1], f" ({key} goes on)", width)
             yield from card.alternatives(desk.choices, width, brief)
             yield from labelled("Fault", wording.fault(desk.card), width)
             yield from card.extras(desk.choices, width)
@@ -60,7 +64,7 @@ class _Layout:
         yield from body_lines(desk.card.body, entry.tags, width)
         if brief:
             yield from [rule(width), *about]
-        yield from card.related(entry, width)
+        yield from card.related(desk.card, width)
 
     def _fixes(self, room: int) -> Iterable[Line]:
         desk = self.desk
@@ -75,6 +79,9 @@ class _Layout:
         match desk.mode:
             case Mode.EMPTY:
                 return [[], *paragraph(desk.why_empty, width)]
+            case Mode.LOST:
+                why = paragraph(desk.why_lost, width, "bold")
+                return [*card.typed(desk.editor.typed, "", width), [], *why]
             case Mode.HELP:
                 config = desk.session.home.config
                 drafts = desk.card.drafts if desk.in_hand else drafts_on(config.first_site, config)
@@ -87,10 +94,10 @@ class _Layout:
 
     def above_editor(self) -> list[Line]:
         """The starting points that Tab leads to."""
-        others = [] if self.small else self.desk.editor.starts[1:]
+        others = [] if self.small else [one_line(t.text) for t in self.desk.editor.titles[1:]]
         lines = (
             labelled("  then" if place else "Tab", text, self.width)[: 1 if place else 2]
-            for place, (_, text) in enumerate(others)
+            for place, text in enumerate(others)
         )
         return [rule(self.width), *chain(*lines)]
 
@@ -102,7 +109,7 @@ class _Layout:
         lines = paragraph(desk.notice, width, "bold")
         if desk.offers_handover and desk.handing.handover and not desk.overlay:
             link = desk.handing.handover.link
-            roomy = not self.small and link not in desk.notice
+            roomy = link and not self.small and link not in desk.notice
             page = f"open {link}" if roomy else "edit page"
             lines += paragraph(f"g {page}  c copy {desk.handing.next_part}  p see all", width)
         return lines

@@ -5,12 +5,13 @@ from collections import deque
 from prompt_toolkit.output import Output
 
 from bot.errors import BotError
+from bot.review import wording
 from bot.review.handover import Handover
 from bot.review.session import ReviewSession
 from bot.review.terminal import desktop
 from storage.log import Entry
 
-LINK = "link"
+LINK, OLD_TITLE = "link", "asker's title"
 
 
 class Handing:
@@ -25,8 +26,9 @@ class Handing:
 
     def take(self, handover: Handover | None) -> None:
         if handover and handover != self.handover:
-            link = handover.prefilled_link
-            parts = {"title": handover.title, "summary": handover.summary, LINK: link}
+            # With no title to hand over, the asker's own takes the last card's off the clipboard.
+            title = {"title": handover.title} if handover.title else {OLD_TITLE: handover.old_title}
+            parts = title | {"summary": handover.summary, LINK: handover.prefilled_link}
             self.to_copy = deque((name, text) for name, text in parts.items() if text)
         self.handover = handover
 
@@ -57,8 +59,11 @@ class Handing:
     def go(self) -> str:
         """Without a browser, the link is only offered: the clipboard may hold the title."""
         handover = self._in_hand()
+        if not handover.link:
+            return wording.NO_SITE
         if desktop.browse(handover.prefilled_link):
-            return "Opened the edit page in your browser."
+            copied = self.copy_next() if self.next_part in ("title", OLD_TITLE) else ""
+            return f"Opened the edit page in your browser. {copied}".strip()
         while self.next_part != LINK:
             self.to_copy.rotate(-1)
         return f"No browser here. Open {handover.link}"

@@ -57,10 +57,13 @@ def bindings(desk: Desk, page: Callable[[], int], leave: Callable[[], None]) -> 
     }
     for key, action in on_card.items():
         yield Binding(key, (Mode.CARD,), action)
-    yield Binding("u", _QUEUE, desk.undo)
+    yield Binding("u", (*_QUEUE, Mode.LOST), desk.undo)
+    yield Binding("m", (Mode.EMPTY, Mode.LOST), desk.take_over, lambda: bool(desk.movable))
+    yield Binding("c", (Mode.LOST,), desk.copy_typed, lambda: bool(editor.typed))
+    yield Binding("n", (Mode.LOST,), desk.move_on)
     yield Binding("p", _QUEUE, desk.show_pending)
     yield Binding("? h", _QUEUE, partial(desk.open, Mode.HELP))
-    yield Binding("q", _QUEUE, leave)
+    yield Binding("q", (*_QUEUE, Mode.LOST), leave)
     yield Binding("c-c", tuple(Mode), leave)
     yield Binding("g", (*_QUEUE, Mode.PENDING), lambda: desk.hand(handing.go()))
     yield Binding("c", (*_QUEUE, Mode.PENDING), lambda: desk.hand(handing.copy_next()))
@@ -85,14 +88,18 @@ def bindings(desk: Desk, page: Callable[[], int], leave: Callable[[], None]) -> 
 
 def _named_keys(desk: Desk) -> tuple[list[str], list[str]]:
     """Those that are named as far as there is room, and those that always are."""
+    move = ["m move it here"] if desk.movable else []
     match desk.mode:
+        case Mode.LOST:
+            copy = ["c copy yours"] if desk.editor.typed else []
+            return ["u undo"], [*move, *copy, "n next card", "q quit"]
         case Mode.CARD:
             rest = ["s skip", "u undo", "↓ more"]
             if desk.can_use_draft:
                 return ["a accept", "r reject", "e edit", "w write", *rest], ["? help", "q quit"]
             return ["a write title", "r reject", *rest, "o open"], ["? help", "q quit"]
         case Mode.EDIT:
-            tab = ["Tab swap", "Ctrl-T insert"] if len(desk.editor.starts) > 1 else []
+            tab = ["Tab swap", "Ctrl-T insert"] if len(desk.editor.titles) > 1 else []
             return ["Enter save", *tab, "Ctrl-U clear", "↓ more"], ["Esc back"]
         case Mode.REJECT:
             reasons = wording.reason_keys(desk.card).items()
@@ -105,7 +112,7 @@ def _named_keys(desk: Desk) -> tuple[list[str], list[str]]:
             ]
         case Mode.PENDING | Mode.HELP:
             return ["↓ more"] if desk.mode is Mode.HELP else [], ["Esc back"]
-    return ["u undo", "p not yet live"], ["? help", "q quit"]
+    return ["u undo", "p not yet live"], [*move, "? help", "q quit"]
 
 
 def key_bar(desk: Desk, width: int) -> list[str]:

@@ -32,7 +32,7 @@ def fix_rows(choices: Choices, cursor: int, width: int) -> list[list[Line]]:
     """The lines of each fix."""
     rows = []
     for index, fix in enumerate(choices.card.fixes):
-        mark = f"{'>' if index == cursor else ' '} [{' ' if fix in choices.fixes_off else 'x'}] "
+        mark = f"{'>' if index == cursor else ' '} [{'x' if choices.is_on(fix) else ' '}] "
         rows.append(list(wrap([("bold", mark), *styled(fix_diff(fix))], width, " " * len(mark))))
     return rows
 
@@ -45,7 +45,7 @@ def pending_page(handing: Handing, width: int) -> Iterator[Line]:
     yield rule(width, f"Not yet live: {place + 1} of {len(pending)}")
     yield from labelled("Now", shown_title(pending[place].title), width)
     if handover:
-        yield from labelled("Link", handover.link, width)
+        yield from labelled("Link", handover.link or wording.NO_SITE, width)
         for label, text in wording.handover_parts(handover):
             yield from labelled(label, text, width)
     if others := pending[place + 1 :] + pending[:place]:

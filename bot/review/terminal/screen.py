@@ -15,7 +15,7 @@ from prompt_toolkit.layout.processors import BeforeInput
 
 from bot.errors import EXPECTED, describe
 from bot.review.freshness import refresh
-from bot.review.session import ReviewSession, Unavailable
+from bot.review.session import ReviewSession
 from bot.review.terminal.desk import Desk, Mode
 from bot.review.terminal.frame import Frame, frame
 from bot.review.terminal.keys import Binding, bindings
@@ -24,6 +24,7 @@ from model.text.visible import one_line
 
 TICK = 10  # seconds between looks at the database, each of which renews the lease
 TICKS_PER_REFRESH = 6  # the site is asked less often
+SAVE_EVERY = 0.5  # seconds between saves of what has been typed
 READING_TIME = 1  # seconds for which a card that changed by itself takes no verdict
 IDLE = 1800  # seconds without a key, after which the lease is left to lapse
 NARROWEST = 20  # columns
@@ -62,6 +63,10 @@ class Screen:
         size = self.app.output.get_size()
         self.frame = frame(self.desk, max(size.columns, NARROWEST), size.rows)
         self.desk.drawn()
+        self._focus()
+
+    def _focus(self) -> None:
+        self.app.layout.focus(self.editor if self.desk.mode is Mode.EDIT else self.upper)
 
     def _bind(self, binding: Binding) -> None:
         applies = Condition(lambda: self.desk.mode in binding.modes and binding.when())
@@ -81,11 +86,8 @@ class Screen:
             if not (was_idle and desk.catch_up()):
                 action()
         except EXPECTED as error:
-            if isinstance(error, Unavailable):
-                with suppress(*EXPECTED):
-                    desk.advance()
             desk.notice = f"Not done: {one_line(describe(error))}."
-        self.app.layout.focus(self.editor if desk.mode is Mode.EDIT else self.upper)
+        self._focus()
 
     @property
     def _idle(self) -> bool:
@@ -109,13 +111,22 @@ class Screen:
                     self.desk.catch_up(READING_TIME)
                 self.app.invalidate()
 
+    async def _keep_work(self) -> None:
+        while True:
+            await asyncio.sleep(SAVE_EVERY)
+            with suppress(*EXPECTED):  # the next round tries again
+                self.desk.keep_work()
+
     def run(self) -> None:
         def start() -> None:
             self.app.create_background_task(self._keep_fresh())
+            self.app.create_background_task(self._keep_work())
+            self._focus()
 
         self._refresh()
         self.desk.advance()
         try:
             self.app.run(pre_run=start)
         finally:
+            self.desk.keep_work()
             self.desk.session.release()

@@ -1,7 +1,7 @@
 // The queue's keys and buttons. The keys are those of the terminal.
 
 import * as card from "./card.js";
-import { $, $$, say } from "./page.js";
+import { $, $$, copyFrom, say } from "./page.js";
 import * as session from "./session.js";
 
 const TYPING_MS = 120;
@@ -10,10 +10,18 @@ const SCROLL_PIXELS = 80;
 const send = (action, fields) => session.act(action, { edit: card.edit(), ...fields });
 
 const onAnyScreen = {
-  undo: () => session.act("undo"),
+  undo: session.undo,
+  takeOver() {
+    const button = $("[data-do=takeOver]");
+    if (button) session.act("take_over", { target: Number(button.dataset.card) });
+  },
   next: () => card.isHeld() || session.act("next"),
-  open: () => $("#question-link")?.click(),
-  go: session.goToEditPage,
+  open: () => ($("#question-link") ? $("#question-link").click() : card.id() && session.sayNoSite()),
+  async go() {
+    const title = $("#handover .title") ?? $(".card .handover .title");
+    if (title) await copyFrom(title);
+    session.goToEditPage();
+  },
   copy: session.copyNext,
   pending: async () => (await session.act("pending")) && $("#not-live").showModal(),
   addLinks: () => $("#add").showModal(),
@@ -46,7 +54,7 @@ const onACard = {
 };
 const KEYS = {
   a: "accept", e: "edit", w: "write", r: "reject", s: "skip", f: "fixes", t: "tag", u: "undo", n: "next",
-  o: "open", g: "go", c: "copy", p: "pending", j: "down", k: "up", "?": "help", h: "help",
+  m: "takeOver", o: "open", g: "go", c: "copy", p: "pending", j: "down", k: "up", "?": "help", h: "help",
 };
 
 const command = (name) => onAnyScreen[name] ?? (card.isHeld() ? onACard[name] : undefined);
@@ -55,8 +63,12 @@ const command = (name) => onAnyScreen[name] ?? (card.isHeld() ? onACard[name] : 
 
 function inEditor({ key, shiftKey, target }) {
   if (key === "Escape") return card.cancel;
-  if (target.id !== "title") return;
-  if (key === "Enter") return () => send("accept");
+  if (key === "Enter" && !target.matches("button, a, summary")) return () => send("accept");
+  if (target.id !== "title") {
+    const isForTarget = key === " " && target !== document.body;
+    if (key.length === 1 && !isForTarget) $("#title").focus(); // so the letter goes to the title
+    return;
+  }
   const cycles = (key === "Tab" && !shiftKey && $$("[data-start]").length > 1) || (key === "w" && card.isUntouched());
   if (cycles && card.writesOwnTitle()) return () => card.startFrom();
 }
@@ -91,7 +103,6 @@ document.addEventListener("keydown", (event) => {
   const action = handler(event);
   if (!action) return;
   event.preventDefault();
-  if (session.isBusy()) return; // the card that the key was meant for is on its way out
   const moves = ["j", "k", "ArrowDown", "ArrowUp"].includes(event.key);
   if (!event.repeat || moves) action(); // a key that is held down gives one verdict
 });
@@ -101,13 +112,16 @@ document.addEventListener("click", ({ target, detail: clicks }) => {
   const { do: name, reason, start } = button?.dataset ?? {};
   if (clicks > 1 && button?.closest(".actions")) return; // a double click is not about the next card
   if (clicks && target.matches("button, [name=fix], [name=draft]")) target.blur(); // keys are the card's again
+  if (target.name === "draft") card.pick($$("[name=draft]").indexOf(target));
+  const editLink = target.closest(".edit-page");
+  if (editLink) copyFrom(editLink.parentElement.querySelector(".title")); // not another card's title
   if (name) command(name)?.();
   else if (reason) send("reject", { reason });
   else if (start) card.startFrom(button);
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.name === "draft") card.pick($$("[name=draft]").indexOf(target));
+  if (target.name === "fix" || target.id === "add-tag") card.noteSwitches();
   if (target.id === "go-at-once") session.setGoesAtOnce(target.checked);
 });
 
@@ -116,13 +130,18 @@ document.addEventListener("submit", async (event) => {
   if (form.id !== "editor" && !form.dataset.send) return;
   event.preventDefault();
   if (form.id === "editor") return send("accept");
-  session.setTier(form.dataset.send === "filter" && $("#second-tier").checked);
-  if (await session.act(form.dataset.send, { text: form.elements.text.value })) form.reset();
+  const tier = form.dataset.send === "filter" ? { second_tier: $("#second-tier").checked } : {};
+  if (await session.act(form.dataset.send, { text: form.elements.text.value, ...tier })) form.reset();
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target.id === "title") card.noteTitle();
 });
 
 let typingTimer;
-document.addEventListener("input", ({ target }) => {
-  if (target.id !== "title") return;
+document.addEventListener("workchange", () => {
+  const target = $("#title");
+  if (!card.isEditing()) return;
   clearTimeout(typingTimer);
   typingTimer = setTimeout(async () => {
     const title = target.value;
@@ -133,4 +152,4 @@ document.addEventListener("input", ({ target }) => {
   }, TYPING_MS);
 });
 
-session.renew();
+session.start();

@@ -2,36 +2,68 @@
 
 import * as card from "./card.js";
 import { $, $$, copyFrom, post, say } from "./page.js";
+import * as tab from "./tab.js";
+import * as work from "./work.js";
 
 const RENEW_MS = 30_000;
 const SOON_MS = 3000; // by then the server has asked the site about the card, or drafted it
 const IDLE_MS = 30 * 60_000; // without a key or a touch, after which the lease is left to lapse
 const READING_MS = 1000; // a card that changed by itself takes no verdict for this long
+const PAUSE_MS = 1000; // without a letter, after which the reviewer has stopped typing
+const SAVE_MS = 300; // after a change, when it is sent
+const SLOW_MS = 400; // after which the page says that it is waiting
+const PATIENCE_MS = 90_000; // for a reply; Add may have to wait out a minute's pause of the API
+const VERDICTS = ["accept", "reject", "skip"];
 const GO_AT_ONCE = "retitle: go to the edit page";
 
 const page = $("#queue").dataset;
 let secondTier = new URLSearchParams(location.search).has("unsure");
-let linked = Number(page.card); // the card that a report's link names, until it is shown
+let wanted = 0; // the card to open: the one that a link names, or that was here before a reload
+let isCardsPage = page.card !== "0"; // the address names a card, and that card is still on screen
 let turn = Promise.resolve(); // requests go one at a time, so replies come in order
 let busy = false; // with an action of the reviewer's
 let lastInput = Date.now();
+let lastLetter = 0; // when one was typed in the editor
 let seenAt = 0; // from when the card counts as seen
 let copies = 0; // of the last edit's parts
 let trouble = ""; // why a renewal last failed
 let timer;
+let saveTimer;
 
-export const isBusy = () => busy;
 export const inSecondTier = () => secondTier;
-export const goesAtOnce = () => (localStorage.getItem(GO_AT_ONCE) ?? String(!("demo" in page))) === "true";
+export const goesAtOnce = () => localStorage.getItem(GO_AT_ONCE) !== "false";
 export const setGoesAtOnce = (on) => localStorage.setItem(GO_AT_ONCE, on);
 
-export function setTier(second) {
-  secondTier = second;
+export const sayNoSite = () => say("The demo's questions are made up, so they have no page on a site.");
+
+export async function request(action, fields = {}, options = {}) {
+  const ask = { tab: tab.name, earlier_tab: tab.earlier.name, second_tier: secondTier, card: card.id(), ...fields };
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const update = await post(`${page.url}/${action}`, JSON.stringify(ask), { signal, ...options });
+  if (ask.tab === tab.name) tab.settle();
+  return update;
 }
 
-export function request(action, fields = {}, options = {}) {
-  const ask = { second_tier: secondTier, card: card.id(), ...fields };
-  return post(`${page.url}/${action}`, JSON.stringify(ask), options);
+const requestWithWork = (action, fields, options) =>
+  work.sentWith((unsent) => request(action, { ...fields, ...unsent }, options));
+
+// Runs a task that the reviewer did not ask for, and tells of its failure until one succeeds.
+function inBackground(task) {
+  turn = turn.then(async () => {
+    try {
+      await task();
+      if (trouble === $("#notice").textContent) say("");
+    } catch (error) {
+      say((trouble = withComfort(error)), true);
+    }
+  });
+}
+
+const withComfort = ({ message }) => (card.hasTyping() ? `${message} What you typed is kept.` : message);
+
+function saveSoon() {
+  clearTimeout(saveTimer);
+  saveTimer = setTimeout(() => work.isUnsent() && inBackground(() => requestWithWork("keep")), SAVE_MS);
 }
 
 function apply(update) {
@@ -46,17 +78,26 @@ function renewIn(milliseconds) {
   timer = setTimeout(renew, milliseconds);
 }
 
-// Were the editor closed under someone's hands, their letters would be taken for commands.
+// The card is not replaced under these: on another card, the keys still to come would be commands.
 const handsAreBusy = () => card.isEditing() || card.isRejecting() || $("#card dialog[open]");
 
 async function keepCard(mayInterrupt = false) {
-  const [was, wanted] = [card.id(), linked || card.id()];
-  if (was && !card.isHeld()) return; // it is on screen only to say why it takes no verdict
-  const update = await request(wanted ? "open" : "next", { card: wanted, stamp: card.stamp() });
-  if (handsAreBusy() && !mayInterrupt) update.card = null;
+  const was = card.id();
+  await work.sendLeftovers((unsent) => request("keep", unsent));
+  if (was && !card.isHeld()) {
+    // It is on screen only to say why it takes no verdict.
+    if (work.isUnsent()) await requestWithWork("keep");
+    return;
+  }
+  const action = was || wanted ? "open" : "next";
+  const update = await requestWithWork(action, { card: was || wanted, stamp: card.stamp() });
+  if (handsAreBusy() && !mayInterrupt) {
+    update.card = null;
+    if (update.lost) say(update.lost, true);
+  }
   const first = !$("#headline");
   apply(update);
-  linked = 0;
+  wanted = 0;
   if (first || $("[data-awaits]")) renewIn(SOON_MS);
   if (first || update.card === null || !card.id()) return;
   seenAt = Date.now() + READING_MS;
@@ -64,42 +105,67 @@ async function keepCard(mayInterrupt = false) {
 }
 
 // A tab in the background, or one that the browser loaded ahead of a click, takes no card.
-export function renew() {
+function renew() {
   renewIn(RENEW_MS);
   if (document.hidden || document.prerendering || Date.now() - lastInput > IDLE_MS) return;
-  turn = turn.then(async () => {
-    try {
-      await keepCard();
-      if (trouble === $("#notice").textContent) say("");
-    } catch (error) {
-      say((trouble = error.message), true);
-    }
-  });
+  inBackground(keepCard);
 }
 
-async function handOver() {
+// The clipboard always gets a title of this question, so the last one's cannot be pasted into it.
+async function handOver(remarks) {
   copies = 0;
-  const title = $("#handover [data-name=Title]");
-  if (title) await copyFrom(title);
-  else say("That is the generated draft, so write the title on the site.");
-  if (goesAtOnce()) goToEditPage();
+  const title = $("#handover .title");
+  await copyFrom(title);
+  const isBanned = title.dataset.name !== "Title";
+  if (isBanned) remarks.unshift("That is the generated draft, so write the title on the site.");
+  if (remarks.length > 0) say([$("#notice").textContent, ...remarks].join(" "));
+  if (goesAtOnce() && !isBanned && !("demo" in page)) goToEditPage();
 }
 
 async function perform(action, fields) {
-  const update = await request(action, fields);
+  const [id, isVerdict, letter] = [card.id(), VERDICTS.includes(action), lastLetter];
+  if (isVerdict) {
+    tab.addStep(id); // before the reply, which may be lost
+    $("#handover").replaceChildren();
+  }
+  const update = await requestWithWork(action, fields);
+  const typedMore = lastLetter !== letter;
+  if (typedMore) await pauseInTyping();
   if (update.error) {
+    if (isVerdict) tab.dropStep(id);
     await keepCard(true); // it may have changed or gone
     throw new Error(update.error);
   }
+  if (action === "undo") tab.dropStep(fields.target);
   if (update.card !== null) {
+    if (isVerdict && work.isUnsent()) card.cancel();
+    if (work.isUnsent()) await requestWithWork("keep").catch(() => {}); // the browser keeps it too
     $("dialog[open]")?.close();
     if (action !== "filter") $("#handover").replaceChildren();
+    secondTier = action !== "add" && (fields.second_tier ?? secondTier);
+    isCardsPage = false;
     history.replaceState(null, "", page.url + (secondTier ? "?unsure" : ""));
     renewIn(SOON_MS);
   }
   apply(update);
-  say(update.notice);
-  if (update.handover !== null) await handOver();
+  const late = isVerdict && typedMore ? "Your last letters came after that. Undo brings them back." : "";
+  return { remarks: [update.notice, late].filter(Boolean), accepted: update.handover !== null };
+}
+
+// The card stays until the reviewer stops, so that all of their letters go to its editor.
+async function pauseInTyping() {
+  while (Date.now() - lastLetter < PAUSE_MS) await new Promise((resume) => setTimeout(resume, 50));
+}
+
+async function whileWaiting(task) {
+  const reminder = setInterval(() => say("Waiting for the server…"), SLOW_MS);
+  $("#queue").ariaBusy = "true";
+  try {
+    return await task;
+  } finally {
+    clearInterval(reminder);
+    $("#queue").ariaBusy = "false";
+  }
 }
 
 // Gives whether it was done. A key is never applied to a card that has not been seen.
@@ -107,21 +173,32 @@ export async function act(action, fields = {}) {
   if (busy) return false;
   busy = true;
   const shown = card.id();
-  const done = turn.then(async () => {
-    const isVerdict = ["accept", "reject", "skip"].includes(action);
-    if (isVerdict && (card.id() !== shown || Date.now() < seenAt)) {
+  const performed = turn.then(() => {
+    if (VERDICTS.includes(action) && (card.id() !== shown || Date.now() < seenAt)) {
       throw new Error("The card has only just changed. Look at it, and try again.");
     }
-    await perform(action, fields);
+    return perform(action, fields);
+  });
+  const done = whileWaiting(performed).then(async ({ remarks, accepted }) => {
+    if (accepted) await handOver(remarks);
+    else say(remarks.join(" "));
     return true;
   });
-  turn = done.catch((error) => say(error.message, true)).finally(() => (busy = false));
+  turn = done.catch((error) => say(withComfort(error), true)).finally(() => (busy = false));
   return Boolean(await turn);
+}
+
+// On a card's own page, and on a card with the reviewer's verdict, undo means that card.
+export function undo() {
+  const last = isCardsPage && tab.lastStep() !== card.id() ? 0 : tab.lastStep();
+  const target = card.hasOwnVerdict() ? card.id() : last;
+  if (target) act("undo", { target });
+  else say(isCardsPage ? "You have done nothing to this card that could be undone." : "There is nothing to undo.");
 }
 
 export function goToEditPage() {
   const link = $("#handover .edit-page") ?? $(".card .edit-page");
-  if (!link) return say("Accept a card first.");
+  if (!link) return "demo" in page ? sayNoSite() : say("Accept a card first.");
   const opened = window.open(link.href);
   if (opened) opened.opener = null;
   else say("The browser kept the edit page from opening. Press its button.");
@@ -147,4 +224,19 @@ for (const name of ["visibilitychange", "prerenderingchange"]) {
     renew();
   });
 }
-addEventListener("pagehide", () => card.isHeld() && request("release", {}, { keepalive: true }).catch(() => {}));
+document.addEventListener("workchange", saveSoon);
+document.addEventListener("input", ({ target }) => {
+  if (target.id === "title") lastLetter = Date.now();
+});
+addEventListener("pagehide", () => {
+  tab.leave(card.isHeld() || card.hasTyping() ? card.id() : wanted);
+  if (card.id()) requestWithWork("release", {}, { keepalive: true }).catch(() => {});
+});
+addEventListener("pageshow", ({ persisted }) => persisted && start()); // from the back-forward cache
+
+export function start() {
+  tab.arrive();
+  wanted = (isCardsPage ? Number(page.card) : tab.earlier.card) ?? 0;
+  lastInput = Date.now();
+  renew();
+}

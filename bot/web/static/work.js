@@ -1,0 +1,57 @@
+// Saves what the reviewer types and switches: in this browser at once, and then on the server.
+// Work stays in the browser until the server has it, so no outage, sign-out or reload loses it.
+
+import { $ } from "./page.js";
+
+const PREFIX = `retitle: unsent work: ${$("#queue").dataset.reviewer}: `;
+const MAX_KNOWN = 50;
+
+let card = 0;
+let work = null;
+let unsent = false;
+let known = []; // the titles that the server may have from this tab, which `work` replaces
+
+const texts = ({ titles }) => titles.map(({ text }) => text);
+const stash = () => localStorage.setItem(PREFIX + card, JSON.stringify({ card, work, known }));
+
+export const isUnsent = () => unsent;
+
+// Begins on a card, with the work that the server has of it.
+export function begin(id, saved) {
+  [card, work, unsent, known] = [id, saved, false, saved ? texts(saved) : []];
+}
+
+export function note(changed) {
+  if (JSON.stringify(changed) === JSON.stringify(work)) return;
+  [work, unsent] = [changed, true];
+  stash();
+}
+
+// Calls `send` with the fields that carry any unsent work, and gives its reply.
+export async function sentWith(send) {
+  if (!unsent) return send({});
+  const sent = work;
+  // Its reply may be lost. The first titles are those that the server had for certain.
+  known = [...new Set([...known, ...texts(sent)])];
+  if (known.length > MAX_KNOWN) known.splice(MAX_KNOWN / 2, known.length - MAX_KNOWN);
+  stash();
+  const [id, reply] = [card, await send({ card, work, known })];
+  if (id !== card) return reply;
+  [known, unsent] = [texts(sent), work !== sent];
+  if (unsent) stash();
+  else localStorage.removeItem(PREFIX + card);
+  return reply;
+}
+
+// Sends the work that earlier pages could not, each piece with `send`.
+export async function sendLeftovers(send) {
+  for (const [key, value] of Object.entries(localStorage)) {
+    if (!key.startsWith(PREFIX) || key === PREFIX + card) continue;
+    try {
+      await send(JSON.parse(value));
+      if (localStorage.getItem(key) === value) localStorage.removeItem(key);
+    } catch {
+      // It stays for the next try. The request for a card, which follows, reports the failure.
+    }
+  }
+}
