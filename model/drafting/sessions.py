@@ -99,7 +99,8 @@ def open_session(
         providers=[(device.provider, dict(provider_options or {}))],
         enable_fallback=0,
         # On the CPU the fused kernel takes several times as long as the pair that it replaces.
-        disabled_optimizers=["SkipLayerNormFusion"] if on_cpu else [],
+        # On CUDA its mean square is a float16, which the writer's first token overflows.
+        disabled_optimizers=["SkipLayerNormFusion"],
     )
     if device.provider not in session.get_providers():  # the GPU build falls back in silence
         raise ModelError("CUDA 13 and cuDNN 9 did not load; install the `cuda` extra")
