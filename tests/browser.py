@@ -8,6 +8,7 @@ from playwright.sync_api import sync_playwright
 CHROMIUM = shutil.which("chromium")
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True}
+SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
 TEAM_HOST = "retitle.test"  # loopback under another name, so a page there is not a secure context
 _HOSTS = f"MAP {TEAM_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 

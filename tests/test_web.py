@@ -3,14 +3,25 @@
 import html
 import json
 import re
+import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import pytest
 import requests
 
 from bot.demo import SAMPLES
+from bot.errors import BotError
+from bot.stackexchange.policy import BANS_GENERATED_TEXT
 from bot.web.app import MAX_REQUEST
+from bot.web.asked import as_question
+from bot.web.models import Models
+from bot.web.server import MAX_IDLE, serving
 from model.questions.question import MAX_BODY
+from model.questions.readers.rows import Skip
+from model.questions.sites import NETWORK
 from tests.fakes import WITH_DRAFTS
 from tests.signing_in import client
 from tests.tiny_writer import install_tiny_writer
@@ -90,6 +101,14 @@ def test_no_language_is_assumed(url):
         ("", "cooking.stackexchange.com", "Generated drafts", True),
         (WITH_DRAFTS, "", "Generated drafts", True),
         ("[sites.stackoverflow]\ndrafts = false", "", "switched off", False),
+        ("[sites.stackoverflow]\ndrafts = false", "stakoverflow", "switched off", False),
+        ("", "Mathematics", "math.stackexchange.com bans", False),
+        ("", "Unix & Linux", "unix.stackexchange.com bans", False),
+        ("", "SO", "stackoverflow.com bans", False),
+        ("", "https://stackoverflow.com/questions/ask", "stackoverflow.com bans", False),
+        ("", "https://cooking.stackexchange.com/questions/ask", "Generated drafts", True),
+        (WITH_DRAFTS, "stackoverflw", "does not know that site", False),
+        ("", "maths.stackexchange.com", "does not know that site", False),
     ],
 )
 def test_the_tool_diagnoses_and_follows_the_sites_policy(
@@ -100,6 +119,53 @@ def test_the_tool_diagnoses_and_follows_the_sites_policy(
     drafts = "".join(re.findall(r'<ol id="titles".*?</ol>', page, re.DOTALL))
     assert "The title needs work" in page and says in page
     assert ("data-copy" in drafts) == copies_drafts
+
+
+def test_every_site_with_a_ban_is_known():
+    assert BANS_GENERATED_TEXT <= NETWORK
+
+
+def test_a_refused_word_is_a_fault(make_home, serve):
+    url = serve(make_home('[model]\nrefused_words = ["duplicates"]'))
+    title = "How do I remove duplicates from a list while keeping its order?"
+    page = client(url).post(url, ASKED | {"title": title}).text
+    assert "The title needs work" in page
+    assert "may refuse a title with “duplicates”" in page
+
+
+@pytest.mark.parametrize("field", ["markdown", "description", "code"])
+def test_the_limit_is_on_what_was_typed(field):
+    line = "if a < b & c > d then it is so".ljust(99, "<")
+    assert as_question({field: f"{line}\r\n" * (MAX_BODY // 100)}).body
+    with pytest.raises(Skip, match="1,000,000 characters"):
+        as_question({field: "x" * MAX_BODY, "body": "<p>a</p>", "description": "x" * MAX_BODY})
+
+
+def test_idle_connections_block_no_page(url):
+    address = ("127.0.0.1", urlsplit(url).port)
+    with ExitStack() as idle:
+        for number in range(2 * MAX_IDLE + 50):
+            connection = idle.enter_context(socket.create_connection(address, timeout=30))
+            connection.sendall(b"GET / HTTP/1.1\r\n" * (number % 2))
+        assert requests.get(f"{url}/sign-in", timeout=30).ok
+
+
+def test_the_server_stops_without_waiting_for_a_request(home):
+    asked = threading.Event()
+    let_go = threading.Event()
+
+    class Stuck(Models):
+        def suggest(self, question, fast):
+            asked.set()
+            let_go.wait(60)
+            raise BotError("let go")
+
+    with ThreadPoolExecutor(1) as script:
+        with serving(home, "127.0.0.1", 0, Stuck(home)) as server:
+            reply = script.submit(requests.post, f"{server.url}/api/suggest", json=ASKED)
+            assert asked.wait(30)
+        assert isinstance(reply.exception(), requests.ConnectionError)
+        let_go.set()
 
 
 def test_two_words_are_too_short_not_empty(url, bot):

@@ -5,6 +5,7 @@ from enum import Enum
 
 from bot.config import Config
 from model.drafting.suggestion import Suggestion
+from model.questions.sites import NETWORK
 from storage.log import Entry
 
 # As listed on Meta Stack Exchange (question 396626) in February 2024
@@ -27,13 +28,29 @@ def _is_meta(site: str) -> bool:
     return "meta" in site.split(".")
 
 
+def _main_site(site: str) -> str:
+    """A site's meta shares its rules."""
+    return site.removeprefix("meta.").removesuffix(".meta")
+
+
 def drafts_on(site: str, config: Config) -> DraftPolicy:
     setting = config.site(site).drafts
     if setting is not None:
         return DraftPolicy.HANDED_OVER if setting else DraftPolicy.HIDDEN
-    name = site or config.first_site
-    parent = name.removeprefix("meta.").removesuffix(".meta")  # a site's meta shares its rules
-    return DraftPolicy.SHOWN if parent in BANS_GENERATED_TEXT else DraftPolicy.HANDED_OVER
+    banned = _main_site(site or config.first_site) in BANS_GENERATED_TEXT
+    return DraftPolicy.SHOWN if banned else DraftPolicy.HANDED_OVER
+
+
+def is_known(site: str, config: Config) -> bool:
+    return not site or site in config.sites or _main_site(site) in NETWORK
+
+
+def drafts_on_typed(site: str, config: Config) -> DraftPolicy:
+    """For a name that a person typed. An unknown one may mean any site, so it lifts no ban."""
+    if is_known(site, config):
+        return drafts_on(site, config)
+    hidden = any(settings.drafts is False for settings in config.sites.values())
+    return DraftPolicy.HIDDEN if hidden else DraftPolicy.SHOWN
 
 
 def permitted(entry: Entry, config: Config) -> Entry:

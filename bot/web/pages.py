@@ -5,7 +5,7 @@ from importlib.resources import files
 from flask import Blueprint, Response
 
 from bot.reports.digest.gathering import gather
-from bot.reports.digest.message import digest_message
+from bot.reports.digest.message import digest_page
 from bot.web.context import render, services
 
 routes = Blueprint("pages", __name__)
@@ -17,7 +17,7 @@ _USERSCRIPT_PARTS = ("userscript-header.js", "apply-fixes.js", "fill-edit-form.j
 def show_digest() -> str:
     home = services().home
     with home.connect() as db:
-        html = digest_message(gather(home, db), home.config).html
+        html = digest_page(gather(home, db), ".")
     return html.replace("<!-- navigation -->", render("navigation.html"), 1)
 
 

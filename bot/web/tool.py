@@ -9,10 +9,10 @@ from werkzeug.exceptions import HTTPException
 
 from bot.reports.wording import shown_title
 from bot.review.editing import starting_points
-from bot.stackexchange.policy import DraftPolicy, drafts_on
+from bot.stackexchange.policy import DraftPolicy, drafts_on_typed, is_known
 from bot.web.asked import as_question, marked
 from bot.web.context import render, services, visitor
-from model.drafting.rules import broken_rule
+from model.drafting.rules import broken_rule, refused_word
 from model.questions.readers.rows import OVER_LIMIT, Skip
 from model.questions.sites import domain, parse_link
 from model.text.visible import one_line
@@ -48,33 +48,44 @@ def _public_only(related: list[Related]) -> list[Related]:
     return public
 
 
-def _result(fast: bool) -> str:
-    """What the tool says of the posted form."""
-    answer, home = _answer(request.form.to_dict(), fast), services().home
-    asked, made = answer.question, answer.suggestion
-    drafts = drafts_on(asked.site, home.config)
-    own = starting_points(asked.title, asked.tags, asked.body)
+def _result(answer: "Answer") -> str:
+    config = services().home.config
+    asked, made, refused = answer.question, answer.suggestion, config.model.refused_words
+    drafts = drafts_on_typed(asked.site, config)
+    if drafts is DraftPolicy.HIDDEN:
+        made = made.without_drafts()
+    title = one_line(asked.title)
+    own_words = [
+        point
+        for point in starting_points(asked.title, asked.tags, asked.body)
+        if point.text != asked.title
+        and not (broken_rule(point.text) or refused_word(point.text, refused))
+    ]
     return render(
         "answer.html",
-        asked=replace(asked, title=one_line(asked.title)),
+        asked=replace(asked, title=title),
         made=made,
-        related=answer.related,
-        broken_rule=broken_rule(one_line(asked.title)),
-        marked=[marked(title, asked) for title in made.titles],
-        own_words=[p for p in own if p.text != asked.title and not broken_rule(p.text)],
+        # The demo's questions are made up, so their links would lead to other people's.
+        related=[replace(near, link="") if services().demo else near for near in answer.related],
+        broken_rule=broken_rule(title),
+        refused_word=refused_word(title, refused),
+        marked=[marked(draft, asked) for draft in made.titles],
+        own_words=own_words,
         may_copy=drafts is DraftPolicy.HANDED_OVER,
         drafts_off=drafts is DraftPolicy.HIDDEN,
-        domain=domain(asked.site or home.config.first_site),
+        site_is_known=is_known(asked.site, config),
+        domain=domain(asked.site or config.first_site),
     )
 
 
-def _page(result: str = "", error: str = "") -> str:
+def _page(result: str = "", error: str = "", note: str = "") -> str:
     home = services().home
     return render(
         "tool.html",
         form=request.form,
         result=result,
         error=error,
+        note=note,
         sites=list(home.config.sites),
         has_writer=home.writer_folder() is not None,
     )
@@ -89,7 +100,7 @@ def show() -> str:
 def submit() -> tuple[str, int]:
     """For a browser without JavaScript."""
     try:
-        return _page(_result(fast=False)), 200
+        return _page(_result(_answer(request.form.to_dict(), fast=False))), 200
     except HTTPException as refusal:
         return _page(error=refusal.description or ""), refusal.code or 400
 
@@ -97,7 +108,8 @@ def submit() -> tuple[str, int]:
 @routes.post("/answer")
 def answer() -> dict[str, str]:
     """The page asks twice: for the small model's answer, and then for the writer's."""
-    return {"html": _result(fast="fast" in request.args)}
+    found = _answer(request.form.to_dict(), fast="fast" in request.args)
+    return {"html": _result(found), "model": found.suggestion.model}
 
 
 @routes.post("/api/suggest")

@@ -6,6 +6,39 @@ from functools import lru_cache
 # A question from elsewhere is filed under one of these words, then a space and where it came from.
 PRIVATE, DUMP = "private", "dump"
 
+# The network's main sites. It opens few new ones, and one that is missing here can still be polled.
+NETWORK = frozenset(
+    """3dprinting academia ai alcohol android anime apple arduino askubuntu astronomy aviation
+    bicycles bioacoustics bioinformatics biology bitcoin blender boardgames bricks buddhism cardano
+    chemistry chess chinese christianity civicrm codegolf codereview coffee communitybuilding
+    computergraphics conlang cooking craftcms crafts crypto cs cseducators cstheory datascience dba
+    devops diy drones drupal dsp earthscience ebooks economics electronics elementaryos ell emacs
+    engineering english eosio es.stackoverflow esperanto ethereum expatriates expressionengine
+    fitness freelancing french gamedev gaming gardening genai genealogy german gis graphicdesign ham
+    hardwarerecs hermeneutics hinduism history homebrew hsm interpersonal iot iota islam italian
+    ja.stackoverflow japanese joomla judaism korean langdev languagelearning latin law lifehacks
+    linguistics literature magento martialarts math matheducators mathematica mathoverflow.net
+    mattermodeling mechanics medicalsciences meta monero money movies music musicfans mythology
+    networkengineering opendata opensource or outdoors parenting patents pets philosophy photo
+    physics pm poker politics portuguese proofassistants psychology pt.stackoverflow puzzling quant
+    quantumcomputing raspberrypi retrocomputing reverseengineering robotics rpg ru.stackoverflow rus
+    russian salesforce scicomp scifi security serverfault sharepoint sitecore skeptics
+    softwareengineering softwarerecs solana sound space spanish sports sqa stackapps stackoverflow
+    stats stellar substrate superuser sustainability tex tezos tor travel tridion ukrainian unix ux
+    vegetarianism vi video webapps webmasters woodworking wordpress workplace worldbuilding
+    writing""".split()
+)
+# What people call some of them, in lower case and without spaces
+_ALSO_CALLED = {
+    "so": "stackoverflow",
+    "mathematics": "math",
+    "unix&linux": "unix",
+    "crossvalidated": "stats",
+    "databaseadministrators": "dba",
+    "homeimprovement": "diy",
+    "seasonedadvice": "cooking",
+    "askdifferent": "apple",
+}
 _OWN_DOMAINS = ("stackoverflow", "superuser", "serverfault", "askubuntu", "stackapps")
 _OWN = "|".join(_OWN_DOMAINS)
 _PUBLIC_HOST = re.compile(
@@ -48,6 +81,15 @@ def filed_under(name: str) -> str:
     if re.search(r"[./:]", name):
         return f"{PRIVATE} {name}"
     return name.replace(" ", "")  # as in "Stack Overflow"
+
+
+def site_typed(text: str) -> str:
+    """The stored site for what a person typed: its name, or the address of any of its pages."""
+    host, _, path = re.sub(r"^https?://", "", text.strip().lower()).partition("/")
+    if _PUBLIC_HOST.fullmatch(host) and not path.startswith("c/"):  # which is a private team's
+        return short_name(host)
+    site = filed_under(text)
+    return _ALSO_CALLED.get(site, site)
 
 
 def site_in(link: str) -> str:

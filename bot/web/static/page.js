@@ -17,17 +17,19 @@ export function say(text, isError = false) {
   if (!isError) noticeTimer = setTimeout(() => (notice.textContent = ""), NOTICE_MS + LETTER_MS * text.length);
 }
 
-// Gives the reply's JSON, or throws an error that is worded for people.
+const failure = (message, status) => Object.assign(new Error(message), { status });
+
+// Gives the reply's JSON, or throws an error that is worded for people. Its status is the reply's, or 0.
 export async function post(url, body, options = {}) {
   const headers = { Accept: "application/json", "X-CSRF-Token": $("meta[name=csrf-token]").content };
   const response = await fetch(url, { method: "POST", headers, body, ...options }).catch(() => {
-    throw new Error("The server cannot be reached.");
+    throw failure("The server cannot be reached.", 0);
   });
-  if (response.status === 401) throw new Error("You are signed out. Load the page again to sign in.");
+  if (response.status === 401) throw failure("You are signed out. Load the page again to sign in.", 401);
   const reply = await response.json().catch(() => null);
   if (response.ok && reply) return reply;
   const why = reply?.error ?? `the server answered ${response.status}`;
-  throw new Error(`${why[0].toUpperCase()}${why.slice(1)}.`);
+  throw failure(`${why[0].toUpperCase()}${why.slice(1)}.`, response.status);
 }
 
 // Over plain HTTP there is no navigator.clipboard, and this older way is the only one.
