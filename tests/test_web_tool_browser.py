@@ -105,6 +105,7 @@ def test_folded_code_is_kept_but_not_sent(page, url):
         with page.expect_request("**/answer?fast") as asked:
             page.get_by_role("button", name="Check").tap()
         assert ("folded_away" in asked.value.post_data) == is_sent
+        expect(page.locator("#progress")).to_be_empty()  # the page has scrolled to the answer
         expect(page.locator("#left-out")).to_be_visible(visible=not is_sent)
         page.locator("summary").tap()
     expect(page.get_by_label("Code")).to_have_value("folded_away()")
