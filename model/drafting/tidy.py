@@ -41,6 +41,10 @@ def is_noisy(title: str) -> bool:
     return _NOISE.search(title) is not None
 
 
+def without_noise(title: str) -> str:
+    return _LOOSE_ENDS.sub("", _NOISE.sub("", _NOISE.sub("", title).strip()).strip())
+
+
 def _unshout(title: str, code: str, vocabulary: Spellings) -> str:
     """Lower the case of English words, but not of those that the code has in capitals."""
     keep = set(re.findall(r"\w+", code))
@@ -68,7 +72,7 @@ def _move_tag(title: str, tags: Sequence[str], vocabulary: Spellings) -> str:
 
 
 def tidy(title: str, tags: Sequence[str], code: str, vocabulary: Spellings) -> str:
-    title = _LOOSE_ENDS.sub("", _NOISE.sub("", _NOISE.sub("", title).strip()).strip())
+    title = without_noise(title)
     title = re.sub(
         r" ?\?[?!]+$| \?$", "?", re.sub(r"(?<=\w)[ !.]*[!.]$", "", " ".join(title.split()))
     )

@@ -15,12 +15,15 @@ _FOREIGN = frozenset(
 
 def reason_to_abstain(content: Content) -> str:
     prose = re.sub(r"`[^`]*`", " ", " ".join(content.prose)[:4000]).lower()
-    words = re.findall(r"[^\W\d_]+", prose)
     if not content.code and len(re.findall(r"\w+", " ".join(content.prose)[:400])) < 3:
         return "empty" if prose.isascii() else "not English"
+    return "not English" if is_foreign(prose) else ""
+
+
+def is_foreign(prose: str) -> bool:
+    """Whether lower-case prose is in another script, or has another language's small words."""
+    words = re.findall(r"[^\W\d_]+", prose)
     letters = "".join(words)
     english = sum(word in _ENGLISH for word in words)
     foreign = sum(word in _FOREIGN for word in words)
-    if sum(char > "ɏ" for char in letters) > 0.5 * len(letters) or foreign > 2 * english + 1:
-        return "not English"
-    return ""
+    return sum(char > "ɏ" for char in letters) > 0.5 * len(letters) or foreign > 2 * english + 1

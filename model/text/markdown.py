@@ -15,9 +15,9 @@ _NAMES = (
     "a|b|blockquote|br|code|d[dlt]|del|em|h[1-6r]|i|img|kbd|li|[ou]l|p|pre|s|strike|strong|su[bp]"
 )
 _ATTRIBUTE = r"""\s+(?:href|src|alt|title|width|height|class|rel|start)=(?:"[^"<]*"|'[^'<]*'|\w+)"""
-_ALLOWED = rf"<(?:/?(?:{_NAMES})(?:{_ATTRIBUTE})*\s*/?>|!--[^<>]*-->)"
-_TAG = re.compile(_ALLOWED, re.IGNORECASE)
-_OTHER_BRACKET = re.compile(rf"(?!{_ALLOWED})<", re.IGNORECASE)
+ALLOWED_TAG = rf"<(?:/?(?:{_NAMES})(?:{_ATTRIBUTE})*\s*/?>|!--[^<>]*-->)"
+_TAG = re.compile(ALLOWED_TAG, re.IGNORECASE)
+_OTHER_BRACKET = re.compile(rf"(?!{ALLOWED_TAG})<", re.IGNORECASE)
 
 # A dollar before a letter or digit closes nothing, which leaves `$HOME/$USER` and prices alone.
 _FORMULA = re.compile(r"\$\$[^`$]+\$\$|\$(?:[^`$\\]|\\[^`])+\$(?![\w$({])")

@@ -1,0 +1,204 @@
+"""Find the lines of code, errors, logs and data that stand outside a block."""
+
+import re
+from collections.abc import Iterator
+from statistics import fmean
+from typing import NamedTuple
+
+from model.editing import lexicon
+from model.editing.classifier import Example, chance, linear_score
+from model.editing.layout import Line, Post, Role
+from model.editing.markup import FORMULA
+from model.text.markdown import ALLOWED_TAG
+from model.text.words import FUNCTION_WORDS
+
+LINE = 0.4  # the chance from which a line joins a run
+SURE = 0.58  # the chance of its likeliest line from which a run starts switched on
+SURE_OF_QUOTE = 0.75
+READ = 240  # characters of a line, at most
+
+_PIECE = re.compile(r"[A-Za-z]+(?:'[a-z]+)?|\d+|[^\w\s]|_")
+_LINK = re.compile(r"!\[|\[[^\[\]]*\]\((?:https?:|/)|[\w ]{4}\]\[\d+\]|<img [^>]*src=.http")
+_ERROR = re.compile(r"(?i)error|exception|warning|failed|cannot|traceback|fatal|undefined|denied")
+_FRAME = re.compile(r"\bat [\w$.<>]+ ?\(|File \"|:\d+[:)]|\bline \d")
+_PLAINLY_CODE = re.compile(r"(?:Uncaught )?[\w.]{2,80}(?:Error|Exception): \S|<[A-Za-z?][^:]{2}.*>\Z")
+_ONLY_MARKUP = re.compile(r"(?:\s*</?(?:br|p|hr) ?/?>)+\s*", re.IGNORECASE)
+_SHOWN_TAG = re.compile(ALLOWED_TAG, re.IGNORECASE)
+_TEX = re.compile(r"\\[A-Za-z]{2}|[_^]|^\$\S.*\S\$\W?$")
+
+
+class Run(NamedTuple):
+    lines: list[Line]  # none is blank
+    on: bool
+
+
+def _shape(piece: str) -> str:
+    if piece[0].isalpha():
+        return "a" if piece.islower() else "A" if piece.istitle() else "X"
+    return "0" if piece.isdigit() else piece
+
+
+def line_cues(text: str) -> list[str]:
+    """What tells a line of code from a line of prose."""
+    pieces = _PIECE.findall(text[:READ])[:30] or [""]
+    shapes = ["^", *(_shape(piece) for piece in pieces if piece), "$"]
+    return [
+        "bias",
+        f"length {len(pieces).bit_length()}",
+        f"first {pieces[0]}",
+        f"last {text.rstrip()[-1:]}",
+        *(piece.lower() for piece in pieces if not piece.isdigit()),
+        *("shape " + "".join(shapes[n : n + 3]) for n in range(len(shapes) - 2)),
+    ]
+
+
+def content(line: Line) -> str:
+    """A line without the marks of a quotation."""
+    return (line.text.lstrip(" \t>") if line.quoted else line.text).strip()
+
+
+def _may_move(line: Line) -> bool:
+    if line.is_code or line.role is Role.KEPT or _LINK.search(line.text):
+        return False
+    if _ONLY_MARKUP.fullmatch(line.text) and not line.quoted and "br" in line.text:
+        return False
+    return not any(_TEX.search(formula[0]) for formula in FORMULA.finditer(line.text))
+
+
+def _own_measures(line: Line, likeness: float) -> dict[str, float]:
+    text = content(line)[:READ]
+    words = re.findall(r"[a-z']+", text.lower())
+    chunks = text.split() or [""]
+    return {
+        "likeness": likeness,
+        "length": len(text),
+        "chunks": len(chunks),
+        "plain": fmean(lexicon.is_word(chunk.rstrip(".,?:")) for chunk in chunks),
+        "function words": sum(word in FUNCTION_WORDS for word in words) / len(chunks),
+        "first person": sum(word in ("i", "my", "i'm", "me", "we") for word in words),
+        "letters": sum(map(str.isalpha, text)) / (len(text) + 1),
+        "digits": sum(map(str.isdigit, text)) / (len(text) + 1),
+        "marks": sum(map(text.count, "{}()[]=;<>|$_")) / len(chunks),
+        "indent": len(line.text.expandtabs(4)) - len(line.text.expandtabs(4).lstrip()),
+        "gaps": len(re.findall(r"\S(?:  |\t)", text)),
+        "ends as code": text.endswith((";", "{", "}", ">", "]")),
+        "ends as prose": text.endswith((".", "?", "!")),
+        "ends in a colon": text.rstrip("*").endswith(":"),
+        "closes": text.startswith(("}", ")", "]", "</", "end", "End")),
+        "error": len(_ERROR.findall(text)),
+        "named error": bool(_PLAINLY_CODE.match(text)),
+        "frames": len(_FRAME.findall(text)),
+        "backticks": text.count("`"),
+        "in backticks": text.startswith("`") and text.rstrip(".").endswith("`"),
+        "bold": text.startswith("**"),
+        "address": text.startswith(("http", "<http")),
+        "quoted": line.quoted,
+        "listed": line.margin,
+        "role": line.role.value,
+    }
+
+
+def _outline(line: Line) -> str:
+    return re.sub(r"(.)\1+", r"\1", "".join(map(_shape, _PIECE.findall(content(line)[:40]))))[:4]
+
+
+def examples(post: Post) -> Iterator[tuple[Line, Example]]:
+    """An example for each line that could move into a block."""
+    lines = post.filled
+    likeness = [
+        0.0 if line.is_code or line.role is Role.KEPT else linear_score("lines", line_cues(content(line)))
+        for line in lines
+    ]
+    blocks: dict[int, list[float]] = {}
+    for line, score in zip(lines, likeness, strict=True):
+        blocks.setdefault(line.block, []).append(score)
+    means = {block: (fmean(s), min(s), max(s), len(s)) for block, s in blocks.items()}
+    introduction, since = "", 0
+    for place, line in enumerate(lines):
+        if _may_move(line):
+            measures = _own_measures(line, likeness[place])
+            names = ("block's mean", "block's least", "block's most", "block's lines")
+            measures |= dict(zip(names, means[line.block], strict=True))
+            measures |= {"since prose": since, "introduced": introduction.endswith(":")}
+            measures["post has code"] = bool(post.code)
+            for step in (-2, -1, 1, 2):
+                exists = 0 <= place + step < len(lines)
+                other = lines[place + step] if exists else line
+                measures |= {
+                    f"{step} likeness": likeness[place + step] if exists else -30,
+                    f"{step} is code": exists and other.is_code,
+                    f"{step} distance": abs(other.number - line.number),
+                    f"{step} alike": exists and _outline(other) == _outline(line),
+                    f"{step} length": min(len(content(other)), READ) * exists,
+                    f"{step} quoted": exists and other.quoted,
+                }
+            before = re.findall(r"[a-z]+|:", introduction[-60:].lower())[-6:]
+            cues = line_cues(content(line)) + [f"after {word}" for word in before]
+            yield line, Example(measures, cues)
+        since += 1
+        if line.is_code:
+            introduction = ""
+        elif likeness[place] < -1 and not line.quoted:
+            introduction, since = content(line).rstrip("* "), 0
+
+
+def _filled_in(post: Post, chances: dict[int, float]) -> set[int]:
+    """The likely lines, and the doubtful ones that stand between them."""
+    chosen = {number for number, value in chances.items() if value >= LINE}
+    gap: list[Line] = []
+    last: Line | None = None
+    for line in post.filled:
+        if line.number in chosen or line.role is Role.INDENTED:
+            if last and gap and len(gap) <= 3 and not (last.is_code and line.is_code):
+                is_tight = line.number - last.number == len(gap) + 1
+                if all(chances.get(x.number, -1) >= (0.03 if is_tight else 0.2) for x in gap):
+                    chosen.update(x.number for x in gap)
+            last, gap = line, []
+        else:
+            gap.append(line)
+    # A quoted message that was wrapped over several lines moves whole or not at all.
+    quotes: dict[int, list[int]] = {}
+    for line in post.filled:
+        if line.quoted and line.number in chances:
+            quotes.setdefault(line.block, []).append(line.number)
+    for numbers in quotes.values():
+        is_code = fmean(chances[number] for number in numbers) >= LINE - 0.1
+        if is_code and not chosen.isdisjoint(numbers):
+            chosen.update(numbers)
+        else:
+            chosen.difference_update(numbers)
+    return chosen
+
+
+def _chance(line: Line, example: Example) -> float:
+    """A bare error, or a line of tags that the site would hide, always goes into a block."""
+    text = line.text.strip()
+    is_plain = not line.quoted and _PLAINLY_CODE.match(text) and not _SHOWN_TAG.match(text)
+    return 1.0 if is_plain else chance("blocks", example)
+
+
+def _is_sure(lines: list[Line], chances: dict[int, float]) -> bool:
+    """A short message reads well enough as a quotation."""
+    is_short_quote = all(line.quoted for line in lines) and len(lines) <= 3
+    best = max(chances.get(line.number, 0) for line in lines)
+    return best >= (SURE_OF_QUOTE if is_short_quote else SURE)
+
+
+def runs(post: Post) -> list[Run]:
+    """Each run of loose lines, with the indented code that it adjoins."""
+    chances = {line.number: _chance(line, example) for line, example in examples(post)}
+    chosen = _filled_in(post, chances)
+    groups: list[list[Line]] = [[]]
+    for line in post.filled:
+        belongs = line.number in chosen or line.role is Role.INDENTED
+        last = groups[-1][-1] if groups[-1] else line
+        # A quotation that follows code is its error, and gets a block of its own.
+        if not belongs or (line.quoted != last.quoted and line.number > last.number + 1):
+            groups.append([])
+        if belongs:
+            groups[-1].append(line)
+    return [
+        Run(group, _is_sure(group, chances))
+        for group in groups
+        if any(line.number in chosen for line in group)
+    ]

@@ -1,0 +1,218 @@
+"""Find the names, calls, paths and expressions that belong in backticks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from model.editing import lexicon
+from model.editing.classifier import Example, chance
+from model.editing.fix import Change, Kind
+from model.editing.layout import Paragraph, Post, Role
+from model.editing.markup import HIDDEN, MARKUP
+from model.editing.names import is_name
+from model.editing.punctuation import is_run_on
+from model.text.words import FUNCTION_WORDS
+
+OFFERED, SURE = 0.2, 0.5  # chances
+SURE_OF_CODE = 0.22  # for what has the shape of code, or is a name in the post's code
+
+_TEXT = r"[^()\[\]{}\n\x00\x1f]"
+_GROUP = rf"[(\[{{]{_TEXT}{{0,120}}+[)\]}}]"
+for _ in range(2):
+    _GROUP = rf"[(\[{{](?:{_TEXT}|{_GROUP}){{0,120}}+[)\]}}]"
+_TAG = r"</?[A-Za-z?][^<>\n\x00\x1f]{0,120}+(?:<[^<>\n\x00\x1f]{1,60}>[^<>\n\x00\x1f]{0,30})?>"
+_STRING = r"""(?:"[^"\n\x00\x1f]{1,60}"|'[^'\n\x00\x1f]{1,60}')"""
+_PART = rf"""(?:[\w$@\#%&*+/\\~^|.:?!-]|[-=]>|{_GROUP}|{_TAG})"""
+_ATOM = rf"(?:(?![(:?!]){_PART}{{1,200}}(?<![.:?!])|{_STRING})"
+_OPERATOR = r"(?:\ ?(?:[=!<>+-]?==?|[<>]|&&|\|\|)\ ?|\ [+*/%]\ )"
+_START = r"""(?<![^\s(,;:"'“‘])"""
+_COMMANDS = """sudo npm npx yarn pip pip3 git docker docker-compose ng ionic cordova mvn gradle adb
+    apt-get apt brew composer conda kubectl react-native flutter rails rake bundle gem dotnet cd ls
+    chmod curl gcc g++ pod heroku gcloud aws php python python3 node java import""".split()
+_ARGUMENT = rf"(?!(?:{'|'.join(FUNCTION_WORDS)}|but|command|again|works?)\b){_ATOM}"
+_COMMAND = rf"(?:{'|'.join(map(re.escape, _COMMANDS))})(?:\ {_ARGUMENT}){{1,8}}"
+# Each finds candidates of its own, which may overlap those of the others.
+_FORMS = {
+    "atom": rf"{_START}(?![\"']){_ATOM}(?:(?<=\));)?(?!['’]t\b)",
+    "expression": rf"{_START}{_ATOM}(?:{_OPERATOR}{_ATOM}){{1,8}};?",
+    "string": rf"{_START}{_STRING}(?!\w)",
+    "command": _START + _COMMAND,
+    "keywords": r"\b(?:(?:GROUP|ORDER)\ BY|(?:LEFT|INNER|RIGHT)\ JOIN|(?:IS\ )?NOT\ (?:NULL|IN))\b",
+    "property": rf"{_START}[a-z-]{{3,30}}:\ [\w%\#-]{{1,20}};?(?=\s*(?:[.,)]|$)|(?<=;)|\ (?:to|on|and|in)\ )",
+    "name": r"(?<=[(/,.])[A-Za-z_$]\w{1,60}(?=[)/,\s]|\.?$)",
+}
+_PATTERNS = {form: re.compile(pattern, re.MULTILINE) for form, pattern in _FORMS.items()}
+_NAME = re.compile(r"[A-Za-z_]\w*")
+_TRAILS_OFF = re.compile(r"\A[A-Za-z]+\.{2,}[A-Za-z]|\A[A-Za-z]+ / [A-Za-z]+\Z|\A-[A-Z][a-z]+\Z")
+# No product is named in these ways.
+_CODE_SHAPE = re.compile(r"\A[a-z]{2,}[A-Z][a-z]|_|\(\)|[\[{=\\]|\A[$@/][A-Za-z]|\w\.\w+\(|/.*/.*\.")
+_CONTEXT = re.compile(r"[A-Za-z']+|\x00+|\S")
+_HIDDEN_TAG = re.compile(r"</?[A-Za-z][\w:.-]*(?:\s+[\w:@-]+(?:=[^<>]*)?)*\s*/?>")
+_TAGGED = re.compile(rf"[\w.:]{{0,80}}(?:{_TAG})(?:(?:[^<>\n\x00\x1f]{{0,60}}(?=</)|)(?:{_TAG}))*(?:\(\))?")
+_SHAPES = {
+    name: re.compile(pattern)
+    for name, pattern in {
+        "call": r"\w\(.*\)",
+        "plural": r"\w\(e?s\)$",
+        "remark": r"^[A-Za-z]+\([A-Za-z ]+\)$",
+        "camel": r"^[a-z]+[A-Z]",
+        "pascal": r"^[A-Z][a-z]+[A-Z]",
+        "underscore": r"_",
+        "dotted": r"[A-Za-z_)]\.[A-Za-z_]",
+        "run on": r"^[a-z]+\.(?:[A-Z][a-z]*|i)$",
+        "extension": r"\.[a-z]{1,4}$",
+        "slash": r"[/\\]",
+        "sigil": r"^[$@#.:%/-]+[A-Za-z_]",
+        "bracket": r"[\[{<]",
+        "digit": r"\d",
+        "hyphen": r"\w-\w",
+    }.items()
+}
+
+
+class Candidate(NamedTuple):
+    paragraph: Paragraph
+    start: int  # in the paragraph
+    end: int
+    form: str
+
+    @property
+    def text(self) -> str:
+        return self.paragraph.text[self.start : self.end]
+
+
+def _is_ordinary(text: str, post: Post) -> bool:
+    """A plain word that nothing marks as code, or no word at all."""
+    if not text.isalpha():
+        return is_run_on(text) or not re.search(r"[A-Za-z\[{]", text) or bool(_TRAILS_OFF.search(text))
+    if text.lower() in FUNCTION_WORDS and not (text.isupper() and len(text) > 1):
+        return text not in ("if", "while", "for", "this")
+    if text in post.names_in_code or text in post.names_in_spans or not text.islower():
+        return False
+    return lexicon.is_word(text) and lexicon.count(text) - lexicon.in_spans(text) > 4.5
+
+
+def _takes_backticks(paragraph: Paragraph, post: Post) -> bool:
+    """New backticks would pair with a stray one, and inside HTML they are only backticks."""
+    is_html = paragraph.lines[0].role is Role.HTML and not _HIDDEN_TAG.match(paragraph.text.lstrip(" "))
+    return "`" not in paragraph.text and not is_html
+
+
+def candidates(post: Post, paragraphs: list[Paragraph]) -> list[Candidate]:
+    found = {}
+    for paragraph in paragraphs:
+        for form, pattern in _PATTERNS.items() if _takes_backticks(paragraph, post) else ():
+            for match in pattern.finditer(paragraph.text):
+                touches = HIDDEN in paragraph.text[max(0, match.start() - 1) : match.end() + 1]
+                if not touches and not _is_ordinary(match[0], post) and not is_name(match[0]):
+                    place = (paragraph.start + match.start(), -match.end())
+                    found.setdefault(place, Candidate(paragraph, *match.span(), form))
+    return [found[place] for place in sorted(found)]
+
+
+def _example(candidate: Candidate, post: Post, times: int, is_inside: bool) -> Example:
+    text, lower, prose = candidate.text, candidate.text.lower(), candidate.paragraph.text
+    left, right = prose[max(0, candidate.start - 40) : candidate.start], prose[candidate.end :][:40]
+    before = [".", ".", *(w[0] if HIDDEN in w else w.lower() for w in _CONTEXT.findall(left.rstrip("\"'“‘")))]
+    after = [*(w[0] if HIDDEN in w else w.lower() for w in _CONTEXT.findall(right.lstrip("\"'”’"))), ".", "."]
+    names = _NAME.findall(text) or [text]
+    shape = re.sub(r"(.)\1+", r"\1", re.sub(r"\d", "0", re.sub("[A-Z]", "A", re.sub("[a-z]", "a", text))))
+    measures: dict[str, float] = {name: bool(p.search(text)) for name, p in _SHAPES.items()}
+    measures |= {
+        "form": list(_FORMS).index(candidate.form),
+        "inside another": is_inside,
+        "length": len(text),
+        "spaces": text.count(" "),
+        "names": len(names),
+        "upper": text.isupper(),
+        "capital": text.istitle(),
+        "word": lexicon.is_word(text),
+        "listed": lexicon.is_listed(text),
+        "words among names": sum(map(lexicon.is_word, names)) / len(names),
+        "function words": sum(name.lower() in FUNCTION_WORDS for name in names),
+        "rarest name": min(lexicon.count(name.lower()) for name in names),
+        "in prose": lexicon.as_written(text),
+        "in any case": lexicon.count(lower),
+        "in spans": lexicon.in_spans(text),
+        "spans over prose": lexicon.in_spans(text) - lexicon.as_written(text),
+        "blocks over prose": lexicon.in_blocks(text) - lexicon.count(lower),
+        "in its code": post.names_in_code[text] or (not text.isalnum() and text in post.code),
+        "in its code in any case": lower in post.lower_names_in_code,
+        "names in its code": sum(name in post.names_in_code for name in names) / len(names),
+        "in its spans": text in post.names_in_spans,
+        "its spans": len(post.spans),
+        "post has code": bool(post.code),
+        "tag": lower in post.tag_words or re.sub(r"[-.\d]", "", lower) in post.tag_words,
+        "in title": lower in post.title.lower(),
+        "times": times,
+        "quoted": left.endswith(tuple("\"'“‘")) + right.startswith(tuple("\"'”’")),
+        "within quotes": prose.count('"', max(0, candidate.start - 300), candidate.start) % 2,
+        "emphasised": left.endswith(MARKUP) + right.startswith(MARKUP),
+        "opens": before[-1] in ".?!",
+        "alone": not left.strip() and not right.strip(" .:\x1f"),
+        "code follows before": lexicon.count(before[-1], lexicon.CODE) - lexicon.count(before[-1]),
+        "code precedes after": lexicon.count(lexicon.CODE, after[0]) - lexicon.count(after[0]),
+        "usual with before": lexicon.count(before[-1], lower),
+        "usual with after": lexicon.count(lower, after[0]),
+        "capital beside": bool(re.search(r"\b[A-Z]\w+ $", left)) + bool(re.match(r" [A-Z]\w", right)),
+        "version follows": bool(re.match(r" v?\d", right)),
+    }
+    kind = "plain" if text.isalpha() and lexicon.is_word(text) else "odd"
+    context = [f"before {before[-1]}", f"after {after[0]}", f"earlier {before[-2]}", f"later {after[1]}"]
+    cues = [f"is {text}", f"shape {shape[:8]}", f"ends {lower[-3:]}", f"starts {lower[:3]}", kind]
+    return Example(measures, cues + context + [f"{kind} {cue}" for cue in context[:2]])
+
+
+def examples(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidate, Example]]:
+    found = candidates(post, paragraphs)
+    times, reach = Counter(candidate.text for candidate in found), 0
+    for candidate in found:
+        end = candidate.paragraph.start + candidate.end
+        is_inside = end <= reach
+        yield candidate, _example(candidate, post, times[candidate.text], is_inside)
+        reach = max(reach, end)
+
+
+def _change(candidate: Candidate, on: bool) -> Change:
+    (paragraph, start, end, _), text = candidate, candidate.text
+    quotes = paragraph.text[max(0, start - 1) : start] + paragraph.text[end : end + 1]
+    if quotes in ('""', "''", "“”", "‘’") and HIDDEN not in paragraph.text[max(0, start - 2) : end + 2]:
+        start, end = start - 1, end + 1  # the backticks do what the quotes were meant to
+    return Change(paragraph.start + start, paragraph.start + end, f"`{text}`", Kind.INLINE, on)
+
+
+def hidden_tags(post: Post, paragraphs: list[Paragraph]) -> Iterator[Change]:
+    """Backticks for `<div>` and `List<String>`, of which the sites show nothing or half."""
+    for paragraph in paragraphs:
+        if "<" not in paragraph.text or not _takes_backticks(paragraph, post):
+            continue
+        for found in _TAGGED.finditer(paragraph.text):
+            start, end = found.span()
+            touches = HIDDEN in paragraph.text[max(0, start - 1) : end + 1]
+            if _HIDDEN_TAG.search(found[0]) and not touches:
+                yield _change(Candidate(paragraph, start, end, "atom"), True)._replace(kind=Kind.TAG)
+
+
+def _needed(text: str, post: Post) -> float:
+    """The chance from which a fix starts switched on."""
+    is_used = text in post.names_in_code or text in post.names_in_spans
+    if (_CODE_SHAPE.search(text) and " " not in text) or (is_used and not lexicon.is_word(text)):
+        return SURE_OF_CODE
+    return (SURE + SURE_OF_CODE) / 2 if is_used else SURE
+
+
+def inline_code(post: Post, paragraphs: list[Paragraph]) -> list[Change]:
+    """The longer of two that overlap comes first, and the sure come before the unsure."""
+    scored = [(found, chance("inline", example)) for found, example in examples(post, paragraphs)]
+    best: dict[str, float] = {}
+    for candidate, value in scored:
+        best[candidate.text] = max(value, best.get(candidate.text, 0))
+    changes = []
+    for candidate, value in scored:
+        # A name is formatted throughout the post or nowhere. A word may be a name only at times.
+        if not lexicon.is_word(candidate.text) and candidate.form != "name":
+            value = best[candidate.text]
+        if value >= OFFERED:
+            changes.append(_change(candidate, value >= _needed(candidate.text, post)))
+    return sorted(changes, key=lambda change: (not change.on, change.start - change.end))

@@ -1,0 +1,262 @@
+"""Mend misspelled words: list what each might have been, and rank that by the words around it."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from model.editing import lexicon
+from model.editing.capitals import capitalised, may_be_identifier
+from model.editing.classifier import Example, chance
+from model.editing.fix import Change, Kind
+from model.editing.layout import Post
+from model.editing.lexicon import count
+from model.editing.names import ALSO_WORDS, NAMES, is_name
+from model.editing.sentences import Word, stands_free
+
+OFFERED, SURE = 0.15, 0.5  # chances
+RIVALS = 5  # candidates that are ranked for a word, at most
+EVERYDAY = 3000  # a real word may be a slip for one of the so many commonest
+ALL_TOKENS = 16.5  # the log of the number that were counted
+BACKING_OFF = 1.0  # what a shorter context costs, as a log
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    return [(a, b) for a, b in (pair.replace("_", " ").split(":") for pair in text.split())]
+
+
+_SHORTHAND = dict(
+    _pairs("""pls:please plz:please plzz:please bcoz:because bcz:because coz:because cuz:because
+    wanna:want_to gonna:going_to alot:a_lot atleast:at_least aswell:as_well everytime:every_time
+    inorder:in_order doesnot:does_not didnot:did_not donot:do_not infront:in_front eachother:each_other
+    tho:though thru:through smth:something sth:something abt:about ppl:people kinda:kind_of
+    infact:in_fact ofcourse:of_course incase:in_case upto:up_to noone:no_one dunno:don't_know
+    informations:information advices:advice softwares:software datas:data stuffs:stuff
+    childs:children binded:bound finded:found runned:ran writed:wrote teached:taught
+    donno:don't_know""")
+)
+# Words that are taken for each other though they are not one keystroke apart, or are both common
+_CONFUSED = _pairs(
+    """then:than than:then to:too too:to there:their their:there loose:lose loosing:losing
+    weather:whether wether:whether setup:set_up login:log_in logout:log_out anyway:any_way
+    cause:because it's:its you're:your your:you're whose:who's where:were were:where of:off
+    affect:effect effect:affect advice:advise advise:advice threw:through trough:through
+    though:through though:thought thought:though quite:quiet quit:quite except:expect expect:except
+    accept:except expect:accept know:now now:know no:know write:right right:write hole:whole
+    brake:break sight:site peace:piece chose:choose choose:chose choosen:chosen past:paste
+    everyday:every_day maybe:may_be backup:back_up lookup:look_up workout:work_out im:in
+    u:you ur:your r:are n:and iam:i_am wont:want its:it bellow:below principle:principal
+    threat:treat massage:message filed:field form:from from:form dose:does tanks:thanks"""
+)
+_NEVER_TWICE = frozenset("the an and but of with from my have are be when how".split())
+_ENDINGS = re.compile(r"(?:e?[sd]|ing|e|t|n|ly|'s)\Z")
+_KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
+_SOURCES = ("near", "split", "joined", "confused", "doubled")
+
+
+class Candidate(NamedTuple):
+    word: Word
+    end: int  # past the next word, if the two become one
+    new: str  # in lower case
+    source: str
+
+
+def _likelihood(tokens: list[str]) -> float:
+    """The log of the chance of all the tokens but the first two, each given those before it."""
+    total = 0.0
+    for a, b, c in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        pair = count(b, c)
+        if pair and (triple := count(a, b, c)):
+            total += triple - max(triple, count(a, b))
+        elif pair:
+            total += pair - max(pair, count(b)) - BACKING_OFF
+        else:
+            total += count(c) - ALL_TOKENS - BACKING_OFF - max(0, count(b) - 8) / 2
+    return total
+
+
+@cache
+def _words_by_length(most: int | None) -> dict[int, list[str]]:
+    grouped: dict[int, list[str]] = {}
+    for word in lexicon.common_words()[:most]:
+        grouped.setdefault(len(word), []).append(word)
+    return grouped
+
+
+@lru_cache(maxsize=20_000)
+def _near(word: str) -> list[str]:
+    is_real = lexicon.is_word(word)
+    reach = 1 if is_real or len(word) < 4 else 2 if len(word) < 9 else 3
+    grouped = _words_by_length(EVERYDAY if is_real else None)
+    found = [
+        (3 * distance - count(other), other)
+        for length in range(len(word) - reach, len(word) + reach + 1)
+        for other, distance, _ in process.extract(
+            word, grouped.get(length, []), scorer=OSA.distance, score_cutoff=reach, limit=30
+        )
+        # Another form of the same word is grammar, which is not ours to change.
+        if distance and not (is_real and _ENDINGS.sub("", word) in (other, _ENDINGS.sub("", other)))
+        and not (is_real and _ENDINGS.sub("", other) == word and len(word) > 3 and other[-1] in "sd")
+    ]
+    return [other for _, other in sorted(found)[:12]]
+
+
+@cache
+def _confusions() -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for wrong, right in _CONFUSED:
+        grouped.setdefault(wrong, []).append(right)
+    return grouped
+
+
+def _candidates(word: Word, following: Word | None) -> Iterator[Candidate]:
+    lower, before, after = lexicon.plain(word.text), word.before[1], word.after[0]
+    for new in _confusions().get(lower, ()):
+        yield Candidate(word, word.end, new, "confused")
+    if following:
+        if lower == after and lower not in ("that", "had", "very"):
+            yield Candidate(word, following.end, lower, "doubled")
+        elif count(lower + after) > count(lower, after) + 1 and lexicon.is_word(lower + after):
+            yield Candidate(word, following.end, lower + after, "joined")
+    is_real = lexicon.is_word(lower) or lower.endswith("'s")
+    fits = min(count(before, lower), count(lower, after)) > (2.5 if is_real else 4)
+    if fits or len(lower) < 2 or is_name(lower) or lower.endswith("'s"):
+        return
+    for new in _near(lower):
+        is_dialect = new.replace("iz", "is").replace("yz", "ys") == lower  # as in "deserialised"
+        if new.replace("'", "") != lower and not is_dialect:
+            yield Candidate(word, word.end, new, "near")
+    for cut in range(1, len(lower) - 1) if not is_real else ():
+        if count(lower[:cut], lower[cut:]) > 2.5 and lexicon.is_word(lower[cut:]):
+            yield Candidate(word, word.end, f"{lower[:cut]} {lower[cut:]}", "split")
+
+
+def _gain(candidate: Candidate) -> float:
+    """How much likelier the text would be, as a log."""
+    word = candidate.word
+    taken = candidate.end > word.end
+    old = [*word.before, lexicon.plain(word.text), *word.after[: 2 + taken]]
+    new = [*word.before, *candidate.new.split(), *word.after[taken : 2 + taken]]
+    return _likelihood(new) - _likelihood(old)
+
+
+def _cost(candidate: Candidate) -> float:
+    """How unlikely it is that the asker typed the word for this candidate."""
+    old = lexicon.plain(candidate.word.text)
+    if candidate.source != "near":
+        return 7 if candidate.source == "split" else 2
+    return 1.5 * lexicon.slip_cost(old, candidate.new) - 3 * lexicon.is_known_slip(old, candidate.new)
+
+
+def _skeleton(word: str) -> str:
+    """Roughly how a word sounds."""
+    consonants = re.sub(r"(?<=.)[aeiouyh']", "", word.replace("ph", "f"))
+    return re.sub(r"(.)\1+", r"\1", consonants.translate(str.maketrans("ckqz", "ssss")))
+
+
+def _example(candidate: Candidate, gain: float, lead: float, post: Post) -> Example:
+    word, new = candidate.word, candidate.new
+    old, before, after = lexicon.plain(word.text), word.before[1], word.after[0]
+    first, last = new.split()[0], new.split()[-1]
+    edits = [edit[1:] for edit in lexicon.edits(old, new)]
+    keys = edits[0].replace(">", "") if edits else ""
+    measures: dict[str, float] = {
+        "source": _SOURCES.index(candidate.source),
+        "gain": gain,
+        "lead": lead,
+        "gain in context": gain - count(new) + count(old),
+        "cost": _cost(candidate),
+        "gain less cost": gain - _cost(candidate),
+        "distance": OSA.distance(old, new),
+        "share changed": OSA.normalized_distance(old, new),
+        "length": len(old),
+        "longer by": len(new) - len(old),
+        "same letters": sorted(old) == sorted(new),
+        "same sound": _skeleton(old) == _skeleton(new),
+        "same but doubles": re.sub(r"(.)\1", r"\1", old) == re.sub(r"(.)\1", r"\1", new),
+        "same start": old[0] == new[0],
+        "same end": old[-1] == new[-1],
+        "part of it": old.startswith(new) + 2 * old.endswith(new) + 4 * new.startswith(old),
+        "next key": len(keys) == 2 and (keys in _KEYBOARD or keys[::-1] in _KEYBOARD),
+        "known slip": lexicon.is_known_slip(old, new),
+        "old is a word": lexicon.is_word(old) + lexicon.is_listed(old),
+        "old's stem is a word": lexicon.is_word(_ENDINGS.sub("", old)),
+        "new is a word": lexicon.is_word(last) + lexicon.is_listed(last),
+        "old count": count(old),
+        "new count": count(new),
+        "commoner by": count(new) - count(old),
+        "old in code": lexicon.in_blocks(word.text) + lexicon.in_spans(word.text),
+        "old as a name": lexicon.as_written(old.title()) + lexicon.as_written(old.upper()) - count(old),
+        "old before": count(before, old),
+        "old after": count(old, after),
+        "new before": count(before, first),
+        "new after": count(last, after),
+        "old between": count(before, old, after),
+        "new between": count(before, new, after),
+        "new triples": count(*word.before, first) + count(last, *word.after[:2]),
+        "old triples": count(*word.before, old) + count(old, *word.after[:2]),
+        "rarer neighbour": min(count(before), count(after)),
+        "capital": word.text[0].isupper() * (1 if before == lexicon.EDGE else 2),
+        "old in post": post.words[old],
+        "new in post": post.words[new],
+        "old in its code": old in post.lower_names_in_code or word.text in post.names_in_spans,
+        "new in its code": new in post.lower_names_in_code,
+        "old is a tag": old in post.tag_words,
+        "new is a tag": new in post.tag_words,
+    }
+    pair = f"{old}>{new}"
+    cues = [candidate.source, pair, f"from {old}", f"{pair} {after}", f"{before} {pair}"]
+    return Example(measures, cues + [f"edit {edit}" for edit in edits])
+
+
+def _is_open_to_change(text: str, word: Word) -> bool:
+    is_plain = word.text.islower() or word.text[1:].islower()
+    return is_plain and len(word.text) < 25 and stands_free(text, word)
+
+
+def examples(text: str, words: list[Word], post: Post) -> Iterator[tuple[Candidate, Example]]:
+    for word, following in zip(words, [*words[1:], None], strict=False):
+        if not _is_open_to_change(text, word) or word.text.lower() in _SHORTHAND:
+            continue
+        if following and (text[word.end : following.start] != " " or not stands_free(text, following)):
+            following = None
+        is_real = lexicon.is_word(word.text)
+        gains = {(found.end, found.new): (_gain(found), found) for found in reversed(list(_candidates(word, following)))}
+        scores = {
+            key: gain - _cost(found)
+            for key, (gain, found) in gains.items()
+            if gain > (3 if is_real and found.source == "near" else 0)
+        }
+        ranked = sorted(scores, key=lambda key: -scores[key])[:RIVALS]
+        for key in ranked:
+            rival = max((scores[other] for other in ranked if other != key), default=scores[key] - 15)
+            gain, found = gains[key]
+            if scores[key] - rival > -6:
+                yield found, _example(found, gain, scores[key] - rival, post)
+
+
+def _cased_like(word: Word, new: str, post: Post) -> str:
+    if new in NAMES and (new not in ALSO_WORDS or new in post.tag_words):
+        return NAMES[new]
+    return capitalised(new) if word.text[0].isupper() or new.startswith("i ") else new
+
+
+def corrections(text: str, words: list[Word], post: Post) -> Iterator[Change]:
+    for word in words:
+        new = _SHORTHAND.get(word.text.lower())
+        is_named = word.text in post.names_in_code or may_be_identifier(text, word.start, word.end) if new else True
+        if new and not is_named and _is_open_to_change(text, word):
+            yield Change(word.start, word.end, _cased_like(word, new, post), Kind.SPELLING)
+    best: dict[Word, tuple[float, Candidate]] = {}
+    for candidate, example in examples(text, words, post):
+        is_stutter = candidate.source == "doubled" and candidate.new in _NEVER_TWICE
+        value = 1 if is_stutter else chance("spelling", example)
+        if value >= best.get(candidate.word, (OFFERED,))[0]:
+            best[candidate.word] = value, candidate
+    for word, (value, candidate) in best.items():
+        is_named = word.text in post.names_in_code and not lexicon.is_word(word.text)
+        on = value >= SURE and not is_named
+        yield Change(word.start, candidate.end, _cased_like(word, candidate.new, post), Kind.SPELLING, on)

@@ -1,0 +1,1 @@
+"""Make the files in `model/editing/weights/`. Serving imports nothing from here."""

@@ -1,0 +1,84 @@
+"""Rebuild the files in `model/editing/weights/`, and print cross-validated figures."""
+
+import argparse
+import json
+import lzma
+from collections.abc import Container, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from model.editing.blocks import line_cues
+from model.editing.layout import Post
+from model.editing.table import WEIGHTS
+from model.editing.training.counts import write_counts
+from model.editing.training.fitting import fit, fit_linear
+from model.editing.training.labels import NEEDS, TEACHERS, Labelled
+from model.text.extract import Block, Content, extract
+
+LINES_OF_A_BLOCK = 6  # so that long listings do not drown short ones
+
+
+def _rows(path: Path) -> Iterator[dict[str, Any]]:
+    with lzma.open(path, "rt", encoding="utf-8") as lines:
+        yield from map(json.loads, lines)
+
+
+def _corpus(data: Path, labelled: Container[int]) -> Iterator[Content]:
+    """Labelled posts are left out, or their misspellings would look like known words."""
+    for name in ("questions", "edits", "sotitle"):
+        rows = _rows(data / f"{name}-train.jsonl.xz")
+        yield from (extract(row["body"]) for row in rows if row.get("question_id") not in labelled)
+    for row in _rows(data / "titles-train.jsonl.xz"):
+        yield Content([Block(row.get("title") or row["reference"], code=False)])
+
+
+def fit_lines(data: Path) -> None:
+    """Questions with a positive score are mostly well formatted, so they label their own lines."""
+    rows, outcomes = [], []
+    for row in _rows(data / "questions-train.jsonl.xz"):
+        for text, is_code in extract(row["body"]).blocks if row.get("score", 0) > 0 else ():
+            lines = [line.strip() for line in text.split("\n") if line.strip()]
+            for line in lines[:: len(lines) // LINES_OF_A_BLOCK + 1]:
+                rows.append(line_cues(line))
+                outcomes.append(is_code)
+    fit_linear(rows, outcomes, WEIGHTS / "lines.bin")
+
+
+def fit_model(name: str, posts: Sequence[Labelled]) -> None:
+    taught = [(n, *pair) for n, post in enumerate(posts) for pair in TEACHERS[name](post)]
+    numbers, examples, outcomes = zip(*taught, strict=True)
+    y = np.array(outcomes)
+    chances = fit(examples, y, np.array(numbers), WEIGHTS / name)
+    print(f"{name}: {y.sum()} of {len(y)} candidates are labelled")
+    for least in (0.2, 0.3, 0.4, 0.5, 0.6, 0.8):
+        chosen = y[chances >= least]
+        precision, recall = chosen.sum() / max(1, len(chosen)), chosen.sum() / y.sum()
+        print(f"  from {least}: precision {precision:.1%}, recall {recall:.1%}")
+
+
+def labelled_posts(data: Path) -> list[Labelled]:
+    needs = {row["question_id"]: row for row in _rows(NEEDS)}
+    return [
+        Labelled(Post(row["body_markdown"], row["title"], tuple(row["tags"])), needs[row["question_id"]])
+        for row in _rows(data / "markdown-train.jsonl.xz")
+        if row["question_id"] in needs
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m model.editing.training", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of *-train.jsonl.xz files")
+    parser.add_argument("--dictionaries", type=Path, default=Path("/usr/share/dict"))
+    arguments = parser.parse_args()
+    labelled = {row["question_id"] for row in _rows(NEEDS)}
+    write_counts(_corpus(arguments.data, labelled), arguments.dictionaries, WEIGHTS)
+    fit_lines(arguments.data)
+    posts = labelled_posts(arguments.data)
+    for name in TEACHERS:
+        fit_model(name, posts)
+
+
+if __name__ == "__main__":
+    main()
