@@ -21,7 +21,9 @@ _PIECE = re.compile(r"[A-Za-z]+(?:'[a-z]+)?|\d+|[^\w\s]|_")
 _LINK = re.compile(r"!\[|\[[^\[\]]*\]\((?:https?:|/)|[\w ]{4}\]\[\d+\]|<img [^>]*src=.http")
 _ERROR = re.compile(r"(?i)error|exception|warning|failed|cannot|traceback|fatal|undefined|denied")
 _FRAME = re.compile(r"\bat [\w$.<>]+ ?\(|File \"|:\d+[:)]|\bline \d")
-_PLAINLY_CODE = re.compile(r"(?:Uncaught )?[\w.]{2,80}(?:Error|Exception): \S|<[A-Za-z?][^:]{2}.*>\Z")
+_PLAINLY_CODE = re.compile(
+    r"(?:Uncaught )?[\w.]{2,80}(?:Error|Exception): \S|<[A-Za-z?][^:]{2}.*>\Z"
+)
 _ONLY_MARKUP = re.compile(r"(?:\s*</?(?:br|p|hr) ?/?>)+\s*", re.IGNORECASE)
 _SHOWN_TAG = re.compile(ALLOWED_TAG, re.IGNORECASE)
 _TEX = re.compile(r"\\[A-Za-z]{2}|[_^]|^\$\S.*\S\$\W?$")
@@ -106,7 +108,9 @@ def examples(post: Post) -> Iterator[tuple[Line, Example]]:
     """An example for each line that could move into a block."""
     lines = post.filled
     likeness = [
-        0.0 if line.is_code or line.role is Role.KEPT else linear_score("lines", line_cues(content(line)))
+        0.0
+        if line.is_code or line.role is Role.KEPT
+        else linear_score("lines", line_cues(content(line)))
         for line in lines
     ]
     blocks: dict[int, list[float]] = {}

@@ -32,7 +32,10 @@ _AFTER_IDENTIFIER = re.compile(
     r"|\s+(?:build|serve|start|exec|ps|pull|push|add|commit|clone|doctor|create|cordova)\s+\w+\b"
     r"(?<! the)(?<! to)(?<! in)(?<! is)(?<! for)(?<! and)|\s+[\w/]+\.(?:py|php|js)\b"
 )
-_STRAY = re.compile(r"(?<=[a-z]{2}) ?, (But|And|Which|Because|So|The|It|This|How|My) (?=[a-z]{2}|[Ii] )")
+_CONTRASTS = (", not ", " not ", " and ", " or ", " vs ", " vs. ", " to ")
+_STRAY = re.compile(
+    r"(?<=[a-z]{2}) ?, (But|And|Which|Because|So|The|It|This|How|My) (?=[a-z]{2}|[Ii] )"
+)
 _KEYWORD_USE = re.compile(
     r"\w+\s+(?:is (?:undefined|null|not defined)|keyword|refers|statement|clause|operator|[=<>])"
     r"|(?:a|all|and|any|as|do|for|from|if|in|is|let|while|with)\s+(?:is|and|or|has|loop|block)\b"
@@ -88,13 +91,22 @@ def names(text: str, words: list[Word], post: Post) -> Iterator[Change]:
             continue
         done, new = start + len(old), NAMES[old.lower()]
         path = text[max(0, start - 20) : start].rpartition(" ")[2].strip("(/"), text[done:][:20]
-        partner = path[0] if text[start - 1 : start] == "/" else re.sub(r"\A/([\w#+]*).*|.*", r"\1", path[1], count=1, flags=re.S)
+        partner = (
+            path[0]
+            if text[start - 1 : start] == "/"
+            else re.sub(r"\A/([\w#+]*).*|.*", r"\1", path[1], count=1, flags=re.S)
+        )
         if old == new or old in ACCEPTED or (partner and partner.lower() not in NAMES):
             continue
-        is_contrasted = re.search(rf"{re.escape(old)},? (?:not|and|or|vs\.?|to) {re.escape(new)}|{re.escape(new)},? (?:not|and|or|vs\.?|to) {re.escape(old)}", text[max(0, start - NEARBY) : done + NEARBY])
+        around = text[max(0, start - NEARBY) : done + NEARBY]
+        is_contrasted = any(
+            f"{a}{word}{b}" in around for a, b in ((old, new), (new, old)) for word in _CONTRASTS
+        )
         if is_contrasted or (" " not in old and may_be_identifier(text, start, done)):
             continue
-        if old.lower() in ALSO_WORDS and not _is_vouched_for(new, *neighbours.get(start, (".", ".")), post):
+        if old.lower() in ALSO_WORDS and not _is_vouched_for(
+            new, *neighbours.get(start, (".", ".")), post
+        ):
             continue
         # In a post whose code has `url` or `Json`, the prose may mean that one.
         is_in_code = old in post.names_in_code or old in post.names_in_spans

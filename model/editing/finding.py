@@ -3,12 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from model.editing import blocks, capitals, inline, noise
 from model.editing.fencing import ways_to_block
 from model.editing.fix import Change, Fix, Kind, Tidied, apply_fixes
-from model.editing.layout import Paragraph, Post, Role, is_english
+from model.editing.layout import Paragraph, Post, is_english
 from model.editing.safety import Valuables, valuables
 from model.editing.todo import still_to_do
 from model.editing.wording import own_words, word_changes
@@ -57,7 +56,7 @@ def _block_changes(post: Post, runs: list[blocks.Run], before: Valuables) -> Ite
 def _with_next_word(removal: Change, words: dict[int, Change], post: Post) -> Change:
     """A removal that takes a sentence's opening gives the capital to the word that it leaves."""
     word = re.match(r"[a-z']+(?=,?\s)", post.markdown[removal.end : removal.end + 30])
-    if removal.new or not word or not post.markdown[removal.end - 1] in " ,":
+    if removal.new or not word or post.markdown[removal.end - 1] not in " ,":
         return removal
     if mended := words.get(removal.end):
         return removal._replace(end=mended.end, new=capitals.capitalised(mended.new))
@@ -70,17 +69,26 @@ def prose_changes(post: Post, paragraphs: list[Paragraph], code: list[Change]) -
     """Noise, then words and marks. `code` has the sure changes to backticks, in order."""
     words: list[Change] = []
     for paragraph in paragraphs:
-        first, last = (bisect_left(code, (end,)) for end in (paragraph.start, paragraph.lines[-1].end))
+        first, last = (
+            bisect_left(code, (end,)) for end in (paragraph.start, paragraph.lines[-1].end)
+        )
         words += word_changes(paragraph, own_words(paragraph, code[first:last]), post)
     sure = {change.start: change for change in reversed(words) if change.on}
-    return [_with_next_word(found, sure, post) for found in noise.removals(post, paragraphs)] + words
+    return [
+        _with_next_word(found, sure, post) for found in noise.removals(post, paragraphs)
+    ] + words
 
 
 def _harmless(markdown: str, changes: list[Change], before: Valuables) -> list[Change]:
     """The changes, or if together they would do harm, those of the kinds that do none."""
+
     def is_safe(some: list[Change]) -> bool:
         sure = [change for change in some if change.on]
-        return all(before.survive_in(_after(markdown, each)) for each in {len(sure): sure, len(some): some}.values() if each)
+        return all(
+            before.survive_in(_after(markdown, each))
+            for each in {len(sure): sure, len(some): some}.values()
+            if each
+        )
 
     if is_safe(changes):
         return changes

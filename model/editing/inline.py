@@ -39,17 +39,22 @@ _FORMS = {
     "string": rf"{_START}{_STRING}(?!\w)",
     "command": _START + _COMMAND,
     "keywords": r"\b(?:(?:GROUP|ORDER)\ BY|(?:LEFT|INNER|RIGHT)\ JOIN|(?:IS\ )?NOT\ (?:NULL|IN))\b",
-    "property": rf"{_START}[a-z-]{{3,30}}:\ [\w%\#-]{{1,20}};?(?=\s*(?:[.,)]|$)|(?<=;)|\ (?:to|on|and|in)\ )",
+    "property": rf"{_START}[a-z-]{{3,30}}:\ [\w%\#-]{{1,20}};?"
+    r"(?=\s*(?:[.,)]|$)|(?<=;)|\ (?:to|on|and|in)\ )",
     "name": r"(?<=[(/,.])[A-Za-z_$]\w{1,60}(?=[)/,\s]|\.?$)",
 }
 _PATTERNS = {form: re.compile(pattern, re.MULTILINE) for form, pattern in _FORMS.items()}
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _TRAILS_OFF = re.compile(r"\A[A-Za-z]+\.{2,}[A-Za-z]|\A[A-Za-z]+ / [A-Za-z]+\Z|\A-[A-Z][a-z]+\Z")
 # No product is named in these ways.
-_CODE_SHAPE = re.compile(r"\A[a-z]{2,}[A-Z][a-z]|_|\(\)|[\[{=\\]|\A[$@/][A-Za-z]|\w\.\w+\(|/.*/.*\.")
+_CODE_SHAPE = re.compile(
+    r"\A[a-z]{2,}[A-Z][a-z]|_|\(\)|[\[{=\\]|\A[$@/][A-Za-z]|\w\.\w+\(|/.*/.*\."
+)
 _CONTEXT = re.compile(r"[A-Za-z']+|\x00+|\S")
 _HIDDEN_TAG = re.compile(r"</?[A-Za-z][\w:.-]*(?:\s+[\w:@-]+(?:=[^<>]*)?)*\s*/?>")
-_TAGGED = re.compile(rf"[\w.:]{{0,80}}(?:{_TAG})(?:(?:[^<>\n\x00\x1f]{{0,60}}(?=</)|)(?:{_TAG}))*(?:\(\))?")
+_TAGGED = re.compile(
+    rf"[\w.:]{{0,80}}(?:{_TAG})(?:(?:[^<>\n\x00\x1f]{{0,60}}(?=</)|)(?:{_TAG}))*(?:\(\))?"
+)
 _SHAPES = {
     name: re.compile(pattern)
     for name, pattern in {
@@ -85,7 +90,9 @@ class Candidate(NamedTuple):
 def _is_ordinary(text: str, post: Post) -> bool:
     """A plain word that nothing marks as code, or no word at all."""
     if not text.isalpha():
-        return is_run_on(text) or not re.search(r"[A-Za-z\[{]", text) or bool(_TRAILS_OFF.search(text))
+        return (
+            is_run_on(text) or not re.search(r"[A-Za-z\[{]", text) or bool(_TRAILS_OFF.search(text))
+        )
     if text.lower() in FUNCTION_WORDS and not (text.isupper() and len(text) > 1):
         return text not in ("if", "while", "for", "this")
     if text in post.names_in_code or text in post.names_in_spans or not text.islower():
@@ -95,12 +102,14 @@ def _is_ordinary(text: str, post: Post) -> bool:
 
 def _takes_backticks(paragraph: Paragraph, post: Post) -> bool:
     """New backticks would pair with a stray one, and inside HTML they are only backticks."""
-    is_html = paragraph.lines[0].role is Role.HTML and not _HIDDEN_TAG.match(paragraph.text.lstrip(" "))
+    is_html = paragraph.lines[0].role is Role.HTML and not _HIDDEN_TAG.match(
+        paragraph.text.lstrip(" ")
+    )
     return "`" not in paragraph.text and not is_html
 
 
 def candidates(post: Post, paragraphs: list[Paragraph]) -> list[Candidate]:
-    found = {}
+    found: dict[tuple[int, int], Candidate] = {}
     for paragraph in paragraphs:
         for form, pattern in _PATTERNS.items() if _takes_backticks(paragraph, post) else ():
             for match in pattern.finditer(paragraph.text):
@@ -114,10 +123,20 @@ def candidates(post: Post, paragraphs: list[Paragraph]) -> list[Candidate]:
 def _example(candidate: Candidate, post: Post, times: int, is_inside: bool) -> Example:
     text, lower, prose = candidate.text, candidate.text.lower(), candidate.paragraph.text
     left, right = prose[max(0, candidate.start - 40) : candidate.start], prose[candidate.end :][:40]
-    before = [".", ".", *(w[0] if HIDDEN in w else w.lower() for w in _CONTEXT.findall(left.rstrip("\"'“‘")))]
-    after = [*(w[0] if HIDDEN in w else w.lower() for w in _CONTEXT.findall(right.lstrip("\"'”’"))), ".", "."]
+    before = [
+        ".",
+        ".",
+        *(w[0] if HIDDEN in w else w.lower() for w in _CONTEXT.findall(left.rstrip("\"'“‘"))),
+    ]
+    after = [
+        *(w[0] if HIDDEN in w else w.lower() for w in _CONTEXT.findall(right.lstrip("\"'”’"))),
+        ".",
+        ".",
+    ]
     names = _NAME.findall(text) or [text]
-    shape = re.sub(r"(.)\1+", r"\1", re.sub(r"\d", "0", re.sub("[A-Z]", "A", re.sub("[a-z]", "a", text))))
+    shape = re.sub(
+        r"(.)\1+", r"\1", re.sub(r"\d", "0", re.sub("[A-Z]", "A", re.sub("[a-z]", "a", text)))
+    )
     measures: dict[str, float] = {name: bool(p.search(text)) for name, p in _SHAPES.items()}
     measures |= {
         "form": list(_FORMS).index(candidate.form),
@@ -155,11 +174,17 @@ def _example(candidate: Candidate, post: Post, times: int, is_inside: bool) -> E
         "code precedes after": lexicon.count(lexicon.CODE, after[0]) - lexicon.count(after[0]),
         "usual with before": lexicon.count(before[-1], lower),
         "usual with after": lexicon.count(lower, after[0]),
-        "capital beside": bool(re.search(r"\b[A-Z]\w+ $", left)) + bool(re.match(r" [A-Z]\w", right)),
+        "capital beside": bool(re.search(r"\b[A-Z]\w+ $", left))
+        + bool(re.match(r" [A-Z]\w", right)),
         "version follows": bool(re.match(r" v?\d", right)),
     }
     kind = "plain" if text.isalpha() and lexicon.is_word(text) else "odd"
-    context = [f"before {before[-1]}", f"after {after[0]}", f"earlier {before[-2]}", f"later {after[1]}"]
+    context = [
+        f"before {before[-1]}",
+        f"after {after[0]}",
+        f"earlier {before[-2]}",
+        f"later {after[1]}",
+    ]
     cues = [f"is {text}", f"shape {shape[:8]}", f"ends {lower[-3:]}", f"starts {lower[:3]}", kind]
     return Example(measures, cues + context + [f"{kind} {cue}" for cue in context[:2]])
 
@@ -177,7 +202,10 @@ def examples(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidat
 def _change(candidate: Candidate, on: bool) -> Change:
     (paragraph, start, end, _), text = candidate, candidate.text
     quotes = paragraph.text[max(0, start - 1) : start] + paragraph.text[end : end + 1]
-    if quotes in ('""', "''", "“”", "‘’") and HIDDEN not in paragraph.text[max(0, start - 2) : end + 2]:
+    if (
+        quotes in ('""', "''", "“”", "‘’")
+        and HIDDEN not in paragraph.text[max(0, start - 2) : end + 2]
+    ):
         start, end = start - 1, end + 1  # the backticks do what the quotes were meant to
     return Change(paragraph.start + start, paragraph.start + end, f"`{text}`", Kind.INLINE, on)
 
@@ -191,7 +219,9 @@ def hidden_tags(post: Post, paragraphs: list[Paragraph]) -> Iterator[Change]:
             start, end = found.span()
             touches = HIDDEN in paragraph.text[max(0, start - 1) : end + 1]
             if _HIDDEN_TAG.search(found[0]) and not touches:
-                yield _change(Candidate(paragraph, start, end, "atom"), True)._replace(kind=Kind.TAG)
+                yield _change(Candidate(paragraph, start, end, "atom"), True)._replace(
+                    kind=Kind.TAG
+                )
 
 
 def _needed(text: str, post: Post) -> float:

@@ -112,9 +112,12 @@ class Post:
                 line.role = Role.BLANK
             elif code[line.start : line.end].count(HIDDEN) > len(line.text.strip()) / 2:
                 line.role = Role.FENCED
-            elif not kept[line.start : line.end].strip(HIDDEN + " \t") and not line.is_code:
-                line.role = Role.KEPT
-            elif _DEFINITION.fullmatch(line.text) and not line.is_code:
+            elif (
+                not kept[line.start : line.end].strip(HIDDEN + " \t")
+                and not line.is_code
+                or _DEFINITION.fullmatch(line.text)
+                and not line.is_code
+            ):
                 line.role = Role.KEPT
         self._kept = kept
 
@@ -192,6 +195,6 @@ def _markers_end(line: Line) -> int:
 
 def is_english(paragraphs: list[Paragraph]) -> bool:
     prose = " ".join(paragraph.text for paragraph in paragraphs).lower()
-    words = [word for word in re.findall(r"(?<!\S)[^\W\d_]{3,}(?=[.,?!]?(?:\s|$))", prose)][:300]
+    words = list(re.findall(r"(?<!\S)[^\W\d_]{3,}(?=[.,?!]?(?:\s|$))", prose))[:300]
     known = sum(lexicon.is_word(word) or lexicon.count(word) > 4 for word in words)
     return not is_foreign(prose[:4000]) and known + 1 >= 0.6 * len(words)

@@ -1,27 +1,28 @@
 """How the names of products, languages and formats are written."""
 
 # Not names that are mostly typed as commands or modules, such as git, npm, pip and numpy.
-_UNMISTAKABLE = """ActiveMQ Ajax Airflow AngularJS Ansible Apache API APIs APK Arduino ASCII ASP.NET AWS
-    Axios Azure BigQuery Bitbucket Blazor Bluetooth C# C++ CakePHP Cassandra CentOS CKEditor CLI
-    Clojure CloudFormation CloudFront CMake CMS CocoaPods CodeIgniter CodePen Cordova CORS CPU CRM CSS
-    CSS3 CSV CUDA Cygwin Debian Delphi Django DLL DNS DOM Dropbox Drupal DynamoDB EC2 Elasticsearch
-    Emacs ES6 ESLint Ethereum Facebook FFmpeg Firebase Firefox Firestore Fortran FTP GCP GitHub GitLab
-    Gmail Google GPS GPU Gradle Grafana GraphQL GUI Hadoop Haskell HBase HDFS Heroku Highcharts HTML
-    HTML5 HTTP HTTPS Hyperledger IBM IDE IIS Instagram IntelliJ iOS IP iPad iPhone iTunes JavaFX
-    JavaScript JBoss JDBC JDK Jenkins JetBrains Jira JMeter Joomla JPA JPEG jQuery JRE JS JSF JSFiddle
-    JSON JSP JSX JUnit Jupyter JVM JWT Kafka Keras Kibana Kivy Kotlin Kubernetes Laravel LDAP LinkedIn
-    LINQ Linux Logstash Lua Lucene MacBook macOS Magento MariaDB MATLAB Maven Microsoft MinGW Mockito
-    MongoDB Mozilla MVC MVVM MySQL Neo4j NetBeans Netflix Node.js NoSQL NuGet NVIDIA OAuth Objective-C
-    OCR ODBC Odoo OOP OpenCV OpenGL OpenShift OpenSSL ORM PayPal PC PDF PDFs PDO Perl Photoshop PHP
-    phpMyAdmin PhpStorm PHPUnit PNG PostgreSQL Postgres PowerPoint PowerShell PrestaShop PrimeFaces
-    PyCharm PyQt PySpark PyTorch QML Qt RabbitMQ Redis Redux RESTful RGB RxJava RxJS Salesforce Samsung
-    Scala Scrapy SDK Selenium SEO SharePoint Shopify SignalR Skype SMS SMTP Solr SonarQube SQL
-    SQLAlchemy SQLite SSD SSIS SSL SSRS SVG Symfony TCP TensorFlow Terraform TFS Thymeleaf Tomcat Twilio
-    Twitter TypeScript Ubuntu UDP UI UML Unicode Unix URI URL URLs USB UTC UTF-8 UWP VB.NET VBA VBScript
-    VirtualBox VM VMware VPN Vue Vue.js WCF WebLogic WebRTC WebStorm WhatsApp Wikipedia WinForms
-    WooCommerce WordPress WPF WSDL XAML Xamarin XAMPP Xcode XML XPath XSD XSLT YAML YouTube Yii
-    English German French Spanish Chinese Japanese Arabic Russian Monday Tuesday Wednesday Thursday
-    Friday Saturday Sunday January February April June July September October November December"""
+_UNMISTAKABLE = """ActiveMQ Ajax Airflow AngularJS Ansible Apache API APIs APK Arduino ASCII ASP.NET
+    AWS Axios Azure BigQuery Bitbucket Blazor Bluetooth C# C++ CakePHP Cassandra CentOS CKEditor CLI
+    Clojure CloudFormation CloudFront CMake CMS CocoaPods CodeIgniter CodePen Cordova CORS CPU CRM
+    CSS CSS3 CSV CUDA Cygwin Debian Delphi Django DLL DNS DOM Dropbox Drupal DynamoDB EC2
+    Elasticsearch Emacs ES6 ESLint Ethereum Facebook FFmpeg Firebase Firefox Firestore Fortran FTP
+    GCP GitHub GitLab Gmail Google GPS GPU Gradle Grafana GraphQL GUI Hadoop Haskell HBase HDFS
+    Heroku Highcharts HTML HTML5 HTTP HTTPS Hyperledger IBM IDE IIS Instagram IntelliJ iOS IP iPad
+    iPhone iTunes JavaFX JavaScript JBoss JDBC JDK Jenkins JetBrains Jira JMeter Joomla JPA JPEG
+    jQuery JRE JS JSF JSFiddle JSON JSP JSX JUnit Jupyter JVM JWT Kafka Keras Kibana Kivy Kotlin
+    Kubernetes Laravel LDAP LinkedIn LINQ Linux Logstash Lua Lucene MacBook macOS Magento MariaDB
+    MATLAB Maven Microsoft MinGW Mockito MongoDB Mozilla MVC MVVM MySQL Neo4j NetBeans Netflix
+    Node.js NoSQL NuGet NVIDIA OAuth Objective-C OCR ODBC Odoo OOP OpenCV OpenGL OpenShift OpenSSL
+    ORM PayPal PC PDF PDFs PDO Perl Photoshop PHP phpMyAdmin PhpStorm PHPUnit PNG PostgreSQL
+    Postgres PowerPoint PowerShell PrestaShop PrimeFaces PyCharm PyQt PySpark PyTorch QML Qt
+    RabbitMQ Redis Redux RESTful RGB RxJava RxJS Salesforce Samsung Scala Scrapy SDK Selenium SEO
+    SharePoint Shopify SignalR Skype SMS SMTP Solr SonarQube SQL SQLAlchemy SQLite SSD SSIS SSL SSRS
+    SVG Symfony TCP TensorFlow Terraform TFS Thymeleaf Tomcat Twilio Twitter TypeScript Ubuntu UDP
+    UI UML Unicode Unix URI URL URLs USB UTC UTF-8 UWP VB.NET VBA VBScript VirtualBox VM VMware VPN
+    Vue Vue.js WCF WebLogic WebRTC WebStorm WhatsApp Wikipedia WinForms WooCommerce WordPress WPF
+    WSDL XAML Xamarin XAMPP Xcode XML XPath XSD XSLT YAML YouTube Yii English German French Spanish
+    Chinese Japanese Arabic Russian Monday Tuesday Wednesday Thursday Friday Saturday Sunday January
+    February April June July September October November December"""
 # These are ordinary words too, or commands, so the sentence or the tags must vouch for them.
 _ALSO_WORDS = """Amazon Android Angular Bootstrap C Chrome Dart Docker Eclipse Electron Excel Flask
     Flutter Git Groovy Hibernate Hive Ionic Java Mac Mongoose Oracle Outlook Postman Prolog Python R
@@ -31,8 +32,8 @@ _OF_SEVERAL_WORDS = """Android Studio, Visual Studio, Visual Studio Code, Visual
     Internet Explorer, Google Maps, Google Sheets, Google Drive, Google Analytics, Google Play,
     Google Cloud, Google Chrome, Play Store, App Store, App Engine, Raspberry Pi, Ruby on Rails,
     Stack Overflow, Power BI, Active Directory, Windows Server, Sublime Text, Crystal Reports,
-    Core Data, ASP.NET Core, .NET Core, .NET Framework, .NET, Web API, REST API, MS Access, MS Excel,
-    MS Word, MS SQL, Jupyter Notebook, Xamarin Forms, AWS Lambda, IntelliJ IDEA, OS X"""
+    Core Data, ASP.NET Core, .NET Core, .NET Framework, .NET, Web API, REST API, MS Access,
+    MS Excel, MS Word, MS SQL, Jupyter Notebook, Xamarin Forms, AWS Lambda, IntelliJ IDEA, OS X"""
 _MISWRITTEN = """nodejs:Node.js, node js:Node.js, vuejs:Vue.js, vue js:Vue.js, reactjs:ReactJS,
     angular js:AngularJS, java script:JavaScript, power shell:PowerShell, springboot:Spring Boot,
     stackoverflow:Stack Overflow, mongo db:MongoDB, net beans:NetBeans, j query:jQuery,

@@ -33,9 +33,10 @@ _NEW_SENTENCE = re.compile(
 _ONGOING = re.compile(r"(?:(?:still|currently|now|just) )?[a-z]{2,}ing\b")
 _ASKS = re.compile(r"(?i:can|could|would|will|please|if|when|as soon)\b")
 _TRAILING = re.compile(
-    r"(?:\s*[,;]\s*|\s+-\s+|\s+(?=(?:so |and )?(?:thank|please|pl[sz]\b|any help|can (?:any|some))))"
-    r"(?!thanks to)(?=(?:(?:so|and|but) )?(?:thank|thx|please|pl[sz]|kindly|any|can|could|help|sorry"
-    r"|hope|i(?: a|')?m (?:\w+ )?new|i would"
+    r"(?:\s*[,;]\s*|\s+-\s+"
+    r"|\s+(?=(?:so |and )?(?:thank|please|pl[sz]\b|any help|can (?:any|some))))"
+    r"(?!thanks to)(?=(?:(?:so|and|but) )?(?:thank|thx|please|pl[sz]|kindly|any|can|could|help"
+    r"|sorry|hope|i(?: a|')?m (?:\w+ )?new|i would"
     r"|(?:as|since|because) i|if (?:any|some|you)))",
     re.IGNORECASE,
 )
@@ -219,7 +220,11 @@ def _removal(found: Candidate, on: bool, post: Post, follows_prose: bool) -> Cha
     head, tail = text[:start], text[end:]
     if not head.strip() and not tail.strip() and not new:
         return _paragraph_removal(paragraph, on, follows_prose)
-    if part == "sentence" and (not head.strip() or head.rstrip(" ").endswith("\n")) and tail.strip():
+    if (
+        part == "sentence"
+        and (not head.strip() or head.rstrip(" ").endswith("\n"))
+        and tail.strip()
+    ):
         end += len(tail) - len(tail.lstrip(" \t\n"))
         if not re.match(r"[A-Za-z\x00\x1f]", text[end:]):
             return None  # what follows might turn into a list or a heading

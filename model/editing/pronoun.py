@@ -16,7 +16,9 @@ _AFTER_VARIABLE = frozenset(
 )
 _MODALS = frozenset("will would should must may might can could cannot can't".split())
 _INVERTING = _MODALS | {"do", "did", "am", "shall", "cant", "don't"}
-_AS_VARIABLE = re.compile(r"\bi\s*(?:[=<>+]|and j\b|, ?j\b)|\[i\]|\b(?:variable|index) i\b|\s[jk]\s")
+_AS_VARIABLE = re.compile(
+    r"\bi\s*(?:[=<>+]|and j\b|, ?j\b)|\[i\]|\b(?:variable|index) i\b|\s[jk]\s"
+)
 
 
 def is_variable_in(text: str) -> bool:

@@ -49,7 +49,7 @@ _SPACING = re.compile(
       | [ ]{{0,2}} (?P<comma> , ) [ ]? (?=[A-Za-z]{{2}}|[iIa][ ']|(?<=\ )[\x00"]|\s*\n)
       | [ ]? (?P<run_on> [.?] ) (?=(?:{_OPENS})[ ,])                           # "it fails.How"
     )
-    | (?<=[a-z]{{3}}) (?P<bracket> \( ) (?=(?:[A-Za-z'.,]+\ ){{2,}}[A-Za-z]+\))   # "fails(as I said)"
+    | (?<=[a-z]{{3}}) (?P<bracket> \( ) (?=(?:[A-Za-z'.,]+\ ){{2,}}[A-Za-z]+\))  # "it(as I do)"
     | (?<=\s) \( [ ] (?P<padded> [A-Za-z][^()\n]{{3,80}}? ) [ ]? \)
     """,
     re.VERBOSE,
@@ -79,19 +79,34 @@ def _is_contraction(word: Word, new: str) -> bool:
     if lower not in _AMBIGUOUS:
         return after[0].isalpha() or after in (lexicon.EDGE, ",")
     if followers := _AMBIGUOUS[lower]:
-        is_possessive = lower == "its" and before in ("in", "on", "to", "with", "from", "by", "all", "show")
+        is_possessive = lower == "its" and before in (
+            "in",
+            "on",
+            "to",
+            "with",
+            "from",
+            "by",
+            "all",
+            "show",
+        )
         has_subject = lower == "lets" and before in ("it", "that", "which", "this")
         return after in followers.split() and not is_possessive and not has_subject
     fit = lexicon.count(new.lower(), after) - lexicon.count(new.lower())
     return after.endswith("ing") or (
-        lexicon.count(new.lower(), after) > 2 and fit > lexicon.count("in", after) - lexicon.count("in") - 1
+        lexicon.count(new.lower(), after) > 2
+        and fit > lexicon.count("in", after) - lexicon.count("in") - 1
     )
 
 
 def apostrophes(text: str, words: list[Word]) -> Iterator[Change]:
     for word in words:
         new = _CONTRACTIONS.get(word.text.lower())
-        if new and not word.text.isupper() and stands_free(text, word) and _is_contraction(word, new):
+        if (
+            new
+            and not word.text.isupper()
+            and stands_free(text, word)
+            and _is_contraction(word, new)
+        ):
             new = new if word.text.islower() else new[0].upper() + new[1:]
             yield Change(word.start, word.end, new, Kind.APOSTROPHE)
 
@@ -100,26 +115,38 @@ def _respaced(found: re.Match[str], text: str) -> str:
     before = text[max(0, found.start() - 30) : found.start()]
     last = re.split(r"[\s(]", before)[-1]
     if found["padded"]:
-        return f"({found['padded']})" if " " in found["padded"] and "," not in found[0] else found[0]
+        return (
+            f"({found['padded']})" if " " in found["padded"] and "," not in found[0] else found[0]
+        )
     if _BEFORE_NAMED_MARK.search(before) and not found["comma"] and text[found.end() :].strip():
         return found[0]
     if marks := found["marks"]:
         # Kotlin's `user!!` and C#'s `a ?? b` are no exclamations.
         if not _SENTENCE_FOLLOWS.match(text, found.end()):
             return found[0]
-        is_operator = marks == "!!" and found[0] == marks and lexicon.in_blocks(last) > lexicon.count(last) - 1.5
+        is_operator = (
+            marks == "!!"
+            and found[0] == marks
+            and lexicon.in_blocks(last) > lexicon.count(last) - 1.5
+        )
         return found[0] if is_operator else "?" if "?" in marks else "!"
     if found["comma"]:
         following = re.match(r"[\w']*", text[found.end() : found.end() + 30])
         after = following[0] if following else ""
         is_tight = found[0] == "," and after
         is_prose = after.lower() in FUNCTION_WORDS | {"but", "because", "however", "please"}
-        if is_tight and not (is_prose and last.replace("'", "").isalpha() and len(after + last) > 4):
+        if is_tight and not (
+            is_prose and last.replace("'", "").isalpha() and len(after + last) > 4
+        ):
             return found[0]  # data, as in "name,age"
         return "," if not after and not found[0].endswith(" ") else ", "
     if found["run_on"]:
         is_word = lexicon.is_word(last) or lexicon.count(last.lower()) > 5 or not last.isalpha()
-        return f"{found['run_on']} " if is_word and not is_abbreviation(before, len(before)) else found[0]
+        return (
+            f"{found['run_on']} "
+            if is_word and not is_abbreviation(before, len(before))
+            else found[0]
+        )
     if found["bracket"]:
         return " (" if lexicon.is_word(last) and lexicon.in_spans(last + "()") < 1 else found[0]
     return found["stop"]
@@ -141,9 +168,18 @@ def last_mark(paragraph: Paragraph, post: Post) -> Iterator[Change]:
     sentence, last = text[start:end], text.rsplit(None, 1)[-1].lower()
     is_closed = after is None or (after.role is Role.KEPT and after.text.lstrip().startswith("["))
     if not is_closed and after:
-        opens = re.match(r"(?:I|The|This|How|What|Why|Is|It|So|Here|When|My|Can|Any|Thank|Please)\b", after.text)
-        is_closed = bool(opens) and after.role is Role.TEXT and after.number > paragraph.lines[-1].number + 1
-    leads_on = re.search(r"(?i)\b(?:following|follows|below|like|says?|shows?|error|message|text|output)\b", sentence[-30:])
+        opens = re.match(
+            r"(?:I|The|This|How|What|Why|Is|It|So|Here|When|My|Can|Any|Thank|Please)\b", after.text
+        )
+        is_closed = (
+            bool(opens)
+            and after.role is Role.TEXT
+            and after.number > paragraph.lines[-1].number + 1
+        )
+    leads_on = re.search(
+        r"(?i)\b(?:following|follows|below|like|says?|shows?|error|message|text|output)\b",
+        sentence[-30:],
+    )
     has_subject = re.search(r"(?i)\b(?:i|my|it|we|you|this|there|is|are)\b", sentence)
     if not is_closed or leads_on or sentence.count(" ") < 4 or not has_subject:
         return
@@ -153,5 +189,7 @@ def last_mark(paragraph: Paragraph, post: Post) -> Iterator[Change]:
         return
     if is_question(sentence):
         yield Change(end, end, "?", Kind.SPACING)
-    elif not re.search(r"(?i)\b(?:how|what|why|where|which|any\w*|is there|can (?:i|you))\b", sentence):
+    elif not re.search(
+        r"(?i)\b(?:how|what|why|where|which|any\w*|is there|can (?:i|you))\b", sentence
+    ):
         yield Change(end, end, ".", Kind.SPACING)

@@ -31,11 +31,11 @@ def _pairs(text: str) -> list[tuple[str, str]]:
 _SHORTHAND = dict(
     _pairs("""pls:please plz:please plzz:please bcoz:because bcz:because coz:because cuz:because
     wanna:want_to gonna:going_to alot:a_lot atleast:at_least aswell:as_well everytime:every_time
-    inorder:in_order doesnot:does_not didnot:did_not donot:do_not infront:in_front eachother:each_other
-    tho:though thru:through smth:something sth:something abt:about ppl:people kinda:kind_of
-    infact:in_fact ofcourse:of_course incase:in_case upto:up_to noone:no_one dunno:don't_know
-    informations:information advices:advice softwares:software datas:data stuffs:stuff
-    childs:children binded:bound finded:found runned:ran writed:wrote teached:taught
+    inorder:in_order doesnot:does_not didnot:did_not donot:do_not infront:in_front
+    eachother:each_other tho:though thru:through smth:something sth:something abt:about ppl:people
+    kinda:kind_of infact:in_fact ofcourse:of_course incase:in_case upto:up_to noone:no_one
+    dunno:don't_know informations:information advices:advice softwares:software datas:data
+    stuffs:stuff childs:children binded:bound finded:found runned:ran writed:wrote teached:taught
     donno:don't_know""")
 )
 # Words that are taken for each other though they are not one keystroke apart, or are both common
@@ -98,8 +98,11 @@ def _near(word: str) -> list[str]:
             word, grouped.get(length, []), scorer=OSA.distance, score_cutoff=reach, limit=30
         )
         # Another form of the same word is grammar, which is not ours to change.
-        if distance and not (is_real and _ENDINGS.sub("", word) in (other, _ENDINGS.sub("", other)))
-        and not (is_real and _ENDINGS.sub("", other) == word and len(word) > 3 and other[-1] in "sd")
+        if distance
+        and not (is_real and _ENDINGS.sub("", word) in (other, _ENDINGS.sub("", other)))
+        and not (
+            is_real and _ENDINGS.sub("", other) == word and len(word) > 3 and other[-1] in "sd"
+        )
     ]
     return [other for _, other in sorted(found)[:12]]
 
@@ -148,7 +151,9 @@ def _cost(candidate: Candidate) -> float:
     old = lexicon.plain(candidate.word.text)
     if candidate.source != "near":
         return 7 if candidate.source == "split" else 2
-    return 1.5 * lexicon.slip_cost(old, candidate.new) - 3 * lexicon.is_known_slip(old, candidate.new)
+    return 1.5 * lexicon.slip_cost(old, candidate.new) - 3 * lexicon.is_known_slip(
+        old, candidate.new
+    )
 
 
 def _skeleton(word: str) -> str:
@@ -189,7 +194,9 @@ def _example(candidate: Candidate, gain: float, lead: float, post: Post) -> Exam
         "new count": count(new),
         "commoner by": count(new) - count(old),
         "old in code": lexicon.in_blocks(word.text) + lexicon.in_spans(word.text),
-        "old as a name": lexicon.as_written(old.title()) + lexicon.as_written(old.upper()) - count(old),
+        "old as a name": lexicon.as_written(old.title())
+        + lexicon.as_written(old.upper())
+        - count(old),
         "old before": count(before, old),
         "old after": count(old, after),
         "new before": count(before, first),
@@ -221,10 +228,15 @@ def examples(text: str, words: list[Word], post: Post) -> Iterator[tuple[Candida
     for word, following in zip(words, [*words[1:], None], strict=False):
         if not _is_open_to_change(text, word) or word.text.lower() in _SHORTHAND:
             continue
-        if following and (text[word.end : following.start] != " " or not stands_free(text, following)):
+        if following and (
+            text[word.end : following.start] != " " or not stands_free(text, following)
+        ):
             following = None
         is_real = lexicon.is_word(word.text)
-        gains = {(found.end, found.new): (_gain(found), found) for found in reversed(list(_candidates(word, following)))}
+        gains = {
+            (found.end, found.new): (_gain(found), found)
+            for found in reversed(list(_candidates(word, following)))
+        }
         scores = {
             key: gain - _cost(found)
             for key, (gain, found) in gains.items()
@@ -232,7 +244,9 @@ def examples(text: str, words: list[Word], post: Post) -> Iterator[tuple[Candida
         }
         ranked = sorted(scores, key=lambda key: -scores[key])[:RIVALS]
         for key in ranked:
-            rival = max((scores[other] for other in ranked if other != key), default=scores[key] - 15)
+            rival = max(
+                (scores[other] for other in ranked if other != key), default=scores[key] - 15
+            )
             gain, found = gains[key]
             if scores[key] - rival > -6:
                 yield found, _example(found, gain, scores[key] - rival, post)
@@ -247,7 +261,11 @@ def _cased_like(word: Word, new: str, post: Post) -> str:
 def corrections(text: str, words: list[Word], post: Post) -> Iterator[Change]:
     for word in words:
         new = _SHORTHAND.get(word.text.lower())
-        is_named = word.text in post.names_in_code or may_be_identifier(text, word.start, word.end) if new else True
+        is_named = (
+            word.text in post.names_in_code or may_be_identifier(text, word.start, word.end)
+            if new
+            else True
+        )
         if new and not is_named and _is_open_to_change(text, word):
             yield Change(word.start, word.end, _cased_like(word, new, post), Kind.SPELLING)
     best: dict[Word, tuple[float, Candidate]] = {}
@@ -259,4 +277,6 @@ def corrections(text: str, words: list[Word], post: Post) -> Iterator[Change]:
     for word, (value, candidate) in best.items():
         is_named = word.text in post.names_in_code and not lexicon.is_word(word.text)
         on = value >= SURE and not is_named
-        yield Change(word.start, candidate.end, _cased_like(word, candidate.new, post), Kind.SPELLING, on)
+        yield Change(
+            word.start, candidate.end, _cased_like(word, candidate.new, post), Kind.SPELLING, on
+        )

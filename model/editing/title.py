@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from model.drafting.tidy import is_noisy, without_noise
-from model.editing import inline, noise
+from model.editing import inline
 from model.editing.finding import MAX_POST, numbered, prose_changes, settled
 from model.editing.fix import Change, Kind, apply_fixes
 from model.editing.layout import Line, Paragraph, Post, Role, is_english

@@ -22,7 +22,9 @@ _OF_CODE = re.compile(
 def grammar_example(paragraphs: list[Paragraph]) -> Example:
     prose = "\n".join(paragraph.text for paragraph in paragraphs)[:3000]
     tokens = [lexicon.token_of(found) for found in lexicon.TOKEN.finditer(prose)]
-    pairs = [p for p in pairwise(tokens) if min(map(lexicon.count, p)) > 6.5 and "".join(p).isalpha()]
+    pairs = [
+        p for p in pairwise(tokens) if min(map(lexicon.count, p)) > 6.5 and "".join(p).isalpha()
+    ]
     # How much commoner each pair is than its two words would make it by chance
     fits = [lexicon.count(*pair) - sum(map(lexicon.count, pair)) + 16.5 for pair in pairs] or [0]
     lengths = [prose.count(" ", *span) for span in sentences(prose)] or [0]
@@ -48,15 +50,21 @@ def _has_code_in_picture(post: Post) -> bool:
     for place, line in enumerate(post.filled):
         picture = None if line.is_code else _PICTURE.search(line.text)
         if picture and not line.text.lstrip().startswith(tuple(f"[{n}]:" for n in range(10))):
-            earlier = post.filled[place - 1].text if place and not post.filled[place - 1].is_code else ""
+            earlier = (
+                post.filled[place - 1].text if place and not post.filled[place - 1].is_code else ""
+            )
             caption = line.text[picture.end() :].partition("]")[0][:80]
-            if _OF_CODE.search(f"{earlier} {line.text[: picture.start()]}"[-120:]) or _OF_CODE.search(caption):
+            if _OF_CODE.search(
+                f"{earlier} {line.text[: picture.start()]}"[-120:]
+            ) or _OF_CODE.search(caption):
                 return True
     return False
 
 
 def still_to_do(post: Post, paragraphs: list[Paragraph], is_english: bool) -> list[str]:
-    longest = max((len(p.text) for p in paragraphs if p.is_plain and "  \n" not in p.text), default=0)
+    longest = max(
+        (len(p.text) for p in paragraphs if p.is_plain and "  \n" not in p.text), default=0
+    )
     needs = {
         "not in English, so only formatted": not is_english,
         "mend the grammar": is_english and chance("grammar", grammar_example(paragraphs)) >= HEAVY,

@@ -38,8 +38,12 @@ def word_changes(paragraph: Paragraph, text: str, post: Post) -> list[Change]:
     changes += [
         Change(word.start, word.end, capitals.capitalised(word.text), Kind.CAPITALS)
         for word in found
-        if word.start in starts and stands_free(text, word) and capitals.takes_capital(word.text, post)
+        if word.start in starts
+        and stands_free(text, word)
+        and capitals.takes_capital(word.text, post)
     ]
     changes += [*punctuation.spacing(text), *punctuation.last_mark(paragraph, post)]
     offset = paragraph.start
-    return [change._replace(start=offset + change.start, end=offset + change.end) for change in changes]
+    return [
+        change._replace(start=offset + change.start, end=offset + change.end) for change in changes
+    ]

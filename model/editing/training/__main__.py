@@ -61,7 +61,9 @@ def fit_model(name: str, posts: Sequence[Labelled]) -> None:
 def labelled_posts(data: Path) -> list[Labelled]:
     needs = {row["question_id"]: row for row in _rows(NEEDS)}
     return [
-        Labelled(Post(row["body_markdown"], row["title"], tuple(row["tags"])), needs[row["question_id"]])
+        Labelled(
+            Post(row["body_markdown"], row["title"], tuple(row["tags"])), needs[row["question_id"]]
+        )
         for row in _rows(data / "markdown-train.jsonl.xz")
         if row["question_id"] in needs
     ]

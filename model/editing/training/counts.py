@@ -81,7 +81,9 @@ def write_counts(contents: Iterable[Content], dictionaries: Path, out: Path) -> 
         and re.fullmatch(r"[a-z]+(?:'t)?", word)
         and (word in listed or (n >= LEAST_AS_JARGON and word not in misspelled))
     ]
-    values |= {f"{lexicon.KNOWN_SLIP}{wrong} {right}": 1 for wrong, right in slips if runs[right] >= 10}
+    values |= {
+        f"{lexicon.KNOWN_SLIP}{wrong} {right}": 1 for wrong, right in slips if runs[right] >= 10
+    }
     edits = Counter(edit for slip in slips for edit in lexicon.edits(*slip))
     edits += Counter(f"*{edit[1:]}" for edit in edits.elements() if edit[0] != "*")
     values |= {lexicon.EDIT + edit: math.log1p(n) for edit, n in edits.items() if n >= 2}
