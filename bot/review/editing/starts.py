@@ -1,23 +1,21 @@
 """The asker's own words that a reviewer can start a title from."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from bot.review.editing.asking import asking_sentence
+from bot.review.editing.asking import asking_sentence, error_line
 from bot.review.editing.fixes import mend
 from model.drafting.manifest import SHIPPED
 from model.drafting.rules import MAX_LENGTH
 from model.drafting.tidy import tidy
-from model.text.extract import Block, Content, extract
+from model.text.extract import extract
 from model.text.overlap import jaccard
 from model.text.privacy import scrub
 from model.text.visible import visible
 
 SAME_SENTENCE = 0.5  # the share of words at which a passage only repeats another starting point
-_ERROR_LEAD_IN = re.compile(r"^.*?\b(?:I|it|this|the|an?|following)\b.*?\berror ?: ?", re.I)
 
 
 @dataclass(frozen=True)
@@ -37,14 +35,6 @@ def _spellings() -> _Spellings:
     """The small model's word lists, which tell shouted English from names such as SQL."""
     saved = json.loads((SHIPPED / "vocabulary.json").read_bytes())
     return _Spellings({word: i for i, word in enumerate(saved["words"])}, saved["forms"])
-
-
-def _error_line(content: Content) -> str:
-    """From the code, or else from the prose, where many askers paste or quote it."""
-    if error := content.main_error:
-        return error
-    as_code = Content([Block(paragraph.replace("`", ""), True) for paragraph in content.prose])
-    return _ERROR_LEAD_IN.sub("", as_code.main_error)
 
 
 def _one_line(text: str) -> str:
@@ -76,7 +66,7 @@ def starting_points(
     texts = {
         "title": tidied(title),
         "question": tidied(asking_sentence(content.sentences, title)),
-        "error": _one_line(_error_line(content)),
+        "error": _one_line(error_line(content)),
     }
     if all(jaccard(passage, text) < SAME_SENTENCE for text in texts.values()):
         texts["passage"] = tidied(passage)
