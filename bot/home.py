@@ -111,8 +111,9 @@ class Home:
             lock.release()
 
     def poller_is_running(self) -> bool:
+        """The test is to take the poller's lock, so callers take turns, not to see each other."""
         try:
-            with self.lock(patience=0):
+            with self.lock("probe", patience=10), self.lock(patience=0):
                 return False
         except Busy:
             return True

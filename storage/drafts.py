@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, fields
 import msgspec
 from sqlite_utils import Database
 
-from storage import log
+from storage import handoff, log
+from storage.handoff import IN_BACKLOG, Awaits, Handoff
 from storage.log import Entry, Related
-from storage.states import WAITING, Event, Role, State, move
+from storage.states import WAITING, Event, State, move
 
 FIRST_CHECK = 3600  # seconds after a card is made, when the site is asked about it
 WRITER_PATIENCE = 3600  # seconds for which a small draft waits for the writer's
+NEWS_SECONDS = 86400  # after this a polled question is old: no channel is told of it
 
 
 @dataclass(frozen=True)
@@ -34,21 +36,29 @@ _COLUMNS = [item.name for item in fields(Draft)]
 _LISTS = ("titles", "faults")
 
 
-def store(db: Database, id_: int, draft: Draft, awaits: Role) -> None:
-    """Keep a model's draft, and say which model is to read the question next."""
+def store(db: Database, id_: int, draft: Draft) -> None:
+    """Keep a model's draft. Reviewers see it only once it is published."""
     values = [json.dumps(v) if name in _LISTS else v for name, v in vars(draft).items()]
     sql = f"""INSERT OR REPLACE INTO drafts (question, {", ".join(_COLUMNS)})
         VALUES (?{", ?" * len(_COLUMNS)})"""
     db.execute(sql, [id_, *values])
-    sql = "UPDATE questions SET awaits = ?, model = iif(model = '', ?, model) WHERE id = ?"
-    db.execute(sql, [awaits, draft.model, id_])
+    db.execute("UPDATE questions SET model = ? WHERE id = ? AND model = ''", [draft.model, id_])
 
 
 def of_question(db: Database, id_: int) -> dict[str, Draft]:
-    """By model."""
-    rows = db.query(f"SELECT {', '.join(_COLUMNS)} FROM drafts WHERE question = ?", [id_])
+    """By model, the oldest first."""
+    sql = f"SELECT {', '.join(_COLUMNS)} FROM drafts WHERE question = ? ORDER BY rowid"
+    rows = db.query(sql, [id_])
     decoded = [row | {name: json.loads(row[name]) for name in _LISTS} for row in rows]
     return {draft.model: draft for draft in msgspec.convert(decoded, list[Draft], strict=False)}
+
+
+def best(entry: Entry, made: Sequence[Draft]) -> Draft:
+    """Of a question's drafts, the oldest first, the one to show: the newest, unless it failed or
+    would leave a card without a title."""
+    sound = [draft for draft in made if draft.outcome is not State.FAILED] or made
+    titled = [draft for draft in sound if draft.titles] if entry.state is State.OPEN else []
+    return (titled or sound)[-1]
 
 
 def publish(db: Database, id_: int, draft: Draft, related: Sequence[Related], now: float) -> bool:
@@ -66,50 +76,68 @@ def publish(db: Database, id_: int, draft: Draft, related: Sequence[Related], no
     return moved and draft.outcome is State.OPEN
 
 
+def publish_missed(db: Database, id_: int, now: float) -> None:
+    """For a card that has just come back by an undo or a reopening: show the draft that was
+    made while it was away, if there is one."""
+    entry, made = log.get(db, id_), list(of_question(db, id_).values())
+    if not made or entry.awaits is Awaits.WRITER:
+        return
+    draft = best(entry, made)
+    if (draft.model, draft.confidence) != (entry.model, entry.confidence):
+        publish(db, id_, draft, [], now)
+
+
 def discard(db: Database, id_: int) -> None:
     """Forget drafts that no longer fit their question, and ask for new ones."""
     db.execute("DELETE FROM drafts WHERE question = ?", [id_])
-    db.execute("UPDATE questions SET model = '', awaits = 'small' WHERE id = ?", [id_])
+    db.execute("UPDATE questions SET model = '' WHERE id = ?", [id_])
+    handoff.advance(db, id_, Handoff.RESTART)
 
 
-def backlog(db: Database, role: Role, limit: int) -> list[Entry]:
-    """Questions that people asked for, then new ones, then a sweep's; the most doubted first."""
-    where = """awaits = ? AND awaits != ''
-        ORDER BY origin != 'add', origin = 'sweep', priority DESC, needs_work DESC, id LIMIT ?"""
-    return log.select(db, where, [role, limit])
-
-
-def backlog_size(db: Database, role: Role) -> int:
-    sql = "SELECT count(*) FROM questions WHERE awaits = ? AND awaits != ''"
-    return int(db.execute(sql, [role]).fetchone()[0])
+def backlog(
+    db: Database,
+    awaiting: Sequence[Awaits],
+    now: float,
+    limit: int,
+    only: Sequence[int] | None = None,
+) -> list[Entry]:
+    """What a model should read next, of all questions or of those with the ids in `only`."""
+    order = f"""writer_tries,  -- one that it has died on cannot hold up the rest
+        state IN ('accepted', 'rejected', 'dropped'),  -- nobody waits for these
+        priority < {log.FIRST_IN_QUEUE},  -- first those that people asked for,
+        origin != 'poll' OR seen_at < :now - {NEWS_SECONDS},  -- then the new ones,
+        awaits = 'redraft',  -- of each kind those with no draft on show,
+        priority DESC, needs_work DESC, id  -- the most viewed, and the most doubted
+    """
+    where = f"""{IN_BACKLOG} AND awaits IN (SELECT value FROM json_each(:awaiting))
+        AND (:only = 'null' OR id IN (SELECT value FROM json_each(:only)))
+        ORDER BY {order} LIMIT :limit"""
+    values = {"awaiting": json.dumps(awaiting), "only": json.dumps(only)}
+    return log.select(db, where, values | {"now": now, "limit": limit})
 
 
 def held_back(db: Database, now: float, patience: float, limit: int) -> list[Entry]:
     """Questions whose small draft has waited `patience` seconds or more for the writer's."""
-    where = "awaits = 'writer' AND +state = 'pending' AND awaits != '' AND abs(? - seen_at) >= ?"
-    return log.select(db, f"{where} LIMIT ?", [now, patience, limit])
+    where = f"{IN_BACKLOG} AND awaits = 'writer' AND abs(? - seen_at) >= ? LIMIT ?"
+    return log.select(db, where, [now, patience, limit])
+
+
+def swept_backlog(db: Database, redrafts: int) -> list[int]:
+    """The ids of the swept questions with no draft on show, and of the `redrafts` most viewed
+    that only the small model has read."""
+    swept = f"SELECT id FROM questions WHERE {IN_BACKLOG} AND origin = 'sweep'"
+    sql = f"""{swept} AND awaits != 'redraft' UNION ALL
+        SELECT id FROM ({swept} AND awaits = 'redraft' ORDER BY priority DESC LIMIT ?)"""
+    return [id_ for (id_,) in db.execute(sql, [redrafts])]
 
 
 def oldest_for_writer(db: Database, since: float) -> float | None:
     """When the oldest question that awaits the writer was seen, of those polled since then."""
-    sql = """SELECT min(seen_at) FROM questions
-        WHERE awaits = 'writer' AND awaits != '' AND origin = 'poll' AND +seen_at >= ?"""
+    # A plus before a column bars its index, so that SQLite reads the short backlog, not the log.
+    sql = f"""SELECT min(seen_at) FROM questions WHERE {IN_BACKLOG}
+        AND awaits IN ('writer', 'redraft') AND origin = 'poll' AND +seen_at >= ?"""
     oldest: float | None = db.execute(sql, [since]).fetchone()[0]
     return oldest
-
-
-def offer_to_writer(db: Database, model: str) -> None:
-    """Have a writer read the waiting cards that it has not seen."""
-    sql = """UPDATE questions SET awaits = 'writer' WHERE state IN ('open', 'unsure')
-        AND awaits = '' AND NOT EXISTS (SELECT 1 FROM drafts d WHERE question = id AND d.model = ?)
-        AND id IN (SELECT id FROM bodies)"""
-    db.execute(sql, [model])
-
-
-def withdraw_from_writer(db: Database) -> None:
-    sql = """UPDATE questions SET awaits = ''
-        WHERE awaits = 'writer' AND awaits != '' AND +state != 'pending'"""
-    db.execute(sql)
 
 
 def retry_failed(db: Database) -> None:

@@ -97,14 +97,23 @@ class Poller:
 
 @dataclass(frozen=True)
 class Serving:
-    """The models of the process that drafts, by version."""
+    """The small model of the process that drafts."""
 
-    small: str = ""
+    small: str = ""  # its version
     encoder: int = 0  # whose vectors are the index
-    writer: str = ""
-    writer_since: float = 0
     provider: str = ""
     note: str = ""  # why CUDA is not in use
+
+
+@dataclass(frozen=True)
+class WriterStatus:
+    """The writer, as the process that drafts last found it."""
+
+    version: str = ""  # empty if there is none
+    since: float = 0
+    provider: str = ""  # empty until it has been loaded
+    note: str = ""  # why CUDA is not in use
+    failure: str = ""
 
 
 @dataclass(frozen=True)
@@ -125,7 +134,8 @@ API_PAUSE = Fact("api pause", Pause, Pause())  # of a quota's name, or of every 
 API_TIME = Fact("api time", float, 0.0)  # the API's clock at the last poll
 POLLER = Fact("poller", Poller, Poller())
 SERVING = Fact("serving", Serving, Serving())
-MODEL_FAILURE = Fact("model failure", str, "")  # of a Role
+SMALL_FAILURE = Fact("small failure", str, "")
+WRITER = Fact("writer", WriterStatus, WriterStatus())
 FOLLOWED_UP = Fact("followed up", float, 0.0)
 CHANNEL = Fact("channel", ChannelState, ChannelState())  # of a channel
 REVIEWER_TAGS = Fact[list[str]]("reviewer tags", list[str], [])  # of a reviewer

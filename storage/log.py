@@ -8,14 +8,16 @@ from typing import Any
 import msgspec
 from sqlite_utils import Database
 
-from storage.states import Event, Origin, Role, State, move
+from storage import handoff
+from storage.handoff import Awaits, Handoff
+from storage.states import Event, Origin, State, move
 
 PAGE = 500
 _SEEN = (
     "site", "question_id", "title", "tags", "link", "score", "creation_date", "answer_count",
     "author", "author_link", "license", "current_title", "closed", "view_count",
 )  # fmt: skip
-_FIRST_IN_QUEUE = 10**12  # a priority above any count of views
+FIRST_IN_QUEUE = 10**12  # a priority above any count of views
 
 
 @dataclass(frozen=True)
@@ -63,12 +65,20 @@ class Entry:
     view_count: int | None = None
     missing_tag: str = ""
     missing_since: float | None = None  # when a lookup first lacked it
-    awaits: Role = Role.NONE
+    surest: bool = False  # reported, and in the surer half of its model's reports
+    awaits: Awaits = Awaits.NOTHING
+    writer_tries: int = 0  # how often the writer has died while it read this question
 
 
 COLUMNS = [item.name for item in fields(Entry)]
 _LISTS = ("tags", "titles", "faults", "related")
-_OF_DRAFT = {"titles": "'[]'", "faults": "'[]'", "passage": "''", "missing_tag": "''"}
+_OF_DRAFT = {
+    "titles": "'[]'",
+    "faults": "'[]'",
+    "passage": "''",
+    "missing_tag": "''",
+    "surest": "0",
+}
 _SELECTED = (f"coalesce(d.{n}, {_OF_DRAFT[n]})" if n in _OF_DRAFT else n for n in COLUMNS)
 _SELECT = f"""SELECT {", ".join(_SELECTED)} FROM questions LEFT JOIN (
         SELECT question AS of_question, model AS of_model, milliseconds, needs_work,
@@ -100,11 +110,21 @@ def add(db: Database, rows: Iterable[Mapping[str, Any]], origin: Origin, now: fl
         for row in rows:
             values = [json.dumps(row[n]) if n == "tags" else row[n] for n in _SEEN]
             priority = row["view_count"] or 0 if origin is Origin.SWEEP else 0
-            values += [priority, now, State.PENDING.value, origin.value, Role.SMALL.value]
+            values += [priority, now, State.PENDING.value, origin.value, Awaits.SMALL.value]
             for (id_,) in db.conn.execute(sql, values).fetchall():
                 db.conn.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", [id_, row["body"]])
                 added += 1
     return added
+
+
+def adopt_swept(db: Database, site: str, question_ids: Sequence[int], now: float) -> list[Entry]:
+    """Count as polled those of a poll's questions that a sweep met first, and return them."""
+    sql = """UPDATE questions SET origin = 'poll', seen_at = ?,
+            priority = iif(priority < ?, 0, priority)
+        WHERE site = ? AND question_id IN (SELECT value FROM json_each(?)) AND +origin = 'sweep'
+        RETURNING id"""
+    rows = db.execute(sql, [now, FIRST_IN_QUEUE, site, json.dumps(list(question_ids))]).fetchall()
+    return list(get_many(db, [id_ for (id_,) in rows]))
 
 
 def request(db: Database, id_: int, title: str, now: float) -> bool:
@@ -113,7 +133,7 @@ def request(db: Database, id_: int, title: str, now: float) -> bool:
         report = 1, note = '', next_check = ? WHERE id = ? AND state = 'open'"""
     with db.atomic():
         move(db, id_, Event.REQUEST, State.OPEN)
-        return db.execute(sql, [_FIRST_IN_QUEUE, title, now, id_]).rowcount == 1
+        return db.execute(sql, [FIRST_IN_QUEUE, title, now, id_]).rowcount == 1
 
 
 def sweep_imported(db: Database, site: str, tags: Sequence[str], limit: int, now: float) -> int:
@@ -122,13 +142,14 @@ def sweep_imported(db: Database, site: str, tags: Sequence[str], limit: int, now
         AND question_id > 0 AND NOT closed AND title != '' AND current_title = ''
         AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(tags, json_quote(value)))
         ORDER BY view_count DESC, score DESC LIMIT ?"""
-    sql = """UPDATE questions SET origin = 'sweep', awaits = 'small', seen_at = ?,
+    sql = """UPDATE questions SET origin = 'sweep', seen_at = ?,
         priority = coalesce(view_count, 0) WHERE id = ?"""
     ids = [id_ for (id_,) in db.execute(chosen, [site, json.dumps(list(tags)), limit])]
     with db.atomic():
         for id_ in ids:
             if move(db, id_, Event.SWEEP, State.PENDING):
                 db.execute(sql, [now, id_])
+                handoff.advance(db, id_, Handoff.RESTART)
     return len(ids)
 
 
@@ -174,3 +195,10 @@ def everything(db: Database, imported: bool = False) -> Iterator[Entry]:
 
 def count(db: Database, state: State) -> int:
     return int(db.execute("SELECT count(*) FROM questions WHERE state = ?", [state]).fetchone()[0])
+
+
+def has_old_questions(db: Database) -> bool:
+    """Whether any were swept or added."""
+    sql = """SELECT 1 FROM questions INDEXED BY logged
+        WHERE state != 'imported' AND origin IN ('sweep', 'add') LIMIT 1"""
+    return db.execute(sql).fetchone() is not None

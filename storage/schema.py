@@ -362,3 +362,26 @@ def m011_sessions(db: Database) -> None:
             tags[kept] = list(dict.fromkeys(tags.get(kept, []) + tags[name]))
             db.execute("DELETE FROM facts WHERE name = ?", [prefix + name])
             db.execute("REPLACE INTO facts VALUES (?, ?)", [prefix + kept, json.dumps(tags[kept])])
+
+
+@migrations()
+def m012_handoff(db: Database) -> None:
+    _run(
+        db,
+        """
+        UPDATE questions SET awaits = 'redraft' WHERE awaits = 'writer' AND state != 'pending';
+        ALTER TABLE questions ADD writer_tries INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX tried ON questions (writer_tries) WHERE writer_tries > 0;
+        CREATE INDEX swept ON questions (state) WHERE origin = 'sweep';
+
+        INSERT INTO facts SELECT 'writer:', json_object(
+            'version', coalesce(json_extract(value, '$.writer'), ''),
+            'since', coalesce(json_extract(value, '$.writer_since'), 0),
+            'failure', coalesce(
+                (SELECT json_extract(value, '$') FROM facts WHERE name = 'model failure:writer'), ''
+            )
+        ) FROM facts WHERE name = 'serving:';
+        DELETE FROM facts WHERE name = 'model failure:writer';
+        UPDATE facts SET name = 'small failure:' WHERE name = 'model failure:small'
+        """,
+    )

@@ -27,14 +27,6 @@ class Origin(StrEnum):
     IMPORT = "import"
 
 
-class Role(StrEnum):
-    """The model that has still to read a question. The small one always goes first."""
-
-    NONE = ""
-    SMALL = "small"
-    WRITER = "writer"
-
-
 WAITING = frozenset({State.OPEN, State.UNSURE})
 DECIDED = frozenset({State.ACCEPTED, State.REJECTED})
 _NOT_IN_QUEUE = frozenset({State.PENDING, State.FAILED, State.QUIET, State.UNSURE})

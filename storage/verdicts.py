@@ -87,6 +87,7 @@ def undo(db: Database, id_: int, reviewer: str, now: float) -> bool:
             move(db, id_, Event.UNDO, State(state))
             if state == State.PENDING:  # a draft made meanwhile could not decide on it
                 drafts.discard(db, id_)
+            drafts.publish_missed(db, id_, now)
             return True
     return False
 

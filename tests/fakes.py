@@ -15,9 +15,10 @@ from bot.demo import SAMPLES
 from bot.entries import as_row
 from model.questions.question import Question
 from model.questions.readers import read_questions
-from storage import drafts, log
+from storage import drafts, handoff, log
 from storage.drafts import Draft
-from storage.states import Origin, Role, State
+from storage.handoff import Handoff
+from storage.states import Origin, State
 
 ROOT = Path(__file__).parent.parent
 BOT = [sys.executable, "-m", "bot"]
@@ -59,10 +60,13 @@ def seed(home, db, asked, state="open", titles=(DRAFT,), confidence=0.9, surest=
     now = home.clock.now()
     log.add(db, [as_row(asked)], Origin.POLL, now)
     (entry,) = log.find(db, asked.question_id, [asked.site])
-    draft = Draft("m1", State(state), list(titles), ["vague"], confidence, missing_tag=tag)
-    drafts.store(db, entry.id, draft, Role.NONE)
+    draft = Draft(
+        "m1", State(state), list(titles), ["vague"], confidence, surest=surest, missing_tag=tag
+    )
+    drafts.store(db, entry.id, draft)
+    handoff.advance(db, entry.id, Handoff.FINISH)
     if drafts.publish(db, entry.id, draft, [], now):
-        enqueue_report(db, home.config, log.get(db, entry.id), surest, now)
+        enqueue_report(db, home.config, log.get(db, entry.id), now)
     db.execute("UPDATE questions SET checked_at = ? WHERE id = ?", [now, entry.id])
     return log.get(db, entry.id)
 

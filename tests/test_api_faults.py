@@ -20,9 +20,10 @@ from bot.stackexchange.standin import ODD_REPLIES, Reply, StandIn
 from bot.stackexchange.tags import stored_tag
 from storage import bodies, drafts, facts, log, queue
 from storage.database import writing
+from storage.handoff import Awaits
 from storage.outcomes import due
 from storage.queue import View
-from storage.states import Role, State
+from storage.states import State
 from tests.fakes import DRAFT, FakeClock, make_stale, question, seed
 
 SITE = "stackoverflow"
@@ -83,7 +84,7 @@ class Faults(RuleBasedStateMachine):
             except ApiError:
                 assert self.api.calls
             with writing(db):
-                for entry in drafts.backlog(db, Role.SMALL, 1000):
+                for entry in drafts.backlog(db, [Awaits.SMALL], 0, 1000):
                     self.cards.add(seed(self.home, db, question(entry.question_id)).question_id)
 
     @rule(replies=st.lists(st.none() | st.sampled_from(ODD_REPLIES), max_size=3), how=st.booleans())

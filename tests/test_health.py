@@ -26,8 +26,9 @@ def problems(home, db):
 
 def test_no_digest_goes_out_before_the_first_poll_has_ended(make_home, db, bot):
     jobs = Jobs(make_home('[digest]\ntime = "00:00"'))
+    polls.record(db, "stackoverflow", jobs.home.clock.now() - 2 * DAY)
     jobs.digest()
-    assert db["outbox"].count == 0 and "start `bot run`" in bot("status", status=1).stderr
+    assert db["outbox"].count == 0 and "no recent poll" in bot("status", status=1).stderr
     jobs.poll()
     jobs.digest()
     assert '"healthy":true' in db["outbox"].get(1)["payload"]
@@ -121,6 +122,7 @@ def test_the_polling_rate_follows_the_quota_that_the_api_states(make_home, db, c
 
 def test_after_the_machine_has_slept_the_digest_waits_for_a_poll(make_home, db, clock, bot):
     jobs = Jobs(make_home('[digest]\ntime = "00:00"'))
+    polls.record(db, "stackoverflow", jobs.home.clock.now() - 2 * DAY)
     jobs.poll()
     clock.sleep(DAY)
     jobs.digest()

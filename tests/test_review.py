@@ -15,7 +15,7 @@ from bot.stackexchange.client import Client
 from storage import drafts, log, queue, verdicts
 from storage.drafts import Draft
 from storage.queue import View
-from storage.states import Role, State
+from storage.states import State
 from storage.verdicts import Reason
 from tests.fakes import DRAFT, WITH_DRAFTS, make_stale, question, seed
 
@@ -77,7 +77,7 @@ def test_a_session_made_anew_for_each_request_keeps_its_card(home, db):
 def test_a_verdict_keeps_the_draft_that_it_judged(home, db, clock):
     seed(home, db, question(1))
     newer = Draft("m2", State.OPEN, ["Why does my list hold repeated items?"], ["story"])
-    drafts.store(db, 1, newer, Role.NONE)
+    drafts.store(db, 1, newer)
     drafts.publish(db, 1, newer, [], clock.now())
     session(home, db, "ada").reject(1, Reason.MEANING, DRAFT)
     (row,) = verdicts.history(db)
@@ -206,7 +206,7 @@ def test_the_word_diff_marks_what_leaves_and_what_joins():
 def test_an_earlier_models_draft_is_generated_text_too(home, db, clock):
     seed(home, db, question(1))
     newer = Draft("m2", State.OPEN, ["Why does my list hold repeated items?"])
-    drafts.store(db, 1, newer, Role.NONE)
+    drafts.store(db, 1, newer)
     drafts.publish(db, 1, newer, [], clock.now())
     assert session(home, db, "ada").approve(1, Edit(DRAFT)).title == ""
 

@@ -15,7 +15,7 @@ from storage import drafts, facts, log, queue, shown_drafts, verdicts, work
 from storage.database import connect
 from storage.drafts import Draft
 from storage.queue import View
-from storage.states import Role, State
+from storage.states import State
 from storage.verdicts import Reason
 from storage.work import Typed, Work
 from tests.fakes import DRAFT, WITH_DRAFTS, make_stale, question, seed
@@ -41,7 +41,7 @@ def writing_title(text):
 
 def redraft(db, model="m2"):
     draft = Draft(model, State.OPEN, [NEWER], ["vague"], 0.9)
-    drafts.store(db, 1, draft, Role.NONE)
+    drafts.store(db, 1, draft)
     drafts.publish(db, 1, draft, [], 0)
 
 

@@ -24,7 +24,7 @@ from model.text.visible import one_line
 from storage import bodies, drafts, outcomes, polls, verdicts, work
 from storage.drafts import Draft
 from storage.queue import View
-from storage.states import Role, State
+from storage.states import State
 from storage.verdicts import Reason
 from tests.fakes import DRAFT, ROOT, WITH_DRAFTS, make_stale, question, seed, wait_until
 from tests.strategies import hostile_text
@@ -244,7 +244,7 @@ def test_the_passage_is_a_starting_point_and_can_be_joined_to_another(home, db):
 
 def new_draft(db):
     draft = Draft("m2", State.OPEN, [OTHER], ["vague"])
-    drafts.store(db, 1, draft, Role.NONE)
+    drafts.store(db, 1, draft)
     drafts.publish(db, 1, draft, [], 0)
 
 

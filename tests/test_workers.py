@@ -25,7 +25,7 @@ def draft_and_sign(generator, questions):
 def wait_for_a_worker(pool):
     pool.run(draft_and_sign, samples()[:1])
     while pool.idle.empty():
-        assert pool.processes[0].poll() is None
+        assert not pool.started[0].death()
         time.sleep(0.05)
 
 
@@ -38,7 +38,7 @@ def pool(drafter, monkeypatch):
 
 
 def test_a_worker_drafts_as_its_parent_does_and_its_death_loses_nothing(pool):
-    (worker,) = pool.processes
+    worker = pool.started[0].process
     pid, theirs = pool.run(draft_and_sign, samples()[:6])
     assert pid == worker.pid
     worker.kill()
@@ -68,7 +68,7 @@ workers.BATCHES_FIRST = 0
 drafter = Drafter(device="cpu")
 pool = workers.Workers(drafter.generator, drafter.folder, 1)
 wait_for_a_worker(pool)
-print(pool.processes[0].pid, flush=True)
+print(pool.started[0].process.pid, flush=True)
 time.sleep(600)
 """
     with subprocess.Popen(

@@ -121,7 +121,8 @@ def test_getting_it_again_mends_damage_and_adds_the_gpus_weights(source):
     weights = store.get(source, cuda=False) / "int8.weights"
     sound = weights.read_bytes()
     weights.write_bytes(sound[:-1])
-    assert store.installed() is None
+    with pytest.raises(ModelError, match="damaged; run `bot model get`"):
+        Drafter(store.installed(), "cpu")
     weights.write_bytes(bytes(len(sound)))
     store.get(source, cuda=False)
     assert weights.read_bytes() == sound

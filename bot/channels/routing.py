@@ -11,19 +11,18 @@ from storage.log import Entry
 DAY = 86400
 
 
-def _takes(db: Database, channel: Channel, entry: Entry, surest: bool) -> bool:
+def _takes(db: Database, channel: Channel, entry: Entry) -> bool:
     if channel.min_confidence is None:
-        sure_enough = surest or isinstance(channel, FilesChannel)
+        sure_enough = entry.surest or isinstance(channel, FilesChannel)
     else:
         sure_enough = entry.confidence >= channel.min_confidence
     return sure_enough and follows(db, channel, entry)
 
 
-def enqueue_report(db: Database, config: Config, entry: Entry, surest: bool, now: float) -> None:
-    """`surest` says that the report is in the surer half of its model's."""
+def enqueue_report(db: Database, config: Config, entry: Entry, now: float) -> None:
     today = now - now % DAY
     for name, channel in config.channels.items():
         cap = channel.daily_cap
         capped = cap and outbox.reports_between(db, name, today, today + DAY) >= cap
-        if _takes(db, channel, entry, surest) and not capped:
+        if _takes(db, channel, entry) and not capped:
             outbox.enqueue(db, name, f"{entry.site}-{entry.question_id}", now, question=entry.id)

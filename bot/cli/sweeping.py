@@ -10,23 +10,32 @@ from bot.errors import BotError
 from bot.home import Home
 from bot.pipeline import sweeping
 from bot.pipeline.drafting import draft_now
+from bot.pipeline.writer_process import installed
 from bot.review.listing import listed
 from model.questions.sites import short_name
 from model.text.visible import one_line
-from storage import drafts, log
-from storage.states import Role, State
+from storage import drafts, handoff, log
+from storage.handoff import Awaits
+from storage.states import State
 
 
 def _total(counts: Iterable[int], doing: str, total: int) -> int:
     return sum(progress((1 for count in counts for _ in range(count)), doing, total))
 
 
-def _draft(home: Home, db: Database) -> None:
-    waiting = sum(drafts.backlog_size(db, role) for role in (Role.SMALL, Role.WRITER))
-    if waiting and home.poller_is_running():
-        say(f"The daemon will draft the {waiting:,} that wait.")
-    elif waiting:
-        _total(draft_now(home, db), "drafting", waiting)
+def _draft(home: Home, db: Database, ids: list[int]) -> None:
+    if home.poller_is_running():
+        if ids:
+            say(f"The daemon will draft the {len(ids):,} that wait.")
+    elif ids or handoff.count(db, Awaits.WRITER):  # which a writer that has gone would strand
+        _total(draft_now(home, db, ids), "drafting", len(ids))
+
+
+def _draft_swept(home: Home, db: Database, limit: int) -> None:
+    """With a writer, also up to `limit` that an earlier sweep gave to the small model alone."""
+    if (writer := installed(home)) and writer.version:
+        handoff.offer(db, writer.version)
+    _draft(home, db, drafts.swept_backlog(db, redrafts=limit))
 
 
 @click.command()
@@ -57,9 +66,9 @@ def sweep(tags: tuple[str, ...], search: str, imported: bool, site: str, limit: 
             say("Stopped. What was fetched is kept, and the same command goes on from there.")
             raise
         except BotError:  # what came before a failure is drafted all the same
-            _draft(home, db)
+            _draft_swept(home, db, limit)
             raise
-        _draft(home, db)
+        _draft_swept(home, db, limit)
         gained = max(log.count(db, State.OPEN) - before, 0)
     if count:
         say(f"Swept {count:,} questions of {name}; the queue has gained {gained:,}.")
@@ -75,8 +84,9 @@ def add(links: tuple[str, ...], as_json: bool) -> None:
     home = Home.from_environment()
     with home.connect() as db:
         results = sweeping.add_links(home, db, links)
-        _draft(home, db)
-        cards = log.get_many(db, [result.entry.id for result in results if result.entry])
+        added = [result.entry for result in results if result.entry]
+        _draft(home, db, [entry.id for entry in added if entry.awaits])
+        cards = log.get_many(db, [entry.id for entry in added])
         for item in listed(db, home.config, cards):
             if as_json:
                 print_json(item.as_json())

@@ -1,7 +1,6 @@
 """The scheduler that runs the jobs."""
 
 import logging
-import signal
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -49,11 +48,9 @@ def _introduce(home: Home, jobs: Jobs) -> None:
     logger.info("polling %s every %s", ", ".join(home.config.sites), duration(jobs.interval))
 
 
-def run(home: Home, since: float | None = None) -> None:
-    """Until SIGTERM or Ctrl-C."""
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: home.clock.stopping.set())
-    jobs, windows = Jobs(home), iter([since])
+def run(jobs: Jobs, since: float | None = None) -> None:
+    """Until the home's clock is told to stop."""
+    home, windows = jobs.home, iter([since])
     _introduce(home, jobs)
 
     def cycle() -> None:
@@ -65,7 +62,7 @@ def run(home: Home, since: float | None = None) -> None:
     every: list[tuple[Callable[[], object], float]] = [
         (cycle, interval := jobs.interval),
         (jobs.draft, DRAFT_EVERY),
-        (jobs.writer.run, DRAFT_EVERY),
+        (jobs.keep_writing, DRAFT_EVERY),
         (jobs.digest, DIGEST_EVERY),
         *((worker.deliver, DELIVER_EVERY) for worker in jobs.workers),
     ]
@@ -92,5 +89,5 @@ def run(home: Home, since: float | None = None) -> None:
         if abs(elapsed) > CLOCK_STEP:
             for job in scheduled:
                 job.modify(next_run_time=datetime.now(UTC))
+    jobs.close()
     scheduler.shutdown()
-    logger.info("stopped")

@@ -1,7 +1,14 @@
-"""Run a model over the questions that await it, store its drafts and queue the reports."""
+"""Run the models over the questions that await them, store their drafts and queue the reports.
 
+`storage.handoff` has the table of states that this follows.
+"""
+
+import math
+import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
@@ -10,35 +17,42 @@ from bot.entries import as_question
 from bot.errors import BotError
 from bot.home import Home
 from bot.pipeline.related import Index
+from bot.pipeline.writer_process import HARMLESS, WriterDied, WriterFailed, WriterProcess
 from bot.stackexchange.policy import for_site
 from model.arrays import Array
-from model.drafting.drafter import Drafter
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
-from storage import drafts, facts, log
+from storage import drafts, facts, handoff, log
 from storage.database import writing
-from storage.drafts import Draft
+from storage.drafts import NEWS_SECONDS, WRITER_PATIENCE, Draft
+from storage.handoff import Awaits, Handoff
 from storage.log import Entry, Related
-from storage.states import WAITING, Origin, Role, State
+from storage.states import WAITING, Origin, State
 
-SMALL_BATCH, WRITER_BATCH = 128, 8
-NEWS_SECONDS = 86400  # an older card may rise from the second tier, but is no news for channels
-_HARMLESS = Question("Sorting", "<p>How can I sort a list?</p>")
+SMALL_BATCH = 128
+LAST_BATCH_SECONDS = 30  # that a batch may run past the writer's time
+FOR_WRITER = (Awaits.WRITER, Awaits.REDRAFT)
+Ids = Sequence[int] | None  # of the only questions to draft; None for all
+
+
+class Batch(NamedTuple):
+    read: int
+    reported: int
 
 
 @dataclass(frozen=True)
 class _Result:
     entry: Entry
     question: Question
+    step: Handoff
     made: Draft | None  # to store
-    shown: Draft | None  # to make the current one
     related: list[Related]
 
 
-def _as_draft(made: Suggestion, model: str) -> Draft:
+def _as_draft(made: Suggestion) -> Draft:
     outcome = State.OPEN if made.report else State.UNSURE if made.surely_bad else State.QUIET
     return Draft(
-        model,
+        made.model,
         State.FAILED if made.error else outcome,
         made.titles,
         made.faults,
@@ -53,118 +67,167 @@ def _as_draft(made: Suggestion, model: str) -> Draft:
 
 
 class Drafting:
-    """The small model reads every question first. If there is a writer, the small model's draft is
-    held back until the writer has read the question too, or is late."""
-
-    def __init__(self, home: Home, small: Drafter | None = None) -> None:
-        self.home, self.small = home, small or home.drafter()
+    def __init__(self, home: Home, writer: WriterProcess | None = None) -> None:
+        self.home, self.small, self.writer = home, home.drafter(), writer or WriterProcess(home)
         self.index = Index(self.small)
+        self._offered = ""  # the writer that has been offered the waiting cards
 
-    def _suggest(
-        self, model: Drafter, questions: Sequence[Question], skip_good: bool = False
-    ) -> list[Suggestion]:
-        found = model.suggest(questions, skip_good=skip_good)
-        made = [for_site(suggestion, q.site, self.home.config) for q, suggestion in found]
-        if any(s.error for s in made) and (error := model.suggest_one(_HARMLESS).error):
-            raise BotError(f"the model fails on every question, so they are kept waiting: {error}")
-        return made
+    def close(self) -> None:
+        self.writer.close()
 
-    def _related(
+    def note_writer(self, db: Database) -> None:
+        """Bring the backlog, and what `bot status` says, in line with the writer as it is now."""
+        writer = self.writer
+        writer.look()
+        found, opened = writer.installed, writer.opened
+        version = found.version if found else ""
+        known = status = facts.WRITER.get(db)
+        if not found or version not in ("", known.version):
+            status = facts.WriterStatus(version, since=self.home.clock.now() if found else 0)
+        if opened:
+            status = replace(status, provider=opened.device.provider, note=opened.device.note)
+        if writer.failure or writer.has_drafted:  # until then, an earlier process's word stands
+            status = replace(status, failure=writer.failure)
+        if status == known and version == self._offered:
+            return
+        with writing(db):
+            facts.WRITER.put(db, status)
+            if version and version != known.version:
+                handoff.forget_tries(db)
+            if version and version != self._offered:
+                handoff.offer(db, version)
+        self._offered = version
+
+    def _result(
         self,
         db: Database,
         entry: Entry,
-        asked: Question,
-        shown: Draft | None,
-        vector: Array | None = None,
-    ) -> list[Related]:
-        """Only a card needs them. The small model gives the vector, if it is not at hand."""
-        if not shown or not (shown.outcome in WAITING or entry.state is State.OPEN):
-            return []
-        vector = self.small.embed([asked])[0] if vector is None else vector
-        return self.index.related(db, vector, asked)
+        question: Question,
+        step: Handoff,
+        made: Suggestion | None = None,
+    ) -> _Result:
+        """With the related questions, if it may become a card. They are found outside any
+        transaction, since the small model may have to give the vector first."""
+        draft = _as_draft(for_site(made, question.site, self.home.config)) if made else None
+        outcomes = {
+            one.outcome for one in (draft, *drafts.of_question(db, entry.id).values()) if one
+        }
+        related: list[Related] = []
+        if step is not Handoff.HOLD and (entry.state is State.OPEN or outcomes & WAITING):
+            vector: Array | None = made.vector if made else None
+            if vector is None:
+                vector = self.small.embed([question])[0]
+            related = self.index.related(db, vector, question)
+        return _Result(entry, question, step, draft, related)
 
-    def _store(self, db: Database, results: list[_Result], awaits: Role) -> int:
-        """Drafts and their reports go in one transaction. Returns how many entered the queue."""
-        now, reported = self.home.clock.now(), 0
-        # Best first, so that a daily cap keeps the best of the batch.
-        results.sort(key=lambda result: -result.shown.confidence if result.shown else 0)
+    def _store(self, db: Database, results: list[_Result]) -> Batch:
+        """Drafts, their step of the hand-off and their reports go in one transaction."""
+        now, reports = self.home.clock.now(), []
         with writing(db):
             for result in results:
-                entry, shown = log.get(db, result.entry.id), result.shown
-                if entry.awaits != result.entry.awaits or as_question(db, entry) != result.question:
-                    continue  # drafted elsewhere, or changed by its asker, meanwhile
+                entry = log.get(db, result.entry.id)
+                if as_question(db, entry) != result.question:
+                    continue  # changed by its asker meanwhile, so it awaits the small model
+                if not handoff.advance(db, entry.id, result.step):
+                    continue
                 if result.made:
-                    drafts.store(db, entry.id, result.made, awaits)
-                if shown and drafts.publish(db, entry.id, shown, result.related, now):
-                    reported += 1
-                    old_card = entry.state is State.UNSURE and now - entry.seen_at > NEWS_SECONDS
-                    if entry.origin is Origin.POLL and not old_card:
-                        entry = log.get(db, entry.id)
-                        enqueue_report(db, self.home.config, entry, shown.surest, now)
-        return reported
+                    drafts.store(db, entry.id, result.made)
+                shown = drafts.best(entry, list(drafts.of_question(db, entry.id).values()))
+                held = result.step is Handoff.HOLD
+                if not held and drafts.publish(db, entry.id, shown, result.related, now):
+                    reports.append(log.get(db, entry.id))
+            # Best first, so that a daily cap keeps the best of the batch.
+            for entry in sorted(reports, key=lambda entry: -entry.confidence):
+                if entry.origin is Origin.POLL and now - entry.seen_at <= NEWS_SECONDS:
+                    enqueue_report(db, self.home.config, entry, now)
+        return Batch(len(results), len(reports))
 
-    def _batches(self, db: Database, role: Role, size: int) -> Iterator[list[Entry]]:
-        stopping = self.home.clock.stopping
-        while not stopping.is_set() and (entries := drafts.backlog(db, role, size)):
-            yield entries
+    def _next(self, db: Database, awaiting: Sequence[Awaits], size: int, only: Ids) -> list[Entry]:
+        clock = self.home.clock
+        return (
+            [] if clock.stopping.is_set() else drafts.backlog(db, awaiting, clock.now(), size, only)
+        )
 
-    def with_small(self, db: Database) -> Iterator[tuple[int, int]]:
-        """Draft a batch at each step, yielding how many it read and how many it reported."""
-        for entries in self._batches(db, Role.SMALL, SMALL_BATCH):
+    def _step_after_small(self, entry: Entry) -> Handoff:
+        if not self.writer.installed:
+            return Handoff.FINISH
+        unseen = entry.state is State.PENDING
+        return Handoff.HOLD if unseen and not self.writer.failure else Handoff.SHOW
+
+    def with_small(self, db: Database, only: Ids = None) -> Iterator[Batch]:
+        """Draft a batch at each step."""
+        while entries := self._next(db, [Awaits.SMALL], SMALL_BATCH, only):
             questions = [as_question(db, entry) for entry in entries]
-            made = self._suggest(self.small, questions)
-            self.index.add(db, {e.id: s.vector for e, s in zip(entries, made, strict=True)})
-            has_writer = self.home.writer_folder() is not None
-            results = []
-            for entry, question, suggestion in zip(entries, questions, made, strict=True):
-                draft = _as_draft(suggestion, self.small.version)
-                shown = None if has_writer and entry.state is State.PENDING else draft
-                related = self._related(db, entry, question, shown, suggestion.vector)
-                results.append(_Result(entry, question, draft, shown, related))
-            awaits = Role.WRITER if has_writer else Role.NONE
-            yield len(entries), self._store(db, results, awaits)
-
-    def with_writer(self, db: Database, writer: Drafter) -> Iterator[tuple[int, int]]:
-        """Like `with_small`. Where the writer has nothing to offer, the small draft stands."""
-        for backlog in self._batches(db, Role.WRITER, WRITER_BATCH):
-            on_card = backlog[0].state is State.OPEN  # then even a good title needs drafts
-            entries = [entry for entry in backlog if (entry.state is State.OPEN) == on_card]
-            questions = [as_question(db, entry) for entry in entries]
-            made = self._suggest(writer, questions, skip_good=not on_card)
-            results = []
-            for entry, question, suggestion in zip(entries, questions, made, strict=True):
-                shown = draft = _as_draft(suggestion, writer.version)
-                if suggestion.error or (on_card and entry.titles and not draft.titles):
-                    shown = drafts.of_question(db, entry.id).get(entry.model, draft)
-                related = self._related(db, entry, question, shown)
-                results.append(_Result(entry, question, draft, shown, related))
-            yield len(entries), self._store(db, results, Role.NONE)
-
-    def release_held_back(self, db: Database) -> int:
-        """Let the small model's drafts go out if the writer is late, broken or gone."""
-        gone = self.home.writer_folder() is None
-        broken = gone or facts.MODEL_FAILURE.get(db, Role.WRITER)
-        patience, reported = 0 if broken else drafts.WRITER_PATIENCE, 0
-        while entries := drafts.held_back(db, self.home.clock.now(), patience, SMALL_BATCH):
-            results = []
-            for entry in entries:
-                held, question = (
-                    drafts.of_question(db, entry.id)[entry.model],
-                    as_question(db, entry),
+            made = [suggestion for _, suggestion in self.small.suggest(questions)]
+            if any(s.error for s in made) and (error := self.small.suggest_one(HARMLESS).error):
+                raise BotError(
+                    f"the model fails on every question, so they are kept waiting: {error}"
                 )
-                related = self._related(db, entry, question, held)
-                results.append(_Result(entry, question, None, held, related))
-            reported += self._store(db, results, Role.WRITER)
-        if gone and drafts.backlog_size(db, Role.WRITER):
-            drafts.withdraw_from_writer(db)
+            self.index.add(db, {e.id: s.vector for e, s in zip(entries, made, strict=True)})
+            self.note_writer(db)
+            results = [
+                self._result(db, entry, question, self._step_after_small(entry), suggestion)
+                for entry, question, suggestion in zip(entries, questions, made, strict=True)
+            ]
+            yield self._store(db, results)
+
+    def _write(self, db: Database, backlog: list[Entry], seconds: float) -> Batch:
+        on_card = backlog[0].state is State.OPEN  # then even a good title needs drafts
+        entries = [e for e in backlog if (e.state is State.OPEN) == on_card and not e.writer_tries]
+        entries = entries or backlog[:1]  # one that it has died on is read alone
+        questions = [as_question(db, entry) for entry in entries]
+        try:
+            made = self.writer.suggest(questions, skip_good=not on_card, seconds=seconds)
+        except WriterDied:
+            handoff.count_try(db, [entry.id for entry in entries])
+            raise
+        results = [
+            self._result(db, entry, question, Handoff.WRITE, suggestion)
+            for entry, question, suggestion in zip(entries, questions, made, strict=True)
+        ]
+        return self._store(db, results)
+
+    def with_writer(
+        self, db: Database, only: Ids = None, seconds: float = math.inf
+    ) -> Iterator[Batch]:
+        """Like `with_small`, starting no batch after `seconds`. The writer is loaded only if there
+        is work. If it fails, that is recorded and the small model's drafts go out."""
+        deadline = time.monotonic() + seconds
+        self.note_writer(db)
+        with suppress(WriterFailed):
+            while self.writer.may_try and (left := deadline - time.monotonic()) > 0:
+                if not (backlog := self._next(db, FOR_WRITER, self.writer.batch_size, only)):
+                    break
+                yield self._write(db, backlog, left + LAST_BATCH_SECONDS)
+                self.note_writer(db)
+        if released := self.release_held_back(db):
+            yield Batch(0, released)
+
+    def release_held_back(self, db: Database, patience: float = WRITER_PATIENCE) -> int:
+        """Let the small model's drafts go out if the writer is late, broken or gone. Returns how
+        many were reported."""
+        self.note_writer(db)
+        clock, gone, reported = self.home.clock, not self.writer.installed, 0
+        if gone or self.writer.failure:
+            patience = 0
+        while not clock.stopping.is_set() and (
+            entries := drafts.held_back(db, clock.now(), patience, SMALL_BATCH)
+        ):
+            results = [self._result(db, e, as_question(db, e), Handoff.RELEASE) for e in entries]
+            reported += self._store(db, results).reported
+        if patience == 0 and handoff.count(db, Awaits.REDRAFT):
+            handoff.withdraw(db, tries=0 if gone else handoff.MAX_TRIES)
         return reported
 
+    def finish(self, db: Database, only: Ids = None) -> Iterator[int]:
+        """Draft with both models, yielding how many questions each step was the last for."""
+        for batch in self.with_small(db, only):
+            yield 0 if self.writer.installed and not self.writer.failure else batch.read
+        for batch in self.with_writer(db, only):
+            yield batch.read
 
-def draft_now(home: Home, db: Database) -> Iterator[int]:
-    """Do the daemon's drafting when none runs, yielding how many questions each step finished."""
-    drafting, folder = Drafting(home), home.writer_folder()
-    for read, _ in drafting.with_small(db):
-        yield 0 if folder else read
-    if folder and drafts.backlog_size(db, Role.WRITER):
-        yield from (read for read, _ in drafting.with_writer(db, home.drafter(folder)))
-    drafting.release_held_back(db)  # of a writer that has gone since
+
+def draft_now(home: Home, db: Database, only: Ids = None) -> Iterator[int]:
+    """Do the daemon's drafting when none runs. It yields as `Drafting.finish` does."""
+    with closing(Drafting(home)) as drafting:
+        yield from drafting.finish(db, only)

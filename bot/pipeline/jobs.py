@@ -1,8 +1,10 @@
 """The bot's recurring jobs. Each opens its own connection, since they run on pool threads."""
 
 import logging
+import math
 import threading
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 
 from sqlite_utils import Database
@@ -11,21 +13,21 @@ from bot.channels.delivery import DeliveryWorker
 from bot.errors import BotError, describe
 from bot.home import Home
 from bot.pipeline import outcomes
-from bot.pipeline.drafting import Drafting
+from bot.pipeline.drafting import Batch, Drafting
 from bot.pipeline.polling import look_again, poll_site
-from bot.pipeline.writer_job import WriterJob
-from bot.reports.digest.schedule import enqueue_when_due
+from bot.pipeline.writer_process import HARMLESS, WriterFailed
+from bot.reports.digest.schedule import enqueue_when_due, is_too_new
 from bot.stackexchange.client import ApiError, Client
 from bot.stackexchange.quota import Allowance
 from storage import bodies, drafts, facts, polls
 from storage.database import writing
-from storage.facts import Poller
+from storage.facts import Poller, Serving
 from storage.outcomes import due, missing
-from storage.states import Role
 
 FOLLOW_UP_EVERY = 2 * 3600  # rarely enough that each call has many ids to ask about
 ASLEEP_AFTER = 600  # seconds without a job, after which the machine is taken to have slept
 DRAFT_BATCHES = 4  # after each poll; the rest is the drafting job's
+WRITER_SECONDS = 90  # for each `bot poll`, so that it ends before the next is due
 INDEX_BATCHES = 8  # of missing vectors, after each poll
 logger = logging.getLogger("bot")
 
@@ -33,18 +35,19 @@ logger = logging.getLogger("bot")
 class Jobs:
     def __init__(self, home: Home) -> None:
         self.home, self.drafting = home, Drafting(home)
-        self.writer = WriterJob(home, self.drafting)
         self.workers = [DeliveryWorker(home, name) for name in home.config.channels]
         self.has_polled, self.awake_at = False, home.clock.now()
         self.turn = threading.Lock()  # so that two jobs do not draft the same questions
         small = self.drafting.small
         with home.connect() as db, writing(db):
-            before = facts.SERVING.get(db)
-            if before.small != small.version:
+            if facts.SERVING.get(db).small != small.version:
                 drafts.retry_failed(db)
-            serving = replace(before, small=small.version, encoder=small.encoder_version)
-            facts.SERVING.put(db, replace(serving, provider=small.provider, note=small.note))
+            serving = Serving(small.version, small.encoder_version, small.provider, small.note)
+            facts.SERVING.put(db, serving)
             self._note_interval(db)
+
+    def close(self) -> None:
+        self.drafting.close()
 
     def _note_interval(self, db: Database) -> None:
         self.interval = Allowance(self.home, db).poll_interval()
@@ -62,14 +65,36 @@ class Jobs:
             raise
         finally:
             self.turn.release()
-            if failure != facts.MODEL_FAILURE.get(db, Role.SMALL):
-                facts.MODEL_FAILURE.put(db, failure, Role.SMALL)
+            if failure != facts.SMALL_FAILURE.get(db):
+                facts.SMALL_FAILURE.put(db, failure)
         return reported + self.drafting.release_held_back(db)
 
     def draft(self) -> None:
         """For what a poll did not bring or has left, and for a writer that is late."""
         with self.home.connect() as db:
             self._draft(db, batches=None)
+
+    def write(
+        self, seconds: float = math.inf, after_each: Callable[[], None] = lambda: None
+    ) -> None:
+        """Have the writer read what awaits it, calling `after_each` batch."""
+        total = Batch(0, 0)
+        with self.home.connect() as db:
+            for batch in self.drafting.with_writer(db, seconds=seconds):
+                total = Batch(total.read + batch.read, total.reported + batch.reported)
+                after_each()
+        if total.read:
+            logger.info("the writer read %d, and %d were reported", *total)
+
+    def keep_writing(self) -> None:
+        """For the daemon, which loads and tries the writer even when there is no work, so that a
+        fault shows at once and a repair is noticed."""
+        self.write()
+        writer = self.drafting.writer
+        if writer.may_try and not writer.has_drafted:
+            with suppress(WriterFailed):  # `write` records it
+                writer.suggest([HARMLESS])
+            self.write()
 
     def poll(self, since: float | None = None) -> None:
         """Poll every site and draft what came. Raises if a site failed, after doing the rest."""
@@ -124,24 +149,31 @@ class Jobs:
             self.follow_up()
 
     def digest(self) -> None:
-        """Only after a poll, or a start or a night's sleep would report a dead poller."""
+        """Queue the digest if it is due. After a start, or after the machine has slept, it waits
+        for a poll: until then the last poll is old, and the digest would call the poller dead."""
         now = self.home.clock.now()
         if abs(now - self.awake_at) > ASLEEP_AFTER:
             self.has_polled = False
         self.awake_at = now
         if self.has_polled:
             with self.home.connect() as db:
-                enqueue_when_due(self.home, db)
+                if not is_too_new(self.home, db):
+                    enqueue_when_due(self.home, db)
 
     def deliver(self) -> None:
         for worker in self.workers:
             worker.deliver()
 
-    def once(self, since: float | None = None) -> None:
-        """Poll, draft with both models and deliver, even if the poll fails."""
+    def once(self, since: float | None = None, writer_seconds: float = WRITER_SECONDS) -> None:
+        """Poll, draft with both models and deliver, even if the poll fails. What the writer does
+        not reach in its time goes out with the small model's draft, and awaits the next run."""
         try:
             self.cycle(since)
+            self.deliver()
             self.draft()
         finally:
-            self.writer.run()
+            self.deliver()
+            self.write(writer_seconds, after_each=self.deliver)
+            with self.home.connect() as db:
+                self.drafting.release_held_back(db, patience=0)
             self.deliver()

@@ -12,7 +12,7 @@ from bot.stackexchange.client import LOOKUP_SIZE, ApiError, Client
 from model.drafting.rules import is_cosmetic, without_status
 from model.questions.question import Question
 from model.text.overlap import is_close
-from storage import bodies, log, outbox, outcomes, verdicts
+from storage import bodies, drafts, log, outbox, outcomes, verdicts
 from storage.database import writing
 from storage.log import Entry
 from storage.outcomes import Sighting
@@ -24,11 +24,11 @@ CONFIRM_AFTER = 600  # seconds for which a question must stay missing to count a
 PER_ROUND = 2000  # questions
 
 
-def _likeness(title: str, drafts: Sequence[str], chosen: str) -> str:
+def _likeness(title: str, titles: Sequence[str], chosen: str) -> str:
     """How near a title on the site is to our drafts, or to the one that a reviewer chose."""
-    if any(is_cosmetic(title, draft) for draft in drafts):
+    if any(is_cosmetic(title, draft) for draft in titles):
         return "draft"
-    ours = [*drafts, chosen] if chosen else drafts
+    ours = [*titles, chosen] if chosen else titles
     near = any(is_cosmetic(title, other) or is_close(title, other) for other in ours)
     return "close" if near else "other"
 
@@ -66,6 +66,7 @@ def record_sighting(db: Database, entry: Entry, live: Question, now: float) -> b
     why = "closed" if seen.closed else "retitled" if seen.retitled else ""
     dropped = bool(why) and outcomes.drop(db, entry.id, why)
     if not why and outcomes.reopen(db, entry):
+        drafts.publish_missed(db, entry.id, now)
         outbox.reinstate(db, entry.id, now - DAY)
     entry = log.get(db, entry.id)
     outcomes.record(db, entry.id, seen, now, _next_check(db, entry, now, dropped))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from sqlite_utils import Database
 
+from bot.channels.routing import enqueue_report
 from bot.entries import as_row
 from bot.home import Home
 from bot.pipeline import tags
@@ -18,7 +19,7 @@ from model.questions.question import Question
 from storage import facts, log, polls
 from storage.database import writing
 from storage.facts import Cursor, Fact
-from storage.states import Origin
+from storage.states import Origin, State
 
 OVERLAP = 120  # seconds fetched again, for questions that the API's caches showed late
 CLOCK_SLACK = 3600  # past this, our clock is wrong and the API's places the first window
@@ -59,14 +60,18 @@ class Walk:
         self.polled = Polled()
 
     def log_wanted(self, questions: list[Question]) -> None:
-        rows = (
-            as_row(question)
+        wanted = [
+            question
             for question in questions
             if not question.closed and (question.score or 0) <= self.settings.max_score
             if not self.included or not self.included.isdisjoint(question.tags)
             if self.excluded.isdisjoint(question.tags)
-        )
-        self.polled.logged += log.add(self.db, rows, Origin.POLL, self.home.clock.now())
+        ]
+        db, now = self.db, self.home.clock.now()
+        self.polled.logged += log.add(db, map(as_row, wanted), Origin.POLL, now)
+        for entry in log.adopt_swept(db, self.site, [q.question_id or 0 for q in wanted], now):
+            if entry.state is State.OPEN:  # any other is reported if a draft brings it there
+                enqueue_report(db, self.home.config, entry, now)
 
     def fetch(self, cursor: Cursor) -> Page:
         return self.client.created(self.site, cursor.start, len(cursor.pages) + 1, self.tag)

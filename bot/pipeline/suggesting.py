@@ -1,5 +1,6 @@
 """Titles and related questions on request, without touching the queue."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
@@ -17,6 +18,7 @@ from bot.stackexchange.policy import for_site
 from model.drafting.drafter import Drafter
 from model.drafting.manifest import holds_writer
 from model.drafting.suggestion import Suggestion
+from model.errors import ModelError
 from model.questions.question import Question
 from storage import vectors
 from storage.log import Related
@@ -41,11 +43,28 @@ class Answer:
         )
 
 
+def answer(home: Home, db: Database, index: Index, question: Question, made: Suggestion) -> Answer:
+    """A model's suggestion under its site's settings, with the log's related questions."""
+    vector = made.vector
+    if vector is None and not made.error and vectors.last_id(db, index.model):
+        vector = index.drafter.embed([question])[0]
+    related = index.related(db, vector, question)
+    return Answer(question, for_site(made, question.site, home.config), related)
+
+
 class Suggester:
     def __init__(self, home: Home, model: Path | None = None, ray: str = "") -> None:
         """By default the writer answers, if there is one."""
         self.home, self.folder = home, model or home.best_folder()
-        self.drafter, self.is_writer = home.drafter_on(ray, self.folder), holds_writer(self.folder)
+        self.is_writer = holds_writer(model) if model else self.folder != home.small_folder()
+        try:
+            self.drafter = home.drafter_on(ray, self.folder)
+        except ModelError as error:
+            if model or ray or not self.is_writer:
+                raise
+            logging.getLogger("bot").warning("The small model answers, since %s.", error)
+            self.folder, self.is_writer = home.small_folder(), False
+            self.drafter = home.drafter()
 
     @cached_property
     def index(self) -> Index:
@@ -54,12 +73,6 @@ class Suggester:
             return Index(self.home.drafter())
         drafter = self.drafter
         return Index(drafter if isinstance(drafter, Drafter) else self.home.drafter(self.folder))
-
-    def _related(self, db: Database, question: Question, made: Suggestion) -> list[Related]:
-        vector = made.vector
-        if vector is None and not made.error and vectors.last_id(db, self.index.model):
-            vector = self.index.drafter.embed([question])[0]
-        return self.index.related(db, vector, question)
 
     def _resuming(
         self, questions: Iterator[Question], style: str
@@ -79,5 +92,7 @@ class Suggester:
         draft = self._resuming if self.is_writer else self.drafter.suggest
         with home.connect() if home.database.exists() else nullcontext() as db:
             for question, made in draft(iter(questions), style):
-                related = self._related(db, question, made) if db else []
-                yield Answer(question, for_site(made, question.site, home.config), related)
+                if db:
+                    yield answer(home, db, self.index, question, made)
+                else:
+                    yield Answer(question, for_site(made, question.site, home.config), [])

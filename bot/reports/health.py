@@ -11,9 +11,9 @@ from bot.stackexchange import tags
 from bot.stackexchange.quota import Allowance, pause_left
 from model.writer import store
 from storage import drafts, facts, log, outbox, polls, vectors
-from storage.facts import Quota, Serving
+from storage.facts import Quota, Serving, WriterStatus
 from storage.outbox import Backlog
-from storage.states import Role, State
+from storage.states import State
 
 LEAST_STALE_AFTER = 1800  # seconds without a good poll
 STUCK_AFTER = 1800  # seconds that a report may wait for its channel
@@ -33,10 +33,7 @@ class Polling:
     sites: dict[str, SiteHealth]
     last_good: float | None  # when every site had last been polled
     problem: str  # empty while all is well
-
-    @property
-    def started(self) -> bool:
-        return self.problem != NOT_STARTED
+    started: bool  # whether any poll has been tried
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class Status:
     unindexed: int
     channels: list[Backlog]
     serving: Serving
-    model: str  # the version of the one that serves
+    writer: WriterStatus
     problems: list[str]  # each makes `bot status` fail
     warnings: list[str]
     home: str
@@ -57,6 +54,20 @@ class Status:
     @property
     def healthy(self) -> bool:
         return not self.problems
+
+    @property
+    def writer_serves(self) -> bool:
+        return bool(self.writer.version) and not self.writer.failure
+
+    @property
+    def model(self) -> str:
+        """The version of the one that serves."""
+        return self.writer.version if self.writer_serves else self.serving.small
+
+    @property
+    def device(self) -> Serving | WriterStatus:
+        """Its `provider` and `note` are those of the model that serves."""
+        return self.writer if self.writer_serves else self.serving
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -74,9 +85,9 @@ class Status:
             "dead_letters": sum(channel.dead for channel in self.channels),
             "channels": list(map(asdict, self.channels)),
             "model": self.model or None,
-            "writer": self.serving.writer or None,
-            "provider": self.serving.provider or None,
-            "provider_note": self.serving.note,
+            "writer": self.writer.version or None,
+            "provider": self.device.provider or None,
+            "provider_note": self.device.note,
             "home": self.home,
         }
 
@@ -98,15 +109,17 @@ def polling(home: Home, db: Database) -> Polling:
     }
     times = [site.last_good_poll or 0 for site in sites.values()]
     errors = [f"{name}: {site.error}" for name, site in sites.items() if site.error]
-    if not any(times) and not errors:
-        problem = NOT_STARTED
+    started = any(times) or bool(errors)
+    if not started:  # which is no problem for a reviewer who works on old questions alone
+        only_sweeps = not facts.POLLER.get(db).interval and log.has_old_questions(db)
+        problem = "" if only_sweeps else NOT_STARTED
     elif max(times) > now + CLOCK_SLACK:
         problem = "the last poll is dated after now; check the clock, and that `bot run` is running"
     elif now - min(times) > stale_after(home, db):
         problem = f"no recent poll succeeded; {errors[0] if errors else 'is `bot run` running?'}"
     else:
         problem = ""
-    return Polling(sites, min(times) or None, problem)
+    return Polling(sites, min(times) or None, problem, started)
 
 
 def _stuck(db: Database, channel: Backlog, now: float) -> str:
@@ -118,10 +131,10 @@ def _stuck(db: Database, channel: Backlog, now: float) -> str:
     return ""
 
 
-def _writer_warning(db: Database, serving: Serving, now: float) -> str:
-    if failure := facts.MODEL_FAILURE.get(db, Role.WRITER):
-        return f"the writer failed, so the small model's drafts go out: {failure}"
-    oldest = drafts.oldest_for_writer(db, serving.writer_since)
+def _writer_warning(db: Database, writer: WriterStatus, now: float) -> str:
+    if writer.failure:
+        return f"the writer failed, so the small model's drafts go out: {writer.failure}"
+    oldest = drafts.oldest_for_writer(db, writer.since)
     if oldest is not None and now - oldest > drafts.WRITER_PATIENCE:
         return f"the writer is {duration(now - oldest)} behind, so the small model's drafts go out"
     return ""
@@ -132,10 +145,14 @@ def status(home: Home, db: Database) -> Status:
     keyed, serving = facts.POLLER.get(db).keyed, facts.SERVING.get(db)
     channels = outbox.undelivered(db)
     stuck = [_stuck(db, c, now) for c in channels if c.channel in home.config.channels]
-    problems = [polled.problem, facts.MODEL_FAILURE.get(db, Role.SMALL), *stuck]
-    warnings = [_writer_warning(db, serving, now)]
+    problems = [
+        polled.problem if polled.started else NOT_STARTED,
+        facts.SMALL_FAILURE.get(db),
+        *stuck,
+    ]
+    writer = facts.WRITER.get(db)
+    warnings = [_writer_warning(db, writer, now)]
     warnings += [f"no question has the tag {tag}" for tag in tags.unknown(db, home.config)]
-    writer_works = not facts.MODEL_FAILURE.get(db, Role.WRITER)
     pause = pause_left(db, keyed, now)
     counted = (State.OPEN, State.UNSURE, State.PENDING, State.FAILED)
     return Status(
@@ -147,7 +164,7 @@ def status(home: Home, db: Database) -> Status:
         unindexed=vectors.missing(db, serving.encoder),
         channels=channels,
         serving=serving,
-        model=serving.writer if serving.writer and writer_works else serving.small,
+        writer=writer,
         problems=list(filter(None, problems)),
         warnings=list(filter(None, warnings)),
         home=str(home.folder),
@@ -173,14 +190,12 @@ def status_lines(found: Status, now: float) -> list[tuple[str, str]]:
 
 
 def model_lines(home: Home, found: Status) -> list[tuple[str, str]]:
-    serving = found.serving
-    is_writer = bool(serving.writer) and found.model == serving.writer
-    note = f" ({serving.note})" if serving.note else ""
-    which = f"{'the writer' if is_writer else 'the small model'}, {found.model}"
-    lines = [
-        ("Model", f"{which}, on {serving.provider}{note}" if found.model else "not loaded yet")
-    ]
-    if not serving.writer and home.config.model.writer:
+    device = found.device
+    where = f", on {device.provider}" if device.provider else ", not loaded yet"
+    note = f" ({device.note})" if device.note else ""
+    which = f"{'the writer' if found.writer_serves else 'the small model'}, {found.model}"
+    lines = [("Model", which + where + note if found.model else "not loaded yet")]
+    if not (found.writer.version or found.writer.failure) and home.config.model.writer:
         ready = "installed; `bot run` takes it up by itself"
         lines.append(("Writer", ready if store.installed() else GET_THE_WRITER))
     return lines

@@ -1,13 +1,14 @@
 """Work that no page waits for: asking the site about cards, and drafting when no daemon runs."""
 
 import logging
+import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 
 from bot.errors import EXPECTED, describe
 from bot.review import freshness
 from bot.web.models import Models
-from storage import log
+from storage import handoff, log
+from storage.handoff import Awaits
 from storage.queue import View
 
 
@@ -25,17 +26,28 @@ class Background:
         self.models, self.home = models, models.home
         self.trouble = ""  # why the last check failed, if it did
         self._failed_at = 0.0
+        self._checking, self._drafting = threading.Lock(), threading.Lock()
+        self._checks: dict[str, threading.Thread] = {}  # each reviewer's latest
         self._closed = False
-        self._checker, self._drafter = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        self._checks: dict[str, Future[None]] = {}  # each reviewer's latest
+
+    def _start(self, work: Callable[[], None], turn: threading.Lock) -> threading.Thread:
+        def run() -> None:
+            with turn:
+                if not self._closed:
+                    _reported(work)
+
+        thread = threading.Thread(target=run, daemon=True)  # a stop does not wait for it
+        thread.start()
+        return thread
 
     def check(self, view: View, card: int | None) -> None:
         """Ask the site about the view's best cards and the one on screen, if they are stale."""
         latest = self._checks.get(view.reviewer)
         resting = abs(self.home.clock.now() - self._failed_at) < freshness.REPEAT_AFTER
-        if not resting and (latest is None or latest.done()):
-            job = self._checker.submit(_reported, lambda: self._check(view, card))
-            self._checks[view.reviewer] = job
+        if not resting and not (latest and latest.is_alive()):
+            self._checks[view.reviewer] = self._start(
+                lambda: self._check(view, card), self._checking
+            )
 
     def _check(self, view: View, card: int | None) -> None:
         _, trouble = freshness.refresh(self.home, view)
@@ -45,18 +57,14 @@ class Background:
                 if abs(self.home.clock.now() - entry.checked_at) > freshness.FRESH_SECONDS:
                     trouble = freshness.refresh_one(self.home, db, entry)
         self.trouble, self._failed_at = trouble, self.home.clock.now() if trouble else 0
+        with self.home.connect() as db:  # a question that its asker changed has lost its drafts
+            if handoff.count(db, Awaits.SMALL) and not self._drafting.locked():
+                self.draft()
 
     def draft(self) -> None:
         """See that the questions which await drafts get them."""
-        self._drafter.submit(_reported, self._draft)
-
-    def _draft(self) -> None:
-        if not self.home.poller_is_running():
-            for _ in self.models.draft_backlog():
-                if self._closed:
-                    return
+        self._start(self.models.draft_backlog, self._drafting)
 
     def close(self) -> None:
         self._closed = True
-        for worker in (self._checker, self._drafter):
-            worker.shutdown(cancel_futures=True)
+        self.models.close()

@@ -1,58 +1,66 @@
 """The server's models. Each is loaded when it is first needed, and only once."""
 
 import threading
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from bot.home import Home
+from bot.pipeline.writer_process import WriterFailed, WriterProcess
+from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
 
 if TYPE_CHECKING:
-    from bot.pipeline.suggesting import Answer, Suggester
-    from model.drafting.drafter import Drafter
-
-
-@dataclass(frozen=True)
-class _HomeThatKeepsModels(Home):
-    loaded: dict[Path, "Drafter"] = field(default_factory=dict)
-
-    def drafter(self, folder: Path | None = None) -> "Drafter":
-        folder = folder or self.small_folder()
-        if folder not in self.loaded:
-            self.loaded[folder] = super().drafter(folder)
-        return self.loaded[folder]
+    from bot.pipeline.drafting import Drafting
+    from bot.pipeline.suggesting import Answer
 
 
 class Models:
-    """A model does one thing at a time, but the small one never waits for the writer."""
+    """The small model never waits for the writer, and answers whenever the writer cannot."""
 
-    def __init__(self, home: Home) -> None:
-        self.home = _HomeThatKeepsModels(**vars(home))
-        self._turns: dict[Path, threading.Lock] = defaultdict(threading.Lock)
-        self._suggesters: dict[Path, Suggester] = {}
+    def __init__(self, home: Home, drafting: "Drafting | None" = None) -> None:
+        """`drafting` is the daemon's, if it runs in this process."""
+        self.home, self._drafting = home, drafting
+        self.writer = drafting.writer if drafting else WriterProcess(home)
+        self._small_in_use = threading.RLock()
+        self._closed = False
+
+    @property
+    def drafting(self) -> "Drafting":
+        from bot.pipeline.drafting import Drafting  # the queue works without ONNX Runtime
+
+        with self._small_in_use:
+            self._drafting = self._drafting or Drafting(self.home, self.writer)
+            return self._drafting
+
+    def _from_writer(self, question: Question) -> Suggestion | None:
+        made = None
+        with suppress(WriterFailed):
+            (made,) = self.writer.suggest([question], urgent=True)
+        if self.writer.installed and not self.home.poller_is_running():  # which records its own
+            with self.home.connect() as db:
+                self.drafting.note_writer(db)
+        return made
 
     def suggest(self, question: Question, fast: bool) -> "Answer":
-        """From the writer if there is one, unless `fast`."""
-        from bot.pipeline.suggesting import Suggester  # the queue works without ONNX Runtime
+        """From the writer if there is one, unless `fast`. Raises WriterBusy if too many wait."""
+        from bot.pipeline.suggesting import answer
 
-        folder = self.home.small_folder() if fast else self.home.best_folder()
-        with self._turns[folder]:
-            if folder not in self._suggesters:
-                self._suggesters[folder] = Suggester(self.home, folder)
-            (answer,) = self._suggesters[folder].suggest([question])
-        return answer
+        made = None if fast else self._from_writer(question)
+        with self._small_in_use, self.home.connect() as db:
+            made = made or self.drafting.small.suggest_one(question)
+            return answer(self.home, db, self.drafting.index, question, made)
 
-    def draft_backlog(self) -> Iterator[None]:
-        """Do the daemon's drafting, a batch at each step."""
-        from bot.pipeline.drafting import draft_now
-
+    def draft_backlog(self) -> None:
+        """Do the daemon's drafting for as long as there is work and no daemon."""
         with self.home.connect() as db:
-            batches = draft_now(self.home, db)
-            while True:
-                with self._turns[self.home.best_folder()]:
-                    if next(batches, None) is None:
-                        return
-                yield
+            while not (self._closed or self.home.poller_is_running()):
+                # One batch of the writer's at a time, since a reviewer may add more meanwhile.
+                drafting = self.drafting
+                if not (
+                    next(drafting.with_small(db), None) or next(drafting.with_writer(db), None)
+                ):
+                    return
+
+    def close(self) -> None:
+        self._closed = True
+        self.writer.close()

@@ -1,6 +1,7 @@
 """What all model folders share: a `model.json` that says what they hold, and checksums."""
 
 import json
+import re
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from model.errors import ModelError
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 MANIFEST = "model.json"
+_INSTALLED_WRITER = re.compile("writer-[0-9a-f]{8}")  # as `bot model get` names its folder
 
 
 def checksum(path: Path) -> int:
@@ -21,8 +23,13 @@ def checksum(path: Path) -> int:
     return value
 
 
-def _damaged(path: Path) -> ModelError:
-    cure = "reinstall Retitle" if path.parent == SHIPPED else "copy or train the model again"
+def damaged(path: Path) -> ModelError:
+    if path.parent == SHIPPED:
+        cure = "reinstall Retitle"
+    elif _INSTALLED_WRITER.fullmatch(path.parent.name):
+        cure = "run `bot model get`"
+    else:
+        cure = "copy or train the model again"
     return ModelError(f"the model file {path} is damaged; {cure}")
 
 
@@ -36,9 +43,11 @@ def reading_manifest(folder: Path) -> Iterator[Any]:
     try:
         yield json.loads((folder / MANIFEST).read_bytes())
     except OSError as error:
+        if isinstance(error, FileNotFoundError) and _INSTALLED_WRITER.fullmatch(folder.name):
+            raise damaged(folder / MANIFEST) from None
         raise ModelError(f"cannot read the model file {error.filename}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError):
-        raise _damaged(folder / MANIFEST) from None
+        raise damaged(folder / MANIFEST) from None
 
 
 def holds_writer(folder: Path) -> bool:
@@ -49,5 +58,5 @@ def holds_writer(folder: Path) -> bool:
 def verify(folder: Path, checksums: Mapping[str, int]) -> None:
     """Make sure that every file is as it was written."""
     for name, expected in checksums.items():
-        if checksum(folder / name) != expected:
-            raise _damaged(folder / name)
+        if not (folder / name).exists() or checksum(folder / name) != expected:
+            raise damaged(folder / name)

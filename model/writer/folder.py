@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
-from model.drafting.manifest import MANIFEST, checksum, reading_manifest, too_new
+from model.drafting.manifest import MANIFEST, checksum, damaged, reading_manifest, too_new
 from model.errors import ModelError
 
 ADAPTER = Path(__file__).parent / "adapter.safetensors"
@@ -84,3 +84,13 @@ def read_manifest(folder: Path) -> Manifest:
             raise ModelError(f"the writer in {folder} is from an older Retitle; build it again")
         config = Config(**saved["config"])
         return Manifest(saved["version"], config, saved["checksums"], saved["sizes"])
+
+
+def inspect(folder: Path) -> Manifest:
+    """The manifest, if every file has its full size. The weights are not read."""
+    manifest = read_manifest(folder)
+    for name, size in manifest.sizes.items():
+        path = folder / name
+        if not path.exists() or path.stat().st_size != size:
+            raise damaged(path)
+    return manifest

@@ -13,7 +13,7 @@ from model.drafting.sessions import CUDA, Device, on_device
 from model.drafting.suggestion import STYLES
 from model.errors import ModelError
 from model.writer.calibration import calibrated, load_calibration
-from model.writer.folder import FLOAT16, INT8, TOKENIZER, graph_file, read_manifest, weights_file
+from model.writer.folder import FLOAT16, INT8, TOKENIZER, graph_file, inspect, weights_file
 from model.writer.network import Network
 from model.writer.outputs import RawOutput
 from model.writer.prompt import body_text
@@ -28,7 +28,7 @@ class Writer(Generator[Prompt, RawOutput]):
     styles = STYLES
 
     def __init__(self, folder: Path, device: str = "auto", threads: int = 1) -> None:
-        self.folder, self.manifest = folder, read_manifest(folder)
+        self.folder, self.manifest = folder, inspect(folder)
         self.version, self.calibration = self.manifest.version, load_calibration()
         self._verify(TOKENIZER)
         self.layout = Layout(folder / TOKENIZER)

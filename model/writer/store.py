@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -22,15 +23,17 @@ def models_folder() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("retitle", False)
 
 
+_version = cache(version_of)  # it hashes 16 MB, and a daemon asks every few seconds
+
+
+def _folder() -> Path:
+    return models_folder() / _version(ADAPTER)
+
+
 def installed() -> Path | None:
-    """The folder of this release's writer, if it is all there. The weights are not read."""
-    folder = models_folder() / version_of(ADAPTER)
-    try:
-        sizes = read_manifest(folder).sizes
-        whole = all((folder / name).stat().st_size == size for name, size in sizes.items())
-    except (ModelError, OSError):
-        return None
-    return folder if whole else None
+    """The folder of this release's writer, if it has been built. It may have been damaged since."""
+    folder = _folder()
+    return folder if os.path.isdir(folder) else None  # noqa: PTH112 (Path's raises without access)
 
 
 def _is_sound(folder: Path, cuda: bool) -> bool:
@@ -96,7 +99,7 @@ def get(source: Path | None = None, cuda: bool | None = None, say: Say = lambda 
 
     if cuda is None:
         cuda = on_device("auto", lambda device: device.floats)
-    folder = models_folder() / version_of(ADAPTER)
+    folder = _folder()
     if _is_sound(folder, cuda):  # before the lock, since the folder may be read-only
         return folder
     from model.writer import base

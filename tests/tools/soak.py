@@ -8,8 +8,10 @@ import json
 import logging
 import multiprocessing
 import os
+import signal
 import socket
 import sys
+import threading
 import time
 from collections import Counter
 from dataclasses import replace
@@ -18,6 +20,7 @@ from itertools import cycle
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from aiosmtpd.controller import Controller
 
@@ -25,18 +28,20 @@ from bot.clock import Clock
 from bot.config import parse
 from bot.errors import BotError
 from bot.home import Home
-from bot.pipeline import daemon
+from bot.pipeline import daemon, drafting, writer_process
 from bot.pipeline.drafting import Drafting
 from bot.pipeline.jobs import Jobs
 from bot.review.handover import Edit
 from bot.review.session import ReviewSession
 from bot.stackexchange.standin import ODD_REPLIES, Reply, StandIn
+from model.drafting.workers import Worker
 from model.writer import store
 from storage import log, outbox
 from storage.queue import View
 from tests.fakes import FakeClock, Receiver, samples
 
 SPEED = 2000  # simulated seconds in a real one
+ALWAYS_NEWS = 10**9  # at that speed a day passes between two rounds, and every report must count
 
 
 class FastClock(Clock):
@@ -71,38 +76,64 @@ def _home(folder, config, url, start):
 
 
 def _daemon(ready, *where):
-    """Tells when it has loaded a model, when it has polled, and when the writer has drafted."""
+    """Tells when it has loaded a model, polled, and drafted with the writer. A number is the id of
+    a process of the writer's."""
     logging.disable()
-    daemon.DELIVER_EVERY = daemon.DRAFT_EVERY = 0.05
-    load, poll, write = Home.drafter, Jobs.poll, Drafting.with_writer
+    drafting.NEWS_SECONDS = ALWAYS_NEWS
+    daemon.DELIVER_EVERY = daemon.DRAFT_EVERY = writer_process.FIRST_RETRY = 0.05
+    poll, write, start = Jobs.poll, Drafting.with_writer, Worker.__init__
+    telling = threading.Lock()
 
-    def telling_load(*arguments):
-        drafter = load(*arguments)
-        ready.send("loaded")
-        return drafter
+    def tell(news):
+        with telling:
+            ready.send(news)
+
+    def telling_start(worker):
+        start(worker)
+        tell(worker.process.pid)
 
     def telling_poll(*arguments):
         try:
             poll(*arguments)
         finally:
-            ready.send("polled")
+            tell("polled")
 
-    def telling_write(*arguments):
-        for counts in write(*arguments):
-            ready.send("written")
+    def telling_write(*arguments, **options):
+        for counts in write(*arguments, **options):
+            tell("written")
             yield counts
-        ready.send("written")
+        tell("written")
 
-    Home.drafter, Jobs.poll, Drafting.with_writer = telling_load, telling_poll, telling_write
+    Jobs.poll, Drafting.with_writer, Worker.__init__ = telling_poll, telling_write, telling_start
     home = _home(*where)
     with home.lock():
-        daemon.run(home)
+        jobs = Jobs(home)
+        tell("loaded")
+        daemon.run(jobs)
 
 
-def _wait_for(news, stages):
-    for stage in stages:
-        while news.poll(300) and news.recv() != stage:
-            pass
+class _News:
+    """What a daemon has told."""
+
+    def __init__(self, pipe):
+        self.pipe, self.writers = pipe, []
+
+    def _next(self):
+        assert self.pipe.poll(300), "the daemon has gone quiet"
+        if isinstance(news := self.pipe.recv(), int):
+            self.writers.append(news)
+        return news
+
+    def wait_for(self, stages):
+        for stage in stages:
+            while self._next() != stage:
+                pass
+
+    def writer(self, number):
+        """The id of the daemon's first process for the writer, its second, and so on."""
+        while len(self.writers) < number:
+            self._next()
+        return self.writers[number - 1]
 
 
 def _reviewer(*where):
@@ -122,7 +153,8 @@ def _reviewer(*where):
 
 
 def kills(folder, rounds, seed=0, a_round=2):
-    """Kill a daemon and a reviewer at random moments, then check that nothing was lost."""
+    """Kill a daemon, a reviewer and, in half of the rounds, first the writer alone, at random
+    moments. Then check that nothing was lost."""
     random, start = Random(seed), time.time()
     clock, inbox = FastClock(start), Inbox(Random(seed))
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -141,6 +173,7 @@ def kills(folder, rounds, seed=0, a_round=2):
             [channels.webhook]\nurl = "{hook.url}"\n{common}
             [channels.email]\nhost = "127.0.0.1"\nport = {port}\nsecurity = "none"
             sender = "a@b.test"\nto = ["c@b.test"]\n{common}"""
+        writers_killed = 0
         has_writer = store.installed() is not None
         where, asked, texts = (folder, config, api.url, start), 0, cycle(samples())
         for _ in range(rounds):
@@ -159,8 +192,14 @@ def kills(folder, rounds, seed=0, a_round=2):
             # Waiting for a stage spreads the kills over all the work, however slow the machine.
             stages = ["loaded", "polled", "written"] if has_writer else ["loaded", "polled"]
             reached = 3 if asked == a_round else random.choice([0, 1, 2, 3, 3, 3])
-            _wait_for(loaded, stages[:reached])
+            news = _News(loaded)
+            news.wait_for(stages[:reached])
             time.sleep(random.uniform(0, 0.5))
+            if has_writer and random.random() < 0.5:
+                os.kill(news.writer(1), signal.SIGKILL)
+                writers_killed += 1
+                news.writer(2)  # the daemon lives on, and starts another
+                time.sleep(random.uniform(0, 0.5))
             for victim in victims:
                 victim.kill()
                 victim.join()
@@ -173,13 +212,15 @@ def kills(folder, rounds, seed=0, a_round=2):
             _home(folder, config.replace("= 0.5", "= 60"), api.url, start), clock=patient
         )
         jobs = Jobs(home)
-        for _ in range(2):  # the second follow-up reopens any card that the odd replies hid
-            jobs.cycle()
-            jobs.writer.run()
-            jobs.digest()
-            patient.sleep(7200)
+        with patch.object(drafting, "NEWS_SECONDS", ALWAYS_NEWS):
+            for _ in range(2):  # the second follow-up reopens any card that odd replies hid
+                jobs.cycle()
+                jobs.write()
+                jobs.digest()
+                patient.sleep(7200)
         patient.sleep(3600)
         jobs.deliver()
+        jobs.close()
     mail.stop()
     with home.connect() as db:
         entries = list(log.everything(db))
@@ -201,7 +242,8 @@ def kills(folder, rounds, seed=0, a_round=2):
         assert not outbox.undelivered(db)
     repeats = len(posted) + len(inbox.taken) - 2 * len(due)
     return {
-        "kills": 2 * rounds,
+        "kills": 2 * rounds + writers_killed,
+        "of the writer alone": writers_killed,
         "questions": asked,
         "read by the writer": read,
         "verdicts": len(given),

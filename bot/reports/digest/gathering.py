@@ -146,7 +146,7 @@ def _held_back(home: Home, db: Database) -> list[tuple[str, str]]:
 
 
 def _model_names(home: Home, status: health.Status, given: Sequence[Given]) -> dict[str, str]:
-    names = {status.serving.small: "Small model", status.serving.writer: "Writer"}
+    names = {status.serving.small: "Small model", status.writer.version: "Writer"}
     # A home that only sweeps has no record of what serves.
     for find, name in ((home.small_folder, "Small model"), (home.writer_folder, "Writer")):
         with suppress(ModelError, BotError):

@@ -19,9 +19,9 @@ from bot.home import Home
 from bot.pipeline.related import Index
 from bot.stackexchange.standin import StandIn, made_recent
 from model.questions.readers import read_questions
-from storage import drafts, log, polls
+from storage import drafts, handoff, log, polls
 from storage.drafts import Draft
-from storage.states import Origin, Role, State
+from storage.states import Origin, State
 from tests.fakes import BOT, DRAFT, WITH_DRAFTS, question, wait_until, write_jsonl
 from tests.terminal import Terminal
 from tests.tools.benchmark.model_speed import seconds
@@ -94,7 +94,8 @@ def large_log(folder, questions, count):
         db.execute("UPDATE questions SET state = iif(id % 5, 'quiet', state), awaits = ''")
         for id_ in range(5, count + 1, 5):
             draft = Draft("m1", State.OPEN, [DRAFT], ["vague"], confidence=1 - id_ / 1e6)
-            drafts.store(db, id_, draft, Role.NONE)
+            drafts.store(db, id_, draft)
+            handoff.advance(db, id_, handoff.Handoff.FINISH)
             drafts.publish(db, id_, draft, [], time.time())
         polls.record(db, "stackoverflow", time.time())
     with StandIn() as api:

@@ -1,0 +1,84 @@
+"""The hand-off between the two models: which of them has still to read each question.
+
+The small model reads every question first. If there is a writer, the small model's draft is held
+back until the writer has read the question too, or is late, broken or gone.
+"""
+
+import json
+from collections.abc import Sequence
+from enum import Enum, StrEnum
+
+from sqlite_utils import Database
+
+MAX_TRIES = 3  # the writer is not given a question again that it has died on this often
+
+
+class Awaits(StrEnum):
+    SMALL = "small"  # no model has read the question as it now stands
+    WRITER = "writer"  # the small model's draft is held back, and the question is pending
+    REDRAFT = "redraft"  # the small model's draft stands, and the writer may better it
+    NOTHING = ""
+
+
+class Handoff(Enum):
+    """The whole machine. Each step's value is the states that it leaves, and the one it enters.
+    A question is logged as `SMALL`."""
+
+    RESTART = ((*Awaits,), Awaits.SMALL)  # its asker changed it, or it is asked for again
+    FINISH = ((Awaits.SMALL,), Awaits.NOTHING)  # the small model has read it; there is no writer
+    HOLD = ((Awaits.SMALL,), Awaits.WRITER)  # the same, with a writer that works
+    SHOW = ((Awaits.SMALL,), Awaits.REDRAFT)  # the same, with a broken writer or a card on show
+    RELEASE = ((Awaits.WRITER,), Awaits.REDRAFT)  # the writer is late, broken or gone
+    WRITE = ((Awaits.WRITER, Awaits.REDRAFT), Awaits.NOTHING)  # the writer has read it
+    OFFER = ((Awaits.NOTHING,), Awaits.REDRAFT)  # a writer has come that has not read it
+    WITHDRAW = ((Awaits.REDRAFT,), Awaits.NOTHING)  # the writer is gone, or keeps dying on it
+
+
+# SQLite uses the partial index `backlog` only for a query that repeats the index's condition.
+IN_BACKLOG = "awaits != ''"
+_LISTED = "id IN (SELECT value FROM json_each(?))"
+
+
+def _step(db: Database, step: Handoff, where: str, values: Sequence[object] = ()) -> int:
+    sources, target = step.value
+    # The plus keeps SQLite from scanning the backlog where `where` names a few rows.
+    sql = f"""UPDATE questions SET awaits = ?
+        WHERE +awaits IN (SELECT value FROM json_each(?)) AND {where}"""
+    return db.execute(sql, [target, json.dumps(sources), *values]).rowcount
+
+
+def advance(db: Database, id_: int, step: Handoff) -> bool:
+    """False if the step does not apply, as when another process has taken it first."""
+    if step is Handoff.RESTART:
+        db.execute("UPDATE questions SET writer_tries = 0 WHERE id = ?", [id_])
+    return _step(db, step, "id = ?", [id_]) == 1
+
+
+def count(db: Database, *states: Awaits) -> int:
+    sql = f"""SELECT count(*) FROM questions
+        WHERE {IN_BACKLOG} AND awaits IN (SELECT value FROM json_each(?))"""
+    return int(db.execute(sql, [json.dumps(states)]).fetchone()[0])
+
+
+def offer(db: Database, writer: str) -> None:
+    """Have a writer read what it has not seen of the cards, and of what sweeps passed over."""
+    unread = f"""writer_tries < {MAX_TRIES}
+        AND EXISTS (SELECT 1 FROM bodies WHERE id = questions.id)
+        AND NOT EXISTS (SELECT 1 FROM drafts WHERE question = id AND drafts.model = ?)"""
+    for which in ("state IN ('open', 'unsure')", "origin = 'sweep' AND state = 'quiet'"):
+        _step(db, Handoff.OFFER, f"{which} AND {unread}", [writer])
+
+
+def withdraw(db: Database, tries: int = 0) -> None:
+    """Let the small model's drafts stand, where the writer has died that often or more."""
+    _step(db, Handoff.WITHDRAW, f"{IN_BACKLOG} AND writer_tries >= ?", [tries])
+
+
+def count_try(db: Database, ids: Sequence[int]) -> None:
+    """The writer died or hung while it read these."""
+    sql = f"UPDATE questions SET writer_tries = writer_tries + 1 WHERE {_LISTED}"
+    db.execute(sql, [json.dumps(list(ids))])
+
+
+def forget_tries(db: Database) -> None:
+    db.execute("UPDATE questions SET writer_tries = 0 WHERE writer_tries > 0")
