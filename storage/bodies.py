@@ -1,4 +1,4 @@
-"""Questions' bodies: today's, the first seen, and when they are forgotten."""
+"""Questions' bodies: today's, its Markdown, the first seen, and when they are forgotten."""
 
 import json
 from collections.abc import Sequence
@@ -12,6 +12,20 @@ def get(db: Database, id_: int) -> str:
     """Empty once the retention setting has removed it."""
     row = db.execute("SELECT body FROM bodies WHERE id = ?", [id_]).fetchone()
     return str(row[0]) if row else ""
+
+
+def markdown_of(db: Database, id_: int) -> str | None:
+    """The asker's source of the body, as the site last gave it."""
+    row = db.execute("SELECT text FROM markdown WHERE id = ?", [id_]).fetchone()
+    return str(row[0]) if row else None
+
+
+def store_markdown(db: Database, id_: int, markdown: str) -> None:
+    """An empty text removes it. None is stored for a body that has been forgotten."""
+    if not markdown:
+        db.execute("DELETE FROM markdown WHERE id = ?", [id_])
+    elif markdown != markdown_of(db, id_):
+        db.execute("REPLACE INTO markdown SELECT id, ? FROM bodies WHERE id = ?", [markdown, id_])
 
 
 def original(db: Database, id_: int) -> tuple[str, list[str]] | None:
@@ -37,5 +51,5 @@ def forget(db: Database, before: float) -> None:
         AND coalesce(creation_date, 0) < :before AND origin != 'import'
         AND state NOT IN ('pending', 'open', 'unsure') AND awaits = ''"""
     with db.atomic():
-        for table in ("bodies", "originals"):
+        for table in ("bodies", "markdown", "originals"):
             db.execute(f"DELETE FROM {table} WHERE id IN ({done_with})", {"before": before})

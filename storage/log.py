@@ -113,6 +113,8 @@ def add(db: Database, rows: Iterable[Mapping[str, Any]], origin: Origin, now: fl
             values += [priority, now, State.PENDING.value, origin.value, Awaits.SMALL.value]
             for (id_,) in db.conn.execute(sql, values).fetchall():
                 db.conn.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", [id_, row["body"]])
+                if row["markdown"]:
+                    db.conn.execute("REPLACE INTO markdown VALUES (?, ?)", [id_, row["markdown"]])
                 added += 1
     return added
 

@@ -385,3 +385,10 @@ def m012_handoff(db: Database) -> None:
         UPDATE facts SET name = 'small failure:' WHERE name = 'model failure:small'
         """,
     )
+
+
+@migrations()
+def m013_markdown(db: Database) -> None:
+    db.execute(
+        "CREATE TABLE markdown (id INTEGER PRIMARY KEY REFERENCES questions, text TEXT NOT NULL)"
+    )

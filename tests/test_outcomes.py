@@ -5,7 +5,7 @@ import pytest
 from bot.pipeline import outcomes
 from bot.stackexchange.client import ApiError, Client
 from bot.stackexchange.standin import error
-from storage import facts, log, verdicts
+from storage import bodies, facts, log, verdicts
 from storage.facts import Quota
 from storage.outcomes import due
 from storage.verdicts import Action, Verdict
@@ -73,3 +73,28 @@ def test_a_site_that_fails_keeps_no_other_from_being_checked(home, db, api):
     with pytest.raises(ApiError, match="No site found"):
         outcomes.check(home, db, Client(home, db), cards)
     assert log.get(db, 2).state == "dropped"
+
+
+def test_a_check_keeps_the_markdown_in_step_with_the_body(home, db, api):
+    seed(home, db, question(1))
+    assert bodies.markdown_of(db, 1) is None
+
+    api.add([question(1, markdown="I want to remove\nthe <duplicates>.")])
+    assert follow(home, db, 2).titles == [DRAFT]
+    assert bodies.markdown_of(db, 1) == "I want to remove\nthe <duplicates>."
+
+    api.add([question(1)])  # one reply that lacks it
+    follow(home, db, 24)
+    assert bodies.markdown_of(db, 1)
+
+    api.add([question(1, body="<p>Rewritten.</p>")])
+    follow(home, db, 72)
+    assert bodies.markdown_of(db, 1) is None
+
+
+def test_markdown_is_logged_and_forgotten_with_its_body(home, db):
+    seed(home, db, question(1, markdown="Some *text*"), state="quiet")
+    assert bodies.markdown_of(db, 1) == "Some *text*"
+    bodies.forget(db, home.clock.now() + 1)
+    bodies.store_markdown(db, 1, "Seen again")
+    assert bodies.markdown_of(db, 1) is None

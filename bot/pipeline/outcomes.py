@@ -70,9 +70,11 @@ def record_sighting(db: Database, entry: Entry, live: Question, now: float) -> b
         outbox.reinstate(db, entry.id, now - DAY)
     entry = log.get(db, entry.id)
     outcomes.record(db, entry.id, seen, now, _next_check(db, entry, now, dropped))
-    same = live.body.split() == bodies.get(db, entry.id).split() and set(live.tags) == {*entry.tags}
-    if entry.state in WAITING and live.body and not same:
+    changed = bool(live.body) and live.body.split() != bodies.get(db, entry.id).split()
+    if entry.state in WAITING and live.body and (changed or set(live.tags) != set(entry.tags)):
         bodies.revise(db, entry.id, live.body, live.tags)
+    if live.markdown or changed:  # fixes must not be made to the source of an older body
+        bodies.store_markdown(db, entry.id, live.markdown)
     return dropped
 
 
