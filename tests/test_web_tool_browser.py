@@ -75,6 +75,11 @@ def test_the_demo_signs_in_through_a_private_file_and_says_what_it_is(page, bot,
         for address in ("/", "/digest", "/review"):
             page.goto(server.url + address)
             expect(page.locator(".demo-banner")).to_be_in_viewport()
+            page.wait_for_load_state("networkidle")
+            expect(page.locator("a[href*='stackoverflow.com']")).to_have_count(0)
+        page.goto(f"{server.url}/digest")
+        page.get_by_role("link", name="Review it").first.tap()
+        page.wait_for_url(f"{server.url}/review/stackoverflow/*")
 
     monkeypatch.setattr("webbrowser.open", opened.append)
     monkeypatch.setattr(Server, "wait", look)

@@ -17,7 +17,7 @@ _USERSCRIPT_PARTS = ("userscript-header.js", "apply-fixes.js", "fill-edit-form.j
 def show_digest() -> str:
     home = services().home
     with home.connect() as db:
-        html = digest_page(gather(home, db), ".")
+        html = digest_page(gather(home, db), ".", services().demo)
     return html.replace("<!-- navigation -->", render("navigation.html"), 1)
 
 

@@ -65,8 +65,7 @@ def _result(answer: "Answer") -> str:
         "answer.html",
         asked=replace(asked, title=title),
         made=made,
-        # The demo's questions are made up, so their links would lead to other people's.
-        related=[replace(near, link="") if services().demo else near for near in answer.related],
+        related=answer.related,
         broken_rule=broken_rule(title),
         refused_word=refused_word(title, refused),
         marked=[marked(draft, asked) for draft in made.titles],

@@ -26,9 +26,12 @@ def digest_json(digest: Digest) -> dict[str, Any]:
     }
 
 
-def digest_page(digest: Digest, server: str) -> str:
-    """`server` is where the browser queue is, if its cards should be linked: `.` if beside it."""
-    return page("digest.html", digest=digest, server=server, phrases=phrases, wording=wording)
+def digest_page(digest: Digest, server: str, demo: bool = False) -> str:
+    """`server` is where the browser queue is, if its cards should be linked: `.` if beside it.
+    The demo's questions are made up, so they get no links to a site."""
+    return page(
+        "digest.html", digest=digest, server=server, demo=demo, phrases=phrases, wording=wording
+    )
 
 
 def _item(entry: Entry, note: str = "", server: str = "") -> list[Line]:
