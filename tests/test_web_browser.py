@@ -13,7 +13,7 @@ from storage import verdicts
 from tests.browser import CHROMIUM, DESKTOP, PHONE, TEAM_HOST, chromium
 from tests.fakes import DRAFT, WITH_DRAFTS
 from tests.signing_in import sign_in
-from tests.web import TEAM, fill_queue
+from tests.web import TEAM, fill_queue, shows
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
 expect.set_options(timeout=30_000)
@@ -76,10 +76,6 @@ def form_of(page):
     assert not page.evaluate("window.saved")
     names = ("title", "body", "edit-comment")
     return [page.input_value(f".js-post-{name}-field") for name in names]
-
-
-def shows(page, number):
-    expect(page.locator(".card[data-stamp] h1")).to_contain_text(f"List problem {number}")
 
 
 def fits(page):

@@ -4,6 +4,7 @@ import re
 import secrets
 
 import requests
+from playwright.sync_api import expect
 
 from storage import polls
 from tests.fakes import DRAFT, question, seed
@@ -22,6 +23,10 @@ def fill_queue(home, api, count=3, **changes):
             api.add([asked])
             titles = (DRAFT, "How to keep the order of a list without duplicates?")
             seed(home, db, asked, titles=titles, confidence=1 - number / 100, tag="list")
+
+
+def shows(page, number):
+    expect(page.locator(".card[data-stamp] h1")).to_contain_text(f"List problem {number}")
 
 
 class Tab:

@@ -96,6 +96,7 @@ const titleFrom = (start, from_draft) =>
 function load(title) {
   const field = $("#title");
   $("#editor").hidden = false;
+  if (title.from_draft && mark(drafts().indexOf(title.start))) state.draft = title.start;
   for (const button of $$("[data-start]")) button.ariaPressed = String(button.dataset.start === title.start);
   field.value = title.text;
   field.focus();

@@ -1,0 +1,246 @@
+"""In Chromium, a reviewer's work outlasts reloads, second tabs, outages and lost replies."""
+
+import pytest
+from playwright.sync_api import expect
+
+from storage import verdicts, work
+from tests.browser import CHROMIUM, DESKTOP, PHONE, chromium
+from tests.fakes import DRAFT, WITH_DRAFTS, make_stale, question, seed
+from tests.signing_in import end_sessions, sign_in
+from tests.web import MESSY, Tab, fill_queue, shows
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+expect.set_options(timeout=8_000)
+
+TYPED = f"{DRAFT} Fast"
+STAY = "if (location.host) localStorage['retitle: go to the edit page'] ??= 'false'"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def url(make_home, api, serve):
+    home = make_home(WITH_DRAFTS)
+    fill_queue(home, api)
+    return f"{serve(home)}/review"
+
+
+@pytest.fixture
+def visit(browser, url):
+    """Opens the queue in a new browser, which does not go to the edit page by itself."""
+    contexts, errors = [], []
+
+    def visit(size=DESKTOP):
+        context = browser.new_context(**size, permissions=["clipboard-read", "clipboard-write"])
+        contexts.append(context)
+        context.on("weberror", lambda error: errors.append(error.error))
+        context.add_init_script(STAY)
+        sign_in(context, url)
+        return new_tab(context, url)
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def page(visit):
+    """On card 1, with the first fix off and TYPED in the editor."""
+    page = visit()
+    shows(page, 1)
+    page.keyboard.type("f fe Fast")
+    return page
+
+
+def new_tab(context, url):
+    page = context.new_page()
+    page.goto(url)
+    return page
+
+
+def is_editing(page, title=TYPED):
+    expect(page.locator("#title")).to_be_focused()
+    expect(page.locator("#title")).to_have_value(title)
+    expect(page.locator("[name=fix]").first).not_to_be_checked()
+
+
+def until(page, condition):
+    while not condition():
+        page.wait_for_timeout(20)
+
+
+def test_work_outlasts_escape_other_starts_a_reload_and_undo(page):
+    page.keyboard.press("Escape")
+    expect(page.locator("#typed")).to_contain_text(TYPED)
+    page.keyboard.press("e")
+    page.get_by_role("button", name="the asker's title").click()
+    page.keyboard.type(" again")
+    page.locator(".drafts label").nth(1).click()
+    is_editing(page, "How to keep the order of a list without duplicates?")
+    page.locator("#typed li", has_text=TYPED).get_by_role("button").click()
+    page.reload()
+    is_editing(page)
+    expect(page.locator("#typed")).to_contain_text("List problem 1 again")
+    page.locator("[name=fix]").last.click()
+    page.keyboard.press("Enter")
+    shows(page, 2)
+    page.reload()
+    shows(page, 2)
+    page.keyboard.press("u")
+    shows(page, 1)
+    page.keyboard.press("e")
+    is_editing(page)
+    expect(page.locator("[name=fix]").last).not_to_be_checked()
+
+
+def test_work_outlasts_a_dead_server_a_closed_tab_and_a_lapsed_sign_in(page, url, db, clock):
+    context = page.context
+    until(page, lambda: work.get(db, 1, "ada").texts == [TYPED])
+    context.route("**/review/*", lambda route: route.abort())
+    page.keyboard.type("er\n")
+    expect(page.locator("#notice")).to_contain_text("What you typed is kept")
+    end_sessions(url)
+    context.unroute("**/review/*")
+    page.keyboard.type("!\n")
+    expect(page.locator("#notice")).to_contain_text("signed out")
+    page.close()
+    clock.sleep(601)
+    sign_in(context, url)
+    page = new_tab(context, url)
+    is_editing(page, f"{TYPED}er!")
+    assert work.get(db, 1, "ada").texts == [f"{TYPED}er!"]
+    assert not page.evaluate("Object.keys(localStorage).some((key) => key.includes('unsent'))")
+
+
+def test_a_title_can_be_copied_from_a_question_that_has_been_closed(page, api, db):
+    api.add([question(1, body=MESSY, closed=True)])
+    make_stale(db)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("the question is closed")
+    page.reload()
+    page.locator("#typed").get_by_role("button", name="Copy").click()
+    expect(page.locator("#notice")).to_have_text("Title copied.")
+    assert page.evaluate("navigator.clipboard.readText()") == TYPED
+
+
+def test_each_tab_has_its_own_card_and_a_reviewer_can_move_theirs(page, visit, url, db):
+    with page.context.expect_page() as opened:
+        page.evaluate("window.open(location.href)")  # with a copy of sessionStorage, as a duplicate
+    shows(opened.value, 2)
+    opened.value.goto(f"{url}/stackoverflow/1")
+    expect(opened.value.get_by_role("alert")).to_contain_text("open in another tab")
+    opened.value.close()
+    other = Tab(url.removesuffix("/review"))
+    assert "another tab" in other.do("open", card=1)["lost"]
+    until(page, lambda: work.get(db, 1, "ada").texts == [TYPED])
+    phone = visit(PHONE)
+    phone.goto(f"{url}/stackoverflow/1")
+    phone.get_by_role("button", name="Move it here").tap()
+    is_editing(phone)
+    page.keyboard.type("er\n")
+    expect(page.locator("#typed")).to_contain_text(f"{TYPED}er")
+    assert verdicts.standing(db, 1) is None
+
+
+def test_a_page_from_the_back_forward_cache_takes_its_card_again(page, url):
+    event = "dispatchEvent(new PageTransitionEvent('{}', {{persisted: true}}))"
+    late = []
+    page.route("**/release", lambda route: late.append(route))
+    page.evaluate(event.format("pagehide"))
+    with page.expect_response("**/open"):
+        page.evaluate(event.format("pageshow"))
+    with page.expect_response("**/release"):
+        late[0].continue_()
+    assert "another tab" in Tab(url.removesuffix("/review")).do("open", card=1)["lost"]
+    page.keyboard.press("Enter")
+    shows(page, 2)
+
+
+def test_undo_on_a_cards_page_is_about_that_card(page, url, db):
+    page.keyboard.press("Enter")
+    shows(page, 2)
+    page.keyboard.type("rf")
+    shows(page, 3)
+    page.goto(f"{url}/stackoverflow/3")
+    shows(page, 3)
+    page.keyboard.press("u")
+    expect(page.locator("#notice")).to_contain_text("nothing to this card")
+    page.goto(f"{url}/stackoverflow/1")
+    expect(page.get_by_role("alert")).to_contain_text("accepted already")
+    page.keyboard.press("u")
+    shows(page, 1)
+    assert verdicts.standing(db, 1) is None and verdicts.standing(db, 2)
+
+
+def test_a_verdict_whose_reply_is_lost_can_be_given_again(page, db):
+    def lose_reply(route):
+        route.fetch()
+        route.abort()
+
+    page.route("**/accept", lose_reply, times=1)
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("cannot be reached")
+    page.keyboard.press("Enter")
+    shows(page, 2)
+    expect(page.locator("#handover")).to_contain_text(TYPED)
+    assert len(list(verdicts.history(db))) == 1
+
+
+def test_the_page_says_that_it_waits_and_keeps_the_letters_typed_meanwhile(page, db):
+    held = []
+    page.route("**/accept", lambda route: held.append(route))
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("Waiting for the server")
+    page.keyboard.type("er, as")
+    held[0].continue_()
+    shows(page, 2)
+    expect(page.locator("#notice")).to_contain_text("Undo brings them back")
+    assert verdicts.standing(db, 1).title == TYPED
+    page.keyboard.press("u")
+    expect(page.locator("#typed")).to_contain_text(f"{TYPED}er, as")
+
+
+def test_a_hand_over_without_a_title_replaces_the_clipboard_and_opens_nothing(page, db):
+    db.execute("UPDATE questions SET site = 'superuser' WHERE id = 2")
+    page.keyboard.press("Enter")
+    shows(page, 2)
+    page.evaluate("localStorage['retitle: go to the edit page'] = 'true'")
+    page.keyboard.press("a")
+    page.fill("#title", DRAFT)
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("write the title on the site")
+    assert page.evaluate("navigator.clipboard.readText()") == "List problem 2"
+    assert len(page.context.pages) == 1
+
+
+def test_a_failed_add_stays_in_the_second_tier(visit, url, home, db):
+    seed(home, db, question(4), state="unsure")
+    page = visit()
+    page.goto(f"{url}?unsure")
+    shows(page, 4)
+    page.get_by_role("button", name="Add", exact=True).click()
+    page.fill("#links", "nonsense")
+    page.get_by_role("button", name="Add to the queue").click()
+    expect(page.locator("#notice")).to_contain_text("not a question's link")
+    page.keyboard.press("Escape")
+    page.keyboard.press("s")
+    expect(page.locator("#headline")).to_contain_text("0 waiting in the second tier")
+
+
+@pytest.mark.parametrize("width", [320, 375])
+def test_on_a_phone_the_bar_hides_nothing_and_targets_are_large_enough(visit, width):
+    page = visit(PHONE | {"viewport": {"width": width, "height": 640}})
+    shows(page, 1)
+    for button in page.locator("#queue :is(button, a, label:has(input)):visible").all():
+        box = button.bounding_box()
+        assert min(box["width"], box["height"]) >= 24, button.inner_text()
+    for _ in ("verdicts", "reasons"):
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")
+        post, bar = (page.locator(part).bounding_box() for part in (".question", ".actions"))
+        assert post["y"] + post["height"] <= bar["y"] and bar["width"] <= width
+        page.keyboard.press("r")
