@@ -54,7 +54,8 @@ function inBackground(task) {
       await task();
       if (trouble === $("#notice").textContent) say("");
     } catch (error) {
-      say((trouble = withComfort(error)), true);
+      trouble = withComfort(error);
+      say(trouble, true);
     }
   });
 }
