@@ -165,6 +165,15 @@ def test_a_quotation_must_be_in_the_question(quotation, allowed):
         ("disk is locked error on saving", "disk is locked", True),
         ("The disk 'sda' is locked", "The disk 'sda' is locked", True),
         ("IOError: disk is locked", "IOError: disk is locked", True),
+        ("Palette cannot be resolved to a type", "Palette cannot be resolved to a type", True),
+        ("Editor on the laptop: brush not found", "brush not found", True),
+        ("invalid canvas size in the editor", "Invalid canvas size", True),
+        ("Could not open the swap file", "Could not open the swap file", True),
+        ("Could not open my drawing", "Could not open my drawing", False),
+        ("Brush not working as expected", "Brush not working as expected", False),
+        ("Getting invalid colours when saving", "Getting invalid colours when saving", False),
+        ("Cannot draw a circle", "Cannot draw a circle", False),
+        ("The editor lost a brush", "brush not found", False),
     ],
 )
 def test_the_askers_own_words_are_not_quoted_as_an_error(title, quotation, allowed):
