@@ -1,5 +1,6 @@
 """Drafting on a real Ray cluster of two workers, on loopback."""
 
+import os
 import shutil
 import socket
 from dataclasses import replace
@@ -68,6 +69,16 @@ def test_suggest_and_replay_print_what_a_local_run_does(two_workers, bot):
     for command in ("suggest", "replay"):
         remote = bot(command, SAMPLES, "--json", "--ray", two_workers.address)
         assert remote.rows == bot(command, SAMPLES, "--json").rows
+
+
+def test_a_task_that_kills_every_worker_ends_the_run(two_workers, monkeypatch):
+    class Fatal:
+        def __reduce__(self):
+            return os._exit, (1,)
+
+    monkeypatch.setattr(cluster, "RETRIES", 1)
+    with pytest.raises(ModelError, match="workers died 2 times"):
+        list(ClusterDrafter(two_workers.address).suggest([Fatal()]))
 
 
 def test_what_the_cluster_lacks_is_named(two_workers, tmp_path):

@@ -30,6 +30,7 @@ from model.questions.question import Question
 CPU_TASK, GPU_TASK = 96, 256
 TASKS_AT_ONCE = 500  # read from the input before any is drafted, which bounds the memory
 CONNECT_SECONDS = 5
+RETRIES = 3  # of a task whose worker died. Ray would retry for ever one that kills every worker
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,7 @@ class ClusterDrafter:
             _Worker,
             fn_constructor_args=(self.model, options),
             compute=ray.data.ActorPoolStrategy(size=copies, max_tasks_in_flight_per_actor=2),
+            max_task_retries=RETRIES,
             **self.needs,  # type: ignore[arg-type]
         )
         try:
@@ -156,6 +158,11 @@ class ClusterDrafter:
                 if isinstance(result, ModelError):
                     raise result
                 yield result
+        except (ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError):
+            raise ModelError(
+                f"the Ray cluster's workers died {RETRIES + 1} times on the same questions. They "
+                "may lack memory for the model; Ray's logs on those machines have the cause"
+            ) from None
         except ray.exceptions.RayError as error:
             cause = str(error).strip().rpartition("\n")[2]
             raise ModelError(f"the Ray cluster failed: {cause}") from None
