@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from huggingface_hub import hf_hub_url, try_to_load_from_cache
-from huggingface_hub.file_download import http_get
 
 from model.errors import ModelError
+from model.writer.download import DownloadError, download
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 REVISION = "31b70e2e869a7173562077fd711b654946d38674"
@@ -48,24 +48,14 @@ def check(folder: Path) -> Path:
 
 
 def _download(name: str, folder: Path) -> None:
-    """Go on from where an earlier run stopped, which `hf_hub_download` would not."""
-    url, partial = hf_hub_url(REPOSITORY, name, revision=REVISION), folder / f"{name}.partial"
-    with partial.open("ab") as file:
-        try:
-            if file.tell() < FILES[name].size:
-                http_get(
-                    url,
-                    file,
-                    resume_size=file.tell(),
-                    expected_size=FILES[name].size,
-                    displayed_filename=name,
-                )
-        except Exception as error:  # the hub's, its HTTP client's and the disk's share no base
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
-            raise ModelError(
-                f"cannot download {name} of {REPOSITORY}: {cause}. Run this again to resume; "
-                "with no internet, give `bot model get` a folder that holds the files"
-            ) from None
+    partial = folder / f"{name}.partial"
+    try:
+        download(hf_hub_url(REPOSITORY, name, revision=REVISION), partial, FILES[name].size)
+    except DownloadError as error:
+        raise ModelError(
+            f"cannot download {name} of {REPOSITORY}: {error}. What has arrived is kept for the "
+            "next run; with no internet, give `bot model get` a folder that holds the files"
+        ) from None
     if not _is_pinned(partial, name):
         partial.unlink()
         raise ModelError(f"the download of {name} was damaged and is deleted; run this again")
