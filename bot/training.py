@@ -3,6 +3,7 @@
 torch is imported only once a run starts.
 """
 
+import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -13,6 +14,7 @@ from bot.evaluation.references import with_references
 from bot.home import Home
 from model.drafting.manifest import SHIPPED, holds_writer
 from model.errors import ModelError
+from model.evaluation.statistics import FEWEST
 from model.pointer.training.paper_options import PaperOptions
 from model.questions.question import Question
 from model.questions.readers import dump_files
@@ -80,10 +82,10 @@ def _choose_preset(home: Home, request: Request) -> str:
     return WRITER
 
 
-def _chosen_titles(home: Home, run: Run, imported: bool) -> list[Question]:
+def _chosen_titles(home: Home, run: Run) -> list[Question]:
     """Reviewers go on while a run is stopped, so it resumes with the titles that it began with."""
     with home.connect() as db:
-        chosen = [question for question in with_references(db, imported) if question.references]
+        chosen = [question for question in with_references(db) if question.references]
     if run.resuming and (earlier := list(filter(trained_on(run.folder), chosen))):
         if later := len(chosen) - len(earlier):
             announce(f"leaving out the titles chosen since this run began: {later:,}")
@@ -91,11 +93,12 @@ def _chosen_titles(home: Home, run: Run, imported: bool) -> list[Question]:
     return chosen
 
 
-def _own_questions(home: Home, request: Request, preset: str, read: Reader) -> list[Question]:
+def _own_questions(home: Home, request: Request, read: Reader) -> list[Question]:
     questions = list(read(request.files))
     if request.accepted:
-        # What was imported may be from a dump, so the writer gets it only as a named file.
-        questions += _chosen_titles(home, request.run, imported=preset != WRITER)
+        chosen = _chosen_titles(home, request.run)
+        announce(f"titles chosen in the log, without imported questions: {len(chosen):,}")
+        questions += chosen
     return questions
 
 
@@ -107,7 +110,7 @@ def _train_writer(home: Home, request: Request, preset: str, read: Reader) -> No
     if preset == WRITER_BASE:
         tuning.tune_from_base(request.run, request.files[0])
     else:
-        tuning.tune_further(request.run, request.start, _own_questions(home, request, preset, read))
+        tuning.tune_further(request.run, request.start, _own_questions(home, request, read))
 
 
 def _train_pointer(home: Home, request: Request, preset: str, read: Reader) -> None:
@@ -120,8 +123,21 @@ def _train_pointer(home: Home, request: Request, preset: str, read: Reader) -> N
     else:
         if _writer_serves(home):
             announce(_WRITER_SERVES)
-        questions = _own_questions(home, request, preset, read)
+        questions = _own_questions(home, request, read)
         run.continue_from(request.run, request.start or SHIPPED, questions)
+
+
+def _how_to_compare(preset: str, out: Path) -> str:
+    """A replay leaves out what a model has learned, so the training questions cannot judge it."""
+    models = f"--model current --model {shlex.quote(str(out))}"
+    if preset == PAPER:
+        return f"Compare it: bot replay {shlex.quote(str(out / 'test.jsonl'))} {models}"
+    return (
+        "Compare it on questions that it has not learned.\n"
+        f"Now, by rating drafts blind:\n  bot study create NAME --protocol rating {models}\n"
+        f"On a file that you held back:\n  bot replay FILE {models}\n"
+        f"Once people have written {FEWEST} or more new titles:\n  bot replay {models}"
+    )
 
 
 def train(home: Home, request: Request, read: Reader) -> None:
@@ -135,5 +151,5 @@ def train(home: Home, request: Request, read: Reader) -> None:
     except AlreadyFinished:
         announce(f"Already finished: {out} holds the model that this command makes.")
     else:
-        announce(f"Done. Compare it: bot replay --model current --model {out}")
+        announce(f"Done. {_how_to_compare(preset, out)}")
     announce(f"To serve it, set model.path in config.toml to {out.resolve()}")

@@ -132,7 +132,12 @@ def test_a_run_on_accepted_titles_is_served_and_never_overwritten(tmp_path, bot,
     choose(1)
     out = tmp_path / "own"
     train = ("train", "--accepted", "--out", out, "--steps", 2)
-    assert "1 faulty" in bot(*train).stderr
+    said = bot(*train).stderr
+    assert "1 faulty" in said
+    advised = next(line for line in said.splitlines() if "bot study create" in line)
+    unseen = question(9, body=f"{question(9).body}<p>Another case.</p>")
+    seed(home, db, unseen)
+    assert "Drew 1 " in bot(*advised.split()[1:]).stderr
     assert open_folder(out).version != open_folder(SHIPPED).version
     row = json.dumps({"title": "List problem", "body": question(1).body})
     (found,) = bot("suggest", "--model", out, "--json", input=row).rows

@@ -188,9 +188,10 @@ def test_the_plain_command_trains_the_model_that_serves(tmp_path, bot, data, mak
     assert "no large language model" in asked and "other questions" in asked
 
 
-def test_the_writer_takes_no_imported_question_for_an_accepted_one(tmp_path, bot):
+@pytest.mark.parametrize("preset", ["writer", "continue"])
+def test_no_imported_question_is_taken_for_an_accepted_one(tmp_path, bot, preset):
     bot("import", write_jsonl(tmp_path / "old.jsonl", [toy("error") | {"id": 1}]), "--no-index")
-    refused = bot("train", "--accepted", "--preset", "writer", "--out", tmp_path / "out", status=1)
+    refused = bot("train", "--accepted", "--preset", preset, "--out", tmp_path / "out", status=1)
     assert "nothing to train on" in refused.stderr
 
 

@@ -87,6 +87,7 @@ def logged(db: Database, imported: bool = True) -> Iterator[Logged]:
     return (row for row in rows if row.question.body)
 
 
-def with_references(db: Database, imported: bool = True) -> Iterator[Question]:
-    """The log to learn from. An accepted draft counts, since a person approved it."""
-    return (row.question for row in logged(db, imported))
+def with_references(db: Database) -> Iterator[Question]:
+    """The log to learn from. An accepted draft counts, since a person approved it. What was only
+    imported does not: it would outnumber the team's titles, and a dump has terms of its own."""
+    return (row.question for row in logged(db, imported=False))
