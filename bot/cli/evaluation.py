@@ -38,17 +38,19 @@ def read_if_given(file: Path | None) -> list[Question] | None:
 
 
 def _print(done: replaying.Replay, as_json: bool) -> None:
-    notes = "\n".join([replay_report.what_was_measured(done), *replay_report.left_out(done)])
+    notes = "\n".join([replay_report.what_was_measured(done), *replay_report.cautions(done)])
     if as_json:
         say(notes)
         for row in done.as_json():
             print_json(row)
         return
-    click.echo(f"{notes}\n")
+    click.echo("\n".join(map(click.wrap_text, notes.splitlines())) + "\n")
     print_table(list(replay_report.systems(done).items()))
     for table in replay_report.tables(done.results):
         click.echo(f"\n{table.heading}")
         print_table(table.rows)
+        for line in table.legend:
+            click.echo(click.wrap_text(" ".join(line.split())))
 
 
 @click.command()

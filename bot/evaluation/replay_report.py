@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from bot.evaluation.replaying import WHY_LEFT_OUT, Replay
+from bot.evaluation.replaying import TRAINED_ON, WHY_LEFT_OUT, Replay
 from bot.reports.pages import page
 from model.evaluation.replay import METRICS, Group, Result
-from model.evaluation.statistics import Share
+from model.evaluation.statistics import FEWEST, Share
 
 BASELINES = {
     "unchanged": "the asker's title, left alone",
@@ -14,12 +14,12 @@ BASELINES = {
     "tf-idf": "the title of the most similar other question",
 }
 SELECTOR_MEASURES = {
-    "coverage": "Of titled questions, those reported",
-    "precision": "Of the reported, those whose label or reference says that the title needed work",
-    "needless": "Of the reported, those whose title did not",
-    "bad_reported": "Of the titles labelled bad, those reported",
-    "invented": "Questions with a draft that has a name or number from nowhere",
-    "no_draft": "Questions without a draft that keeps the rules",
+    "coverage": "Questions reported",
+    "precision": "Reports that were needed",
+    "needless": "Reports that were needless",
+    "bad_reported": "Bad titles reported",
+    "invented": "Drafts that invent a name",
+    "no_draft": "Questions with no draft",
 }
 _HIDDEN = {
     "title": "No system could read the asker's title.",
@@ -38,6 +38,10 @@ def with_interval(value: float, bounds: Sequence[float], digits: int = 1) -> str
     return f"{value:z.{digits}f} ({bounds[0]:z.{digits}f} to {bounds[1]:z.{digits}f})"
 
 
+def _estimate(value: float, bounds: Sequence[float], n: int) -> str:
+    return with_interval(value, bounds) if n >= FEWEST else f"{value:z.1f}"
+
+
 def what_was_measured(replay: Replay) -> str:
     n, own = replay.results[0].n, replay.own_titles
     if own == n:
@@ -51,8 +55,18 @@ def what_was_measured(replay: Replay) -> str:
     return f"{measured} {_HIDDEN[replay.hide]}" if replay.hide else measured
 
 
-def left_out(replay: Replay) -> list[str]:
-    return [f"Left out {n:,}: {WHY_LEFT_OUT[why]}." for why, n in replay.left_out.items() if n]
+def cautions(replay: Replay) -> list[str]:
+    """What was left out, and what the rest cannot show."""
+    lines = [f"Left out {n:,}: {WHY_LEFT_OUT[why]}." for why, n in replay.left_out.items() if n]
+    n = replay.results[0].n
+    if n < FEWEST:
+        lines.append(f"Too few questions to compare systems: an interval needs {FEWEST} or more.")
+    if replay.left_out[TRAINED_ON] and replay.own_titles == n:
+        lines.append(
+            "No corrected title is left to test on, so this cannot show whether training helped. "
+            "Replay when people have chosen more titles, or run a blind study."
+        )
+    return lines
 
 
 def systems(replay: Replay) -> dict[str, str]:
@@ -68,16 +82,21 @@ def systems(replay: Replay) -> dict[str, str]:
 def _scores(results: Sequence[Result]) -> Table:
     rows = [["System", *(metric.upper().replace("_", "-") for metric in METRICS)]]
     for result in results:
-        main = with_interval(result.means["rouge_l"], result.intervals["rouge_l"])
+        main = _estimate(result.means["rouge_l"], result.intervals["rouge_l"], result.n)
         rows.append([result.system, main, *(f"{result.means[m]:.1f}" for m in METRICS[1:])])
     legend = """ROUGE-1 and ROUGE-2 count shared words and pairs of words. BLEU-n counts shared runs
         of up to n words; it is the mean over titles, with add-one smoothing (NLTK's method 2)."""
-    return Table(f"Scores on {results[0].n:,} questions", rows, [legend])
+    n = results[0].n
+    return Table(f"Scores on {n:,} question{'s' * (n != 1)}", rows, [legend])
+
+
+def _p(p: float) -> str:
+    return f"{p:.3f}" if p >= 0.001 else "under 0.001"
 
 
 def _paired(results: Sequence[Result]) -> Table:
     rows = [
-        [result.system, with_interval(test.rouge_l, test.interval), f"{test.p:.3f}"]
+        [result.system, _estimate(test.rouge_l, test.interval, result.n), _p(test.p)]
         for result in results
         if (test := result.paired)
     ]
@@ -96,21 +115,42 @@ def _by(what: str, groups: dict[str, dict[str, Group]]) -> Table:
     return Table(f"ROUGE-L by {what}", [[what.capitalize(), "n", *groups], *rows])
 
 
-def _share(found: Share) -> str:
+def _share(found: Share) -> list[str]:
     if found.percent is None or found.interval is None:
-        return "-"
-    return f"{found.count}/{found.of}: {with_interval(found.percent, found.interval, 0)}"
+        return ["none", "-", "-"]
+    low, high = found.interval
+    return [
+        f"{found.count:,} of {found.of:,}",
+        f"{found.percent:.0f}%",
+        f"{low:.0f} to {high:.0f}%",
+    ]
 
 
-def _selector(results: Sequence[Result]) -> Table:
-    models = {result.system: result.selector for result in results if result.selector}
-    rows, legend = [["Measure", *models]], []
-    for measure, meaning in SELECTOR_MEASURES.items():
-        name, shares = measure.replace("_", " "), [getattr(s, measure) for s in models.values()]
-        if any(share.of for share in shares):
-            rows.append([name, *map(_share, shares)])
-            legend.append(f"{name}: {meaning}.")
-    return Table("Selector, in percent", rows, legend)
+def _selectors(results: Sequence[Result]) -> Iterator[Table]:
+    """A table for each model."""
+    for result in results:
+        if not (selector := result.selector):
+            continue
+        rows = [
+            [name, *_share(share)]
+            for measure, name in SELECTOR_MEASURES.items()
+            if (share := getattr(selector, measure)).of
+        ]
+        read, legend = selector.no_draft.of, []
+        if read > result.n:
+            legend.append(
+                f"This needs no reference, so it counts all {read:,} questions that the model "
+                f"read, not only the {result.n:,} that were scored."
+            )
+        if selector.coverage.of:
+            legend.append("A question is reported if it would be put before reviewers.")
+        if selector.precision.of:
+            legend.append(
+                "A report was needed if the question's label or reference says that its title "
+                "needed work. Reports with neither are not counted."
+            )
+        columns = ["Measure", "Count", "Share", "95% interval"]
+        yield Table(f"What {result.system} reports and drafts", [columns, *rows], legend)
 
 
 def tables(results: Sequence[Result]) -> Iterator[Table]:
@@ -121,7 +161,7 @@ def tables(results: Sequence[Result]) -> Iterator[Table]:
         yield _by("language", {result.system: result.by_language for result in results})
     if len(results[0].by_score) > 1:
         yield _by("score", {result.system: result.by_score for result in results})
-    yield _selector(results)
+    yield from _selectors(results)
 
 
 def html_report(replay: Replay, source: str) -> str:
@@ -130,7 +170,7 @@ def html_report(replay: Replay, source: str) -> str:
         source=source,
         replay=replay,
         measured=what_was_measured(replay),
-        left_out=left_out(replay),
+        cautions=cautions(replay),
         systems=systems(replay),
         tables=list(tables(replay.results)),
     )

@@ -51,7 +51,8 @@ class Replay:
     hide: str
     own_titles: int  # scored rows whose hidden title is their reference
     left_out: dict[str, int]  # by the keys of WHY_LEFT_OUT
-    examples: dict[str, list[Example]]  # the first model's highest and lowest scores
+    examples: dict[str, list[Example]]  # the first model's highest and lowest scoring drafts
+    undrafted: int  # scored rows for which the first model has no draft
 
     def as_json(self) -> list[dict[str, Any]]:
         models = {m.name: {"model": m.drafter.version, "style": m.style} for m in self.models}
@@ -72,8 +73,9 @@ def _examples(
 ) -> dict[str, list[Example]]:
     ranked = []
     for i in rows:
-        title, references = system.titles[i], shown[i].references
-        ranked.append(Example(scores(title, references)[0], asked[i], references[0], title))
+        if title := system.titles[i]:
+            references = shown[i].references
+            ranked.append(Example(scores(title, references)[0], asked[i], references[0], title))
     ranked.sort(key=lambda example: -example.rouge_l)
     best = ranked[: min(EXAMPLES, (len(ranked) + 1) // 2)]
     return {"Highest": best, "Lowest": ranked[len(best) :][::-1][:EXAMPLES]}
@@ -115,4 +117,5 @@ def replay(rows: Sequence[Logged], models: Sequence[Model], plan: Plan) -> Repla
         sum(not asked[i].references for i in scored),
         {why: left_out[why] for why in WHY_LEFT_OUT},
         _examples(asked, shown, systems[0], scored),
+        sum(not systems[0].titles[i] for i in scored),
     )

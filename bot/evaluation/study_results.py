@@ -14,6 +14,7 @@ from model.evaluation import statistics
 from storage.studies import Answers, Item, Rating, Study
 
 MEAN = "mean"  # the one figure that is on the scale of 1 to 5; the others are percentages
+RATINGS, PERCENTAGES = (1.0, 5.0), (0.0, 100.0)  # the bounds of each
 Outcome = dict[str, float]  # what one answer adds to each figure
 
 
@@ -67,7 +68,10 @@ def _outcome(item: Item, answers: Answers, criterion: str) -> Outcome:
 def _estimates(of_items: Sequence[list[Outcome]]) -> dict[str, Estimate]:
     """Means over items, with intervals that resample items, since raters share them."""
     values = np.array([np.mean([list(one.values()) for one in item], 0) for item in of_items])
-    bounds = map(statistics.interval, statistics.resampled_means(values).T)
+    bounds = [
+        statistics.interval_of_mean(column, RATINGS if name == MEAN else PERCENTAGES)
+        for name, column in zip(of_items[0][0], values.T, strict=True)
+    ]
     estimates = map(Estimate, values.mean(0).round(2).tolist(), bounds)
     return dict(zip(of_items[0][0], estimates, strict=True))
 

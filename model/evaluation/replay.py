@@ -18,6 +18,7 @@ from model.text.overlap import tokens
 METRICS = ("rouge_l", "rouge_1", "rouge_2", "bleu_1", "bleu_2", "bleu_3", "bleu_4")
 LANGUAGES = (*sorted(COMMENTS), "other")
 SCORE_BANDS = ("below 0", "0", "1 to 4", "5 or more", "unknown")
+ANY_SCORE, ANY_GAP = (0.0, 100.0), (-100.0, 100.0)
 _BLEU_WEIGHTS = [(1 / n,) * n for n in (1, 2, 3, 4)]
 _ADD_ONE = SmoothingFunction().method2
 
@@ -111,14 +112,15 @@ def _means(values: np.ndarray) -> dict[str, float]:
     return dict(zip(METRICS, values.mean(0).round(2).tolist(), strict=True))
 
 
+def _interval(values: np.ndarray) -> list[float]:
+    return statistics.interval_of_mean(values, ANY_SCORE)
+
+
 def _groups(names: list[str], order: Sequence[str], values: np.ndarray) -> dict[str, Group]:
     """`names` gives each row's group."""
     parts = {name: values[np.array(names) == name] for name in order if name in names}
     return {
-        name: Group(
-            len(part), _means(part), statistics.interval(statistics.resampled_means(part[:, 0]))
-        )
-        for name, part in parts.items()
+        name: Group(len(part), _means(part), _interval(part[:, 0])) for name, part in parts.items()
     }
 
 
@@ -134,18 +136,22 @@ def evaluate(
     results: list[Result] = []
     for system in systems:
         values = np.array([scores(system.titles[i], questions[i].references) for i in rows])
-        means, resampled, paired = _means(values), statistics.resampled_means(values), None
+        means, paired = _means(values), None
         if not results:
-            first_resampled = resampled
+            first_values = values
         else:
-            first, gaps = results[0], resampled[:, 0] - first_resampled[:, 0]
-            gap = statistics.rounded(means["rouge_l"] - first.means["rouge_l"])
-            paired = Paired(first.system, gap, statistics.interval(gaps), statistics.p_value(gaps))
+            gaps = values[:, 0] - first_values[:, 0]
+            paired = Paired(
+                results[0].system,
+                statistics.rounded(means["rouge_l"] - results[0].means["rouge_l"]),
+                statistics.interval_of_mean(gaps, ANY_GAP),
+                statistics.p_value(gaps),
+            )
         result = Result(
             system.name,
             len(rows),
             means,
-            dict(zip(METRICS, map(statistics.interval, resampled.T), strict=True)),
+            dict(zip(METRICS, map(_interval, values.T), strict=True)),
             paired,
             _groups(languages, LANGUAGES, values),
             _groups(bands, SCORE_BANDS, values),

@@ -1,11 +1,16 @@
 """Intervals and tests, seeded so that a report can be reproduced."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 RESAMPLES = 1000
+PERMUTATIONS = 10_000
+FEWEST = 10  # values, for an interval of their mean
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,25 @@ def interval(means: np.ndarray) -> list[float]:
     return [rounded(bound) for bound in np.percentile(means, [2.5, 97.5])]
 
 
+def interval_of_mean(values: np.ndarray, possible: tuple[float, float]) -> list[float]:
+    """Resampling a few values gives a narrow interval by accident, and one value gives a point.
+    So too few rule out nothing that is `possible`."""
+    return interval(resampled_means(values)) if len(values) >= FEWEST else list(possible)
+
+
 def p_value(differences: np.ndarray) -> float:
-    """Two-sided, from the resampled means of a paired difference."""
-    tail = min((differences <= 0).sum(), (differences >= 0).sum())
-    return min(1.0, round(float(2 * (tail + 1) / (len(differences) + 1)), 4))
+    """A two-sided paired permutation test: how often the sum is as far from 0 when each difference
+    takes either sign. It holds for any number of pairs, and is exact for a few."""
+    differences = differences[differences != 0]
+    n = len(differences)
+    signs: Iterable[ArrayLike]
+    if 2**n <= PERMUTATIONS:
+        signs = product((1, -1), repeat=n)
+    else:
+        random = np.random.default_rng(0)
+        signs = chain([np.ones(n)], (random.choice((1, -1), n) for _ in range(PERMUTATIONS - 1)))
+    sums = np.abs([differences @ np.asarray(sign) for sign in signs])  # the first is the real one
+    return round(float(np.mean(sums >= sums[0] - 1e-9)), 4)
 
 
 def share(count: int, total: int) -> Share:
