@@ -1,6 +1,7 @@
 """`bot model get`, with a tiny base model on a hub of our own."""
 
 import errno
+import fcntl
 import hashlib
 import multiprocessing
 import os
@@ -148,6 +149,21 @@ def test_a_full_disk_keeps_the_old_writer_and_leaves_nothing_else(source, monkey
     with pytest.raises(ModelError, match="is full"):
         store.get(source, cuda=True)
     assert store.installed() == folder and contents() == {folder.name}
+
+
+def test_a_folder_without_locks_is_named_and_can_serve_a_copy(bot, source, monkeypatch, tmp_path):
+    def no_locks(*_):
+        raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
+
+    built = store.get(source, cuda=False)
+    shared = tmp_path / "shared"
+    monkeypatch.setenv("BOT_MODELS", str(shared))
+    monkeypatch.setattr(fcntl, "flock", no_locks)
+    said = bot("model", "get", source, status=1).stderr
+    assert f"cannot lock {shared / store.LOCK}" in said
+    assert "BOT_MODELS" in said
+    copy = shutil.copytree(built, shared / built.name)
+    assert store.get(cuda=False) == copy
 
 
 def test_a_kill_leaves_no_writer_and_the_next_run_clears_up(source):

@@ -49,13 +49,18 @@ def _is_sound(folder: Path, cuda: bool) -> bool:
 def _locked(say: Say) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
-    models_folder().mkdir(parents=True, exist_ok=True)
     lock = FileLock(models_folder() / LOCK)
     try:
+        models_folder().mkdir(parents=True, exist_ok=True)
         lock.acquire(blocking=False)
     except Timeout:
         say("Another process is getting the writer; waiting for it.")
         lock.acquire()
+    except OSError as error:
+        raise ModelError(
+            f"cannot lock {lock.lock_file} ({error.strerror}). Set BOT_MODELS to a folder that "
+            "you may write in, on a local disk; the writer can be copied anywhere once it is built"
+        ) from None
     try:
         yield
     finally:
