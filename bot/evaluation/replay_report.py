@@ -150,7 +150,7 @@ def _selectors(results: Sequence[Result]) -> Iterator[Table]:
                 "needed work. Reports with neither are not counted."
             )
         columns = ["Measure", "Count", "Share", "95% interval"]
-        yield Table(f"What {result.system} reports and drafts", [columns, *rows], legend)
+        yield Table(f"Reports and drafts of {result.system}", [columns, *rows], legend)
 
 
 def tables(results: Sequence[Result]) -> Iterator[Table]:
