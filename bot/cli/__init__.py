@@ -33,6 +33,7 @@ COMMANDS = {
     "study": ("studies:study", "Run blind studies of the drafts, with several raters."),
     "suggest": ("suggest:suggest", "Draft titles for questions, code or a link."),
     "sweep": ("sweeping:sweep", "Bring old questions of any score into the queue."),
+    "tidy": ("tidy:tidy", "Find the fixes that a post's body needs."),
     "train": ("training:train", "Train a model and export it."),
     "verdict": ("verdict:verdict", "Give or undo a verdict without the screen."),
 }

@@ -10,13 +10,15 @@ from model.questions.readers import Skipped, read_questions, read_stream
 from model.text.visible import one_line
 
 
-def read_files(paths: Iterable[Path], site: str = "", code: bool = False) -> Iterator[Question]:
+def read_files(
+    paths: Iterable[Path], site: str = "", code: bool = False, markdown: bool = False
+) -> Iterator[Question]:
     """Every file's questions; `-` is standard input. Skipped rows are named after each file."""
     for path in paths:
         skipped = Skipped()
         if str(path) == "-":
-            yield from read_stream(sys.stdin.buffer, skipped)
+            yield from read_stream(sys.stdin.buffer, skipped, markdown)
         else:
-            yield from progress(read_questions(path, skipped, site, code), path.name)
+            yield from progress(read_questions(path, skipped, site, code, markdown), path.name)
         for line in skipped.lines():
             say(one_line(f"{path}: {line}"))

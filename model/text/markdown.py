@@ -67,12 +67,16 @@ def _render_block_html(_renderer: object, tokens: Sequence[Token], index: int, *
     return _OTHER_BRACKET.sub("&lt;", tokens[index].content)
 
 
-_MARKDOWN = MarkdownIt("commonmark").enable("table")
+def formulas(parser: MarkdownIt) -> None:
+    """A plugin that leaves the text of MathJax formulas as it was written."""
+    parser.inline.ruler.before("escape", "formula", _inline_formula)
+    parser.block.ruler.before("html_block", "formula", _block_formula, {"alt": ["paragraph"]})
+    parser.add_render_rule("formula", _render_formula)
+
+
+_MARKDOWN = MarkdownIt("commonmark").enable("table").use(formulas)
 _MARKDOWN.inline.ruler.at("html_inline", _inline_html)
-_MARKDOWN.inline.ruler.before("escape", "formula", _inline_formula)
 _MARKDOWN.block.ruler.at("html_block", _block_html, {"alt": ["paragraph", "blockquote"]})
-_MARKDOWN.block.ruler.before("html_block", "formula", _block_formula, {"alt": ["paragraph"]})
-_MARKDOWN.add_render_rule("formula", _render_formula)
 _MARKDOWN.add_render_rule("html_block", _render_block_html)
 
 
@@ -82,13 +86,14 @@ def to_html(markdown: str) -> str:
 
 
 def split_heading(markdown: str) -> tuple[str, str]:
-    """A document's title, and the rest. That is the heading that opens it, or its first top one."""
+    """A document's title, and the rest. That is the heading that opens it, or its first top one.
+
+    One that does not open it also stays in place, since it may be a comment in unformatted code.
+    """
     tokens, lines = _MARKDOWN.parse(markdown), markdown.split("\n")
     for index, token in enumerate(tokens):
         is_heading = token.type == "heading_open" and token.level == 0
         if is_heading and token.map and (index == 0 or token.tag == "h1"):
-            start, end = token.map
-            return " ".join(tokens[index + 1].content.split()), "\n".join(
-                lines[:start] + lines[end:]
-            )
+            rest = markdown if index else "\n".join(lines[token.map[1] :])
+            return " ".join(tokens[index + 1].content.split()), rest
     return "", markdown

@@ -56,29 +56,36 @@ def _is_dump(path: Path) -> bool:
 
 
 def _file_questions(
-    path: Path, site: str, skipped: Skipped, code: bool = False, in_folder: bool = False
+    path: Path,
+    site: str,
+    skipped: Skipped,
+    markdown: bool,
+    code: bool = False,
+    in_folder: bool = False,
 ) -> Iterator[Question]:
     if _is_dump(path):
-        rows = dump_files.dump_file_rows(path, whole=in_folder)
+        rows = dump_files.dump_file_rows(path, whole=in_folder or markdown, markdown=markdown)
         yield from _questions(rows, site or dump_files.dump_site(path), skipped)
         return
     # Every private site counts its ids from 1, so an export that names none is told by its place.
     export = f"{PRIVATE} {site or '/'.join(path.resolve().parts[-2:])}"
     with open_bytes(path) as stream:
-        rows, joined = stream_rows(stream, path, format_suffix(path), code, skipped)
+        rows, joined = stream_rows(
+            stream, path, format_suffix(path), code, skipped, markdown and not in_folder
+        )
         for question in _questions(rows, site, skipped, joined):
             yield replace(question, site=export) if question.site == PRIVATE else question
 
 
 def _related_questions(
-    file: Path, site: str, skipped: Skipped, has_data: bool
+    file: Path, site: str, skipped: Skipped, markdown: bool, has_data: bool
 ) -> Iterator[Question]:
     """The questions of a file in a folder. Raises FileError at once if it is something else."""
     suffix = format_suffix(file)
     is_about = suffix in MARKDOWN and (has_data or file.stem.lower() in _ABOUT_A_FOLDER)
     is_other_table = suffix == ".xml" and not dump_files.table_in(file) and _is_dump(file)
     if not is_about and not is_other_table:
-        questions = _file_questions(file, site, skipped, in_folder=True)
+        questions = _file_questions(file, site, skipped, markdown, in_folder=True)
         first = list(islice(questions, 2))
         # A data set's description has a title too, but only one, and no body or id.
         if len(first) > 1 or any(question.body or question.question_id for question in first):
@@ -86,20 +93,22 @@ def _related_questions(
     raise FileError(f"{file} holds no questions")
 
 
-def _folder_questions(folder: Path, site: str, skipped: Skipped) -> Iterator[Question]:
+def _folder_questions(
+    folder: Path, site: str, skipped: Skipped, markdown: bool
+) -> Iterator[Question]:
     with naming_faults(folder):
         files = sorted(file for file in folder.iterdir() if not file.name.startswith("."))
     has_data = any(format_suffix(file) in _DATA for file in files)
     for file in files:
         if file.is_dir() and not file.is_symlink():
-            yield from _folder_questions(file, site, skipped)
+            yield from _folder_questions(file, site, skipped, markdown)
             continue
         posts = dump_files.beside(file, dump_files.POSTS) if dump_files.table_in(file) else None
         if posts and posts != file:
             continue  # the history, which is read with the posts, or their packed copy
         skipped.file = file.name
         try:
-            questions = _related_questions(file, site, skipped, has_data)
+            questions = _related_questions(file, site, skipped, markdown, has_data)
         except FileError as error:
             if posts:  # damaged, rather than unrelated
                 raise
@@ -118,18 +127,27 @@ def _at_least_one(
 
 
 def read_questions(
-    path: Path, skipped: Skipped | None = None, site: str = "", code: bool = False
+    path: Path,
+    skipped: Skipped | None = None,
+    site: str = "",
+    code: bool = False,
+    markdown: bool = False,
 ) -> Iterator[Question]:
-    """A file's or a folder's questions. With `code`, a file in no known format is one's code."""
+    """A file's or a folder's questions. With `code`, a file in no known format is one's code.
+
+    With `markdown`, plain text is one's Markdown, and a dump's history is read for its posts'.
+    """
     skipped, site = skipped or Skipped(), filed_under(site)
     if path.is_dir():
-        return _at_least_one(_folder_questions(path, site, skipped), path, skipped)
-    return _at_least_one(_file_questions(path, site, skipped, code), path, skipped)
+        return _at_least_one(_folder_questions(path, site, skipped, markdown), path, skipped)
+    return _at_least_one(_file_questions(path, site, skipped, markdown, code), path, skipped)
 
 
-def read_stream(stream: IO[bytes], skipped: Skipped | None = None) -> Iterator[Question]:
-    """Standard input: JSON, CSV, Markdown, or else code."""
+def read_stream(
+    stream: IO[bytes], skipped: Skipped | None = None, markdown: bool = False
+) -> Iterator[Question]:
+    """Standard input: JSON, CSV, Markdown, or else code, unless `markdown` says it is a post."""
     name, skipped = "standard input", skipped or Skipped()
     with naming_faults(name):
-        rows, joined = stream_rows(unpacked(stream), name, "", True, skipped)
+        rows, joined = stream_rows(unpacked(stream), name, "", True, skipped, markdown)
         yield from _at_least_one(_questions(rows, "", skipped, joined), name, skipped)

@@ -1,4 +1,4 @@
-"""Data dumps: Posts.xml, and the title edits in PostHistory.xml."""
+"""Data dumps: Posts.xml, and the title edits and the Markdown in PostHistory.xml."""
 
 import io
 import re
@@ -23,6 +23,8 @@ _ILLEGAL = re.compile(
 )
 _OTHER_POST = re.compile(rb"""PostTypeId=["'](?!1["'])""")
 _OTHER_EVENT = re.compile(rb"""PostHistoryTypeId=["'](?!1["'])""")
+_BODY_EVENTS = ("2", "5", "8")  # a body's first text, an edit and a rollback
+_NO_BODY_EVENT = re.compile(rb"""PostHistoryTypeId=["'](?![258]["'])""")
 _TYPE_WITHIN = 80  # bytes from the start of a row
 _END = re.compile(rb"/(?:posts|posthistory)>|(?:posts|posthistory) ?/>", re.IGNORECASE)
 _CHUNK = 1 << 18
@@ -98,4 +100,22 @@ def dump_rows(name: str, posts: Opener, history: Opener | None, edited_only: boo
                     row |= {"Title": was[0], "reference": row["Title"]}
                 elif edited_only:
                     where, row = "", Skip("never retitled")
+            yield where, row
+
+
+def rows_with_markdown(name: str, posts: Opener, history: Opener) -> Rows:
+    """Each question as it stands today, with the Markdown of its last revision."""
+    with closing(sqlite3.connect("")) as last:
+        last.execute("CREATE TABLE bodies (post TEXT PRIMARY KEY, markdown TEXT)")
+        bodies = (
+            (row.get("PostId"), row.get("Text"))
+            for _, row in _rows(history, name, _NO_BODY_EVENT)
+            if isinstance(row, dict) and row.get("PostHistoryTypeId") in _BODY_EVENTS
+        )
+        last.executemany("INSERT OR REPLACE INTO bodies VALUES (?, ?)", bodies)
+        for where, row in _rows(posts, name, _OTHER_POST):
+            if isinstance(row, dict):
+                sql = "SELECT markdown FROM bodies WHERE post = ? AND markdown NOT NULL"
+                if found := last.execute(sql, [row.get("Id")]).fetchone():
+                    row["markdown"] = found[0]
             yield where, row

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from model.errors import FileError
-from model.questions.readers.dump import Opener, dump_rows
+from model.questions.readers.dump import Opener, dump_rows, rows_with_markdown
 from model.questions.readers.files import Rows, format_suffix, open_bytes, unpacked_name
 from model.questions.sites import DUMP, filed_under
 
@@ -76,10 +76,10 @@ def _tables(files: Iterable[Path], stack: ExitStack) -> dict[str, Opener]:
     return tables
 
 
-def dump_file_rows(path: Path, whole: bool) -> Rows:
+def dump_file_rows(path: Path, whole: bool, markdown: bool) -> Rows:
     """With `whole`, or from an archive, the posts are read with the history that lies beside them.
 
-    The history on its own gives only the retitled questions.
+    The history on its own gives only the retitled questions, unless it is read for `markdown`.
     """
     table, other = table_in(path), None
     if table == HISTORY and not (other := beside(path, POSTS)):
@@ -90,4 +90,7 @@ def dump_file_rows(path: Path, whole: bool) -> Rows:
         tables = _tables([path, other] if other else [path], stack)
         if POSTS not in tables:
             raise FileError(f"{path} holds no Posts.xml; unpack it if it holds other questions")
-        yield from dump_rows(str(path), tables[POSTS], tables.get(HISTORY), table == HISTORY)
+        if markdown and HISTORY in tables:
+            yield from rows_with_markdown(str(path), tables[POSTS], tables[HISTORY])
+        else:
+            yield from dump_rows(str(path), tables[POSTS], tables.get(HISTORY), table == HISTORY)

@@ -46,7 +46,9 @@ def refuse_other_formats(stream: Stream, name: object) -> None:
             raise FileError(f"{name} is {what}")
 
 
-def _text_rows(text: Iterator[str], name: object, suffix: str, code: bool) -> tuple[Rows, bool]:
+def _text_rows(
+    text: Iterator[str], name: object, suffix: str, code: bool, markdown: bool
+) -> tuple[Rows, bool]:
     head = list(islice(text, _LINES_LOOKED_AT))
     text = chain(head, text)
     if suffix in MARKDOWN:
@@ -56,6 +58,8 @@ def _text_rows(text: Iterator[str], name: object, suffix: str, code: bool) -> tu
             return json_rows(text, name), False
         if suffix in CSV or head and is_question_header(head[0]):
             return csv_rows(text, name, question_columns, "title, body or code"), True
+    if markdown and suffix in ("", ".txt"):
+        return markdown_rows(text, name), False
     if code:
         return code_rows(text, name, suffix), False
     raise FileError(
@@ -64,7 +68,7 @@ def _text_rows(text: Iterator[str], name: object, suffix: str, code: bool) -> tu
 
 
 def stream_rows(
-    stream: Stream, name: object, suffix: str, code: bool, skipped: Skipped
+    stream: Stream, name: object, suffix: str, code: bool, skipped: Skipped, markdown: bool
 ) -> tuple[Rows, bool]:
     """The rows, and whether they are a query's, which may repeat a question for each answer."""
     if stream.peek().startswith(b"PAR1"):
@@ -72,4 +76,4 @@ def stream_rows(
     if is_feed(stream):
         return feed_rows(stream, name), False
     refuse_other_formats(stream, name)
-    return _text_rows(lines(stream, name, skipped), name, suffix, code)
+    return _text_rows(lines(stream, name, skipped), name, suffix, code, markdown)
