@@ -1,8 +1,12 @@
-"""What the first release stored must open whole.
+"""What each release stored must open whole.
 
-`released/home-763a27a.tar.xz` was written by that commit: it polled its own demo questions, took
-verdicts, lost two cards to an empty reply, ran a study, queued a digest that its webhook never got,
-and made a backup. `outputs.json` has what its commands then printed.
+Each home in `released/` was written by the commit that it is named after, from that commit's demo
+questions. It has a backup, and `outputs.json` has what the commands then printed.
+
+- 763a27a took verdicts, lost two cards to an empty reply, ran a study, and queued a digest that its
+  webhook never got.
+- aa2de21 swept, added by link, accepted edits with fixes, gave a reviewer a token, and held two
+  questions back for a writer.
 """
 
 import json
@@ -11,28 +15,39 @@ import tarfile
 from contextlib import closing
 
 import pytest
+import requests
 
 from bot.channels.delivery import DeliveryWorker
 from bot.home import Home
 from bot.pipeline.jobs import Jobs
 from bot.pipeline.related import Index
+from bot.review.session import ReviewSession
 from model.drafting.manifest import SHIPPED, checksum
+from model.writer.store import models_folder
 from storage import facts, log, vectors
+from storage.queue import View
 from storage.states import State
 from tests.fakes import ROOT, question
+from tests.tiny_writer import install_tiny_writer
 
 
 @pytest.fixture
-def old(tmp_path, api, clock, receiver, monkeypatch):
+def release():
+    return "763a27a"
+
+
+@pytest.fixture
+def old(release, tmp_path, api, clock, receiver, monkeypatch):
     monkeypatch.setenv("TEAM_WEBHOOK", receiver.url)
     (folder := tmp_path / "home").mkdir()
-    with tarfile.open(ROOT / "tests" / "released" / "home-763a27a.tar.xz") as archive:
+    with tarfile.open(ROOT / "tests" / "released" / f"home-{release}.tar.xz") as archive:
         for member in archive:
             (folder / member.name).write_bytes(archive.extractfile(member).read())
     clock.sleep(3600)  # past the webhook's back-off
     return Home(folder, Home.from_environment().config, api.url, "", clock)
 
 
+@pytest.mark.parametrize("release", ["763a27a", "aa2de21"])
 @pytest.mark.parametrize("restored", [False, True])
 def test_every_field_is_printed_as_before(old, bot, restored):
     if restored:
@@ -89,3 +104,32 @@ def test_a_cursor_that_a_fast_clock_left_in_the_future_is_placed_anew(old, api, 
     Jobs(old).poll()
     with old.connect() as db:
         assert log.find(db, 7, ["stackoverflow"])
+
+
+@pytest.mark.parametrize("release", ["aa2de21"])
+@pytest.mark.parametrize("model", ["default", "writer"])
+def test_questions_held_back_for_the_writer_are_drafted(old, bot, model):
+    if model == "writer":
+        install_tiny_writer(models_folder())
+    with closing(Jobs(old)) as jobs, old.connect() as db:
+        held = [entry.id for entry in log.everything(db) if entry.state is State.PENDING]
+        jobs.once()
+        drafted = [(e.state, e.model.split("-")[0]) for e in log.get_many(db, held)]
+        assert drafted == [(State.OPEN, model)] * 2
+
+
+@pytest.mark.parametrize("release", ["aa2de21"])
+def test_an_accepted_edit_is_still_handed_over_with_its_fixes(old):
+    with old.connect() as db:
+        (entry,) = log.find(db, 9000000007, ["stackoverflow"])
+        handed = ReviewSession(old, db, View(reviewer="ada")).handover(entry.id)
+    assert handed.title == entry.titles[0] and "removed thanks" in handed.summary
+    assert ("recieve", "receive") in [(fix.old, fix.new) for fix in handed.fixes]
+
+
+@pytest.mark.parametrize("release", ["aa2de21"])
+def test_a_reviewers_token_still_signs_them_in(old, serve):
+    url, token = serve(old), (old.folder / "token.txt").read_text()
+    with requests.Session() as browser:
+        assert browser.post(f"{url}/sign-in", {"token": token}).ok
+        assert "bea" in browser.get(f"{url}/review").text
