@@ -11,4 +11,4 @@ VOLUME /data /models
 EXPOSE 8000
 HEALTHCHECK --interval=5m --timeout=40s --start-period=5m CMD ["bot", "status"]
 ENTRYPOINT ["bot"]
-CMD ["run"]
+CMD ["run", "--serve", "--host", "0.0.0.0"]

@@ -1,3 +1,4 @@
+# With an NVIDIA GPU, add `-f compose.gpu.yaml`.
 x-common: &common
   build:
     context: ..
@@ -7,24 +8,12 @@ x-common: &common
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  stop_grace_period: 1m
+  stop_grace_period: 10s # the daemon stops within 5 seconds
   tmpfs: [/tmp]
   volumes: ["data:/data", "models:/models"]
   env_file:
     - path: retitle.env # BOT_API_KEY and the channels' secrets
       required: false
-  deploy: # remove this block on a host without a GPU
-    resources:
-      reservations:
-        devices:
-          - driver: nvidia
-            count: 1
-            capabilities: [gpu]
-
-x-after-writer: &after-writer
-  writer:
-    condition: service_completed_successfully
-    required: false # if the download fails, the small model serves
 
 services:
   writer: # installs the writer, or finds it there, and exits
@@ -34,24 +23,13 @@ services:
     healthcheck:
       disable: true
 
-  retitle: # the daemon
+  retitle: # the daemon and the pages
     <<: *common
-    depends_on: *after-writer
-    healthcheck:
-      test: [CMD, bot, status]
-      interval: 5m
-      timeout: 40s
-      start_period: 5m
-
-  web:
-    <<: *common
-    depends_on: *after-writer
-    command: [serve, --host, 0.0.0.0, --port, "8000"]
     ports: ["127.0.0.1:8000:8000"] # for a TLS proxy on the host
-    healthcheck:
-      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8000))"]
-      interval: 5m
-      start_period: 1m
+    depends_on:
+      writer:
+        condition: service_completed_successfully
+        required: false # if the download fails, the small model serves
 
 volumes:
   data:

@@ -1,6 +1,7 @@
 """The files in deploy/, as far as they can be checked with no running systemd or Docker."""
 
 import getpass
+import json
 import os
 import re
 import shutil
@@ -9,15 +10,15 @@ import sys
 
 import pytest
 
+from bot.cli.polling import run
 from tests.fakes import ROOT
 
 DEPLOY = ROOT / "deploy"
-UNITS = ["retitle.service", "retitle-web.service"]
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
-@pytest.mark.parametrize("name", UNITS)
-def test_each_unit_verifies_with_the_gpu_drop_in(tmp_path, name):
+def test_the_unit_verifies_with_the_gpu_drop_in(tmp_path):
+    name = "retitle.service"
     unit = (DEPLOY / name).read_text()
     (tmp_path / name).write_text(unit.replace("/opt/retitle/bin/bot", sys.executable))
     (tmp_path / f"{name}.d").mkdir()
@@ -28,10 +29,13 @@ def test_each_unit_verifies_with_the_gpu_drop_in(tmp_path, name):
     assert result.returncode == 0 and "retitle" not in result.stderr
 
 
-def test_both_units_have_the_same_folders_and_sandbox():
-    daemon, web = (set((DEPLOY / name).read_text().splitlines()) for name in UNITS)
-    differing = {line.partition("=")[0] for line in daemon ^ web if not line.startswith("#")}
-    assert differing == {"Description", "ExecStart"}
+def test_the_unit_and_the_image_run_the_daemon_with_the_pages():
+    unit, image = ((DEPLOY / name).read_text() for name in ("retitle.service", "Dockerfile"))
+    in_unit = re.search(r"^ExecStart=\S+ (.*)", unit, re.MULTILINE)[1].split()
+    in_image = json.loads(re.search(r"^CMD (.*)", image, re.MULTILINE)[1])
+    for command, *options in (in_unit, in_image):
+        assert command == run.name
+        assert run.make_context(command, options).params["serve"]
 
 
 @pytest.mark.parametrize(

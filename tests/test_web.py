@@ -168,6 +168,21 @@ def test_the_server_stops_without_waiting_for_a_request(home):
         let_go.set()
 
 
+def test_a_busy_writer_is_a_clear_refusal_and_the_small_model_answers(url, tmp_path, monkeypatch):
+    install_tiny_writer(tmp_path / "models")
+    monkeypatch.setattr("bot.pipeline.writer_process.MAX_REQUESTS", 0)
+    browser = client(url)
+    script = requests.post(f"{url}/api/suggest", json=ASKED)
+    tool = browser.post(f"{url}/answer", ASKED, headers={"Accept": "application/json"})
+    without_javascript = browser.post(url, ASKED)
+    for reply in (script, tool, without_javascript):
+        assert (reply.status_code, reply.headers["Retry-After"]) == (503, "15")
+        assert "writer is busy; try again in 15 seconds" in reply.text
+    assert script.headers["Content-Type"] == "application/json"
+    assert "The title needs work" in without_javascript.text
+    assert requests.post(f"{url}/api/suggest", json=ASKED | {"fast": True}).json()["titles"]
+
+
 def test_two_words_are_too_short_not_empty(url, bot):
     bot("import", SAMPLES)
     page = client(url).post(url, {"markdown": "reverse string"}).text

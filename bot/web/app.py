@@ -42,11 +42,12 @@ def _secured(response: Response) -> Response:
 
 def _failure(error: Exception) -> Response:
     """JSON for scripts, ours among them, and a page for people."""
-    status, text = 500, describe(error)
+    status, text, headers = 500, describe(error), []
     if isinstance(error, HTTPException):
         status, text = error.code or status, error.description or ""
         if text == type(error).description:
             text = _EXPLANATIONS.get(status, text)
+        headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
     if request.path.startswith("/api/") or request.accept_mimetypes.best == "application/json":
         response: Response = jsonify(error=text)
     elif status == 401:
@@ -54,6 +55,7 @@ def _failure(error: Exception) -> Response:
     else:
         response = Response(render("error.html", error=text), mimetype="text/html")
     response.status_code = status
+    response.headers.extend(headers)  # such as Retry-After
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response

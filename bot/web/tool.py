@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from flask import Blueprint, abort, request
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
+from bot.pipeline.writer_process import WriterBusy, installed
 from bot.reports.wording import shown_title
 from bot.review.editing import starting_points
 from bot.stackexchange.policy import DraftPolicy, drafts_on_typed, is_known
 from bot.web.asked import as_question, marked
-from bot.web.context import render, services, visitor
+from bot.web.context import render, sentence, services, visitor
 from model.drafting.rules import broken_rule, refused_word
 from model.questions.readers.rows import OVER_LIMIT, Skip
 from model.questions.sites import domain, parse_link
@@ -24,13 +25,19 @@ if TYPE_CHECKING:
 
 routes = Blueprint("tool", __name__)
 
+RETRY_SECONDS = 15  # for the requests that wait for a busy writer to be answered on a CPU
+
 
 def _answer(fields: Any, fast: bool) -> "Answer":
     try:
         question = as_question(fields)
     except Skip as skip:
         abort(413 if str(skip) == OVER_LIMIT else 400, str(skip))
-    answer = services().models.suggest(question, fast)
+    try:
+        answer = services().models.suggest(question, fast)
+    except WriterBusy:
+        why = f"the writer is busy; try again in {RETRY_SECONDS} seconds"
+        raise ServiceUnavailable(why, retry_after=RETRY_SECONDS) from None
     if answer.suggestion.error:
         abort(422, answer.suggestion.error)
     return answer
@@ -86,7 +93,7 @@ def _page(result: str = "", error: str = "", note: str = "") -> str:
         error=error,
         note=note,
         sites=list(home.config.sites),
-        has_writer=home.writer_folder() is not None,
+        has_writer=installed(home) is not None,
     )
 
 
@@ -96,12 +103,16 @@ def show() -> str:
 
 
 @routes.post("/")
-def submit() -> tuple[str, int]:
+def submit() -> tuple[str, int, list[tuple[str, str]]]:
     """For a browser without JavaScript."""
+    fields = request.form.to_dict()
     try:
-        return _page(_result(_answer(request.form.to_dict(), fast=False))), 200
+        return _page(_result(_answer(fields, fast=False))), 200, []
+    except ServiceUnavailable as busy:
+        note = f"This is the small model's answer. {sentence(busy.description or '')}"
+        return _page(_result(_answer(fields, fast=True)), note=note), 503, busy.get_headers()
     except HTTPException as refusal:
-        return _page(error=refusal.description or ""), refusal.code or 400
+        return _page(error=refusal.description or ""), refusal.code or 400, []
 
 
 @routes.post("/answer")
