@@ -39,7 +39,7 @@ def mine(questions: Iterable[Question], language: str = "") -> list[Pair]:
             code = replace(code_only(question), tags=tags)
             pairs.append(Pair(code, [token.lower() for token in tokens], question))
     if not pairs:
-        raise ModelError("no question passes the paper's filters; docs/training.md lists them")
+        raise ModelError("no question passes the paper's filters; see docs/reproducing.md")
     return pairs
 
 
