@@ -34,5 +34,5 @@ def as_first_seen(db: Database, entry: Entry) -> Question:
 
 def as_json(entry: Entry) -> dict[str, Any]:
     names = """question_id titles faults confidence report title link state site tags note
-        model view_count"""
+        model view_count close_chance close_reason"""
     return {name: getattr(entry, name) for name in names.split()}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 import msgspec
 from sqlite_utils import Database
 
-from storage import handoff, log
+from storage import handoff, log, ranking
 from storage.handoff import IN_BACKLOG, Awaits, Handoff
 from storage.log import Entry, Related
 from storage.states import WAITING, Event, State, move
@@ -30,15 +30,19 @@ class Draft:
     missing_tag: str = ""
     note: str = ""
     milliseconds: float | None = None
+    close_chance: float | None = None
+    close_reason: str = ""
+    surely_close: bool = False
+    features: dict[str, float] = field(default_factory=dict)  # what its confidence came from
 
 
 _COLUMNS = [item.name for item in fields(Draft)]
-_LISTS = ("titles", "faults")
+_AS_JSON = ("titles", "faults", "features")
 
 
 def store(db: Database, id_: int, draft: Draft) -> None:
     """Keep a model's draft. Reviewers see it only once it is published."""
-    values = [json.dumps(v) if name in _LISTS else v for name, v in vars(draft).items()]
+    values = [json.dumps(v) if name in _AS_JSON else v for name, v in vars(draft).items()]
     sql = f"""INSERT OR REPLACE INTO drafts (question, {", ".join(_COLUMNS)})
         VALUES (?{", ?" * len(_COLUMNS)})"""
     db.execute(sql, [id_, *values])
@@ -49,7 +53,7 @@ def of_question(db: Database, id_: int) -> dict[str, Draft]:
     """By model, the oldest first."""
     sql = f"SELECT {', '.join(_COLUMNS)} FROM drafts WHERE question = ? ORDER BY rowid"
     rows = db.query(sql, [id_])
-    decoded = [row | {name: json.loads(row[name]) for name in _LISTS} for row in rows]
+    decoded = [row | {name: json.loads(row[name]) for name in _AS_JSON} for row in rows]
     return {draft.model: draft for draft in msgspec.convert(decoded, list[Draft], strict=False)}
 
 
@@ -57,28 +61,34 @@ def best(entry: Entry, made: Sequence[Draft]) -> Draft:
     """Of a question's drafts, the oldest first, the one to show: the newest, unless it failed or
     would leave a card without a title."""
     sound = [draft for draft in made if draft.outcome is not State.FAILED] or made
-    titled = [draft for draft in sound if draft.titles] if entry.state is State.OPEN else []
+    titled = [draft for draft in sound if draft.titles] if entry.reported_by_model else []
     return (titled or sound)[-1]
 
 
 def publish(db: Database, id_: int, draft: Draft, related: Sequence[Related], now: float) -> bool:
     """Make a stored draft the current one. True if that brought its question into the queue."""
-    moved = move(db, id_, Event.DRAFT, draft.outcome)
+    before = log.get(db, id_)
+    moved = not before.reported_by_model and move(db, id_, Event.DRAFT, draft.outcome)
+    if not (moved or before.reported_by_model):
+        return False
     sql = """UPDATE questions SET model = :model, confidence = :confidence, note = :note,
             related = iif(:related = '[]', related, :related), report = (state = 'open'),
-            next_check = coalesce(next_check, :next_check)
-        WHERE id = :id AND (:moved OR state = 'open')"""
+            next_check = coalesce(next_check, :next_check), warned = :surely_close,
+            learned_move = iif(learned_move = 'up' AND :outcome = 'open', '', learned_move)
+        WHERE id = :id"""
     values = {
         "related": msgspec.json.encode(related).decode(),
         "next_check": now + FIRST_CHECK if draft.outcome in WAITING else None,
     }
-    db.execute(sql, vars(draft) | values | {"id": id_, "moved": moved})
-    return moved and draft.outcome is State.OPEN
+    db.execute(sql, vars(draft) | values | {"id": id_})
+    ranking.place(db, [id_], now)
+    return before.state is not State.OPEN and log.get(db, id_).state is State.OPEN
 
 
 def publish_missed(db: Database, id_: int, now: float) -> None:
     """For a card that has just come back by an undo or a reopening: show the draft that was
-    made while it was away, if there is one."""
+    made while it was away, if there is one, and place it by today's ranking."""
+    ranking.place(db, [id_], now)
     entry, made = log.get(db, id_), list(of_question(db, id_).values())
     if not made or entry.awaits is Awaits.WRITER:
         return

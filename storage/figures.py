@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import msgspec
 from sqlite_utils import Database
 
-from storage import log
+from storage import log, queue
 from storage.verdicts import Action, Reason
 
 _STANDING = "undone_at IS NULL AND at >= ?"
@@ -46,16 +46,19 @@ def funnel(db: Database, since: float) -> Funnel:
 
 
 def best_open(db: Database, limit: int) -> list[log.Entry]:
-    """In the queue's order, but swept questions come last: a sweep would crowd out the news."""
-    sql = """SELECT id FROM questions WHERE state = 'open' AND missing_since IS NULL
-        ORDER BY origin = 'sweep', priority DESC, confidence DESC, id LIMIT ?"""
+    """In the queue's order, but swept questions come last: a sweep would crowd out the news.
+    Close warnings and trials of `bot learn` are not among the best."""
+    sql = f"""SELECT id FROM questions WHERE state = 'open' AND missing_since IS NULL
+        AND NOT warned AND learned_move != 'trial'
+        ORDER BY origin = 'sweep', {queue.ORDER} LIMIT ?"""
     return list(log.get_many(db, [id_ for (id_,) in db.execute(sql, [limit])]))
 
 
 def reports_not_queued(db: Database, channel: str, since: float) -> list[log.Entry]:
-    """The period's polled questions that became cards, but no message for this channel."""
+    """The period's polled questions that became cards, but no message for this channel.
+    Close warnings go to no channel, and are left out."""
     where = """seen_at >= :since AND state != 'imported' AND origin = 'poll' AND report
-        AND id NOT IN (SELECT question FROM outbox
+        AND NOT warned AND id NOT IN (SELECT question FROM outbox
             WHERE channel = :channel AND created_at >= :since AND question IS NOT NULL)"""
     return log.select(db, where, {"channel": channel, "since": since})
 

@@ -10,7 +10,7 @@ from sqlite_utils import Database
 
 from storage import handoff
 from storage.handoff import Awaits, Handoff
-from storage.states import Event, Origin, State, move
+from storage.states import Event, LearnedMove, Origin, State, move
 
 PAGE = 500
 _SEEN = (
@@ -68,6 +68,16 @@ class Entry:
     surest: bool = False  # reported, and in the surer half of its model's reports
     awaits: Awaits = Awaits.NOTHING
     writer_tries: int = 0  # how often the writer has died while it read this question
+    close_chance: float | None = None  # that it should be closed; None if its model cannot tell
+    close_reason: str = ""  # the likeliest, if it were
+    surely_close: bool = False  # sure enough to warn of
+    learned_move: LearnedMove = LearnedMove.NONE
+
+    @property
+    def reported_by_model(self) -> bool:
+        """Whether it is in the queue, or would be but for `bot learn`."""
+        moved_down = self.state is State.UNSURE and self.learned_move is LearnedMove.DOWN
+        return self.state is State.OPEN or moved_down
 
 
 COLUMNS = [item.name for item in fields(Entry)]
@@ -78,6 +88,9 @@ _OF_DRAFT = {
     "passage": "''",
     "missing_tag": "''",
     "surest": "0",
+    "close_chance": "NULL",
+    "close_reason": "''",
+    "surely_close": "0",
 }
 _SELECTED = (f"coalesce(d.{n}, {_OF_DRAFT[n]})" if n in _OF_DRAFT else n for n in COLUMNS)
 _SELECT = f"""SELECT {", ".join(_SELECTED)} FROM questions LEFT JOIN (
@@ -132,7 +145,8 @@ def adopt_swept(db: Database, site: str, question_ids: Sequence[int], now: float
 def request(db: Database, id_: int, title: str, now: float) -> bool:
     """Put a question first in the queue, under today's title. False if it has a verdict."""
     sql = """UPDATE questions SET priority = ?, title = ?, current_title = '', retitled = '',
-        report = 1, note = '', next_check = ? WHERE id = ? AND state = 'open'"""
+        report = 1, note = '', learned_move = '', learned_rank = NULL, next_check = ?
+        WHERE id = ? AND state = 'open'"""
     with db.atomic():
         move(db, id_, Event.REQUEST, State.OPEN)
         return db.execute(sql, [FIRST_IN_QUEUE, title, now, id_]).rowcount == 1

@@ -14,7 +14,8 @@ from storage.states import REVIEWABLE, State
 
 LEASE_SECONDS = 600
 SKIP_SECONDS = 12 * 3600
-_BEST_FIRST = "ORDER BY priority DESC, confidence DESC, id"
+ORDER = "part, priority DESC, coalesce(learned_rank, confidence) DESC, id"  # as in the index
+_BEST_FIRST = f"ORDER BY {ORDER}"
 # A lease or a skip that ends later than any could was made under a fast clock, and has lapsed.
 _FREE = f"(holder IS :holder OR held_until NOT BETWEEN :now + 0.001 AND :now + {2 * LEASE_SECONDS})"
 _IN_VIEW = f"""state = :state

@@ -392,3 +392,27 @@ def m013_markdown(db: Database) -> None:
     db.execute(
         "CREATE TABLE markdown (id INTEGER PRIMARY KEY REFERENCES questions, text TEXT NOT NULL)"
     )
+
+
+@migrations()
+def m014_triage(db: Database) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE drafts ADD close_chance REAL;
+        ALTER TABLE drafts ADD close_reason TEXT NOT NULL DEFAULT '';
+        ALTER TABLE drafts ADD surely_close INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE drafts ADD features TEXT NOT NULL DEFAULT '{}';
+
+        ALTER TABLE questions ADD warned INTEGER NOT NULL DEFAULT 0;  -- its draft's surely_close
+        ALTER TABLE questions ADD learned_rank REAL;
+        ALTER TABLE questions ADD learned_move TEXT NOT NULL DEFAULT '';
+        -- The queue's three parts: what people asked for, ordinary cards, and close warnings
+        ALTER TABLE questions ADD part AS (iif(priority >= 1000000000000, 0, 1 + warned));
+        DROP INDEX queue;
+        CREATE INDEX queue ON questions (
+            state, part, priority DESC, coalesce(learned_rank, confidence) DESC, id,
+            tags, missing_since
+        )
+        """,
+    )

@@ -27,6 +27,15 @@ class Origin(StrEnum):
     IMPORT = "import"
 
 
+class LearnedMove(StrEnum):
+    """What the ranking that `bot learn` fitted has done with a card."""
+
+    NONE = ""
+    DOWN = "down"  # from the queue to the second tier
+    UP = "up"  # the other way
+    TRIAL = "trial"  # it would have moved down, but stays to test the ranking
+
+
 WAITING = frozenset({State.OPEN, State.UNSURE})
 DECIDED = frozenset({State.ACCEPTED, State.REJECTED})
 _NOT_IN_QUEUE = frozenset({State.PENDING, State.FAILED, State.QUIET, State.UNSURE})
@@ -43,6 +52,7 @@ class Event(Enum):
     RETRY = (frozenset({State.FAILED}), frozenset({State.PENDING}))
     VERDICT = (REVIEWABLE, DECIDED)
     UNDO = (DECIDED, REVIEWABLE)
+    LEARN = (WAITING, WAITING)
     DROP = (WAITING, frozenset({State.DROPPED}))
     REOPEN = (frozenset({State.DROPPED}), WAITING)
 

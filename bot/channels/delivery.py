@@ -42,7 +42,8 @@ class DeliveryWorker:
         if queued.question is None:
             return digest_message(schedule.queued(queued.payload), config)
         entry = log.get(db, queued.question)
-        moot = entry.state in (State.DROPPED, State.REJECTED)
+        # While it waited, a new draft may have warned of it, or `bot learn` moved it down.
+        moot = entry.state in (State.DROPPED, State.REJECTED, State.UNSURE) or entry.surely_close
         return None if moot else report(permitted(entry, config), config.web.url)
 
     def _failed(self, db: Database, queued: OutboxMessage, error: Exception) -> None:

@@ -20,6 +20,8 @@ def _takes(db: Database, channel: Channel, entry: Entry) -> bool:
 
 
 def enqueue_report(db: Database, config: Config, entry: Entry, now: float) -> None:
+    if entry.surely_close:  # nobody should be called to polish it
+        return
     today = now - now % DAY
     for name, channel in config.channels.items():
         cap = channel.daily_cap

@@ -63,6 +63,10 @@ def _as_draft(made: Suggestion) -> Draft:
         made.tag,
         made.error or made.abstained,
         made.milliseconds,
+        made.close_chance,
+        made.close_reason,
+        made.surely_close,
+        made.features,
     )
 
 
@@ -113,7 +117,7 @@ class Drafting:
             one.outcome for one in (draft, *drafts.of_question(db, entry.id).values()) if one
         }
         related: list[Related] = []
-        if step is not Handoff.HOLD and (entry.state is State.OPEN or outcomes & WAITING):
+        if step is not Handoff.HOLD and (entry.reported_by_model or outcomes & WAITING):
             vector: Array | None = made.vector if made else None
             if vector is None:
                 vector = self.small.embed([question])[0]
@@ -172,8 +176,8 @@ class Drafting:
             yield self._store(db, results)
 
     def _write(self, db: Database, backlog: list[Entry], seconds: float) -> Batch:
-        on_card = backlog[0].state is State.OPEN  # then even a good title needs drafts
-        entries = [e for e in backlog if (e.state is State.OPEN) == on_card and not e.writer_tries]
+        on_card = backlog[0].reported_by_model  # then even a good title needs drafts
+        entries = [e for e in backlog if e.reported_by_model == on_card and not e.writer_tries]
         entries = entries or backlog[:1]  # one that it has died on is read alone
         questions = [as_question(db, entry) for entry in entries]
         try:

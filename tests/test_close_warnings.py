@@ -1,0 +1,74 @@
+"""Questions that should be closed: last in the queue, in no channel, and never hidden."""
+
+import csv
+from dataclasses import replace
+
+import pytest
+
+from bot.channels.delivery import DeliveryWorker
+from bot.entries import as_row
+from bot.pipeline.drafting import draft_now
+from model.drafting.drafter import Drafter
+from storage import drafts, figures, log
+from storage.states import Origin
+from tests.fakes import question, samples, seed
+
+
+def warn(db, id_, reason="opinion"):
+    (draft,) = drafts.of_question(db, id_).values()
+    warned = replace(draft, close_chance=0.93, close_reason=reason, surely_close=True)
+    drafts.store(db, id_, warned)
+    drafts.publish(db, id_, warned, [], 0)
+
+
+def listed(bot):
+    return [row["question_id"] for row in bot("list", "--json").rows]
+
+
+@pytest.fixture
+def three(home, db):
+    """The first is the surest, and should be closed."""
+    for number in (1, 2, 3):
+        seed(home, db, question(number), confidence=1 - number / 10)
+    warn(db, 1)
+
+
+def test_a_warned_card_is_last_unless_a_person_asked_for_it(three, db, bot):
+    db.execute("UPDATE questions SET priority = 90000 WHERE id = 1")  # a sweep's count of views
+    assert listed(bot) == [2, 3, 1]
+    assert [entry.id for entry in figures.best_open(db, 5)] == [2, 3]
+    log.request(db, 1, "List problem 1", 0)
+    assert listed(bot) == [1, 2, 3]
+
+
+def test_lists_and_exports_have_the_chance_and_the_reason(three, bot):
+    expected = {1: (0.93, "opinion"), 2: (None, ""), 3: (None, "")}
+    rows = bot("list", "--json").rows
+    assert {r["question_id"]: (r["close_chance"], r["close_reason"]) for r in rows} == expected
+    first = next(csv.DictReader(bot("export", "log", "--format", "csv").stdout.splitlines()))
+    assert (first["close_chance"], first["close_reason"]) == ("0.93", "opinion")
+
+
+def test_a_report_that_waits_is_withdrawn_once_a_new_draft_warns(three, home, db):
+    for name in home.config.channels:
+        DeliveryWorker(home, name).deliver()
+    states = db.execute("SELECT question, state FROM outbox ORDER BY id").fetchall()
+    assert states == [(1, "withdrawn"), (2, "sent"), (3, "sent")]
+
+
+def test_drafting_stores_the_features_and_reports_no_warned_card(home, db, bot, monkeypatch):
+    suggest = Drafter.suggest
+
+    def warning_of_odd_ids(self, questions):
+        for asked, made in suggest(self, questions):
+            yield asked, replace(made, close_chance=0.9, surely_close=asked.question_id % 2 == 1)
+
+    monkeypatch.setattr(Drafter, "suggest", warning_of_odd_ids)
+    log.add(db, map(as_row, samples()), Origin.POLL, home.clock.now())
+    list(draft_now(home, db))
+    cards = log.select(db, "state = 'open'")
+    reported = {id_ for (id_,) in db.execute("SELECT question FROM outbox")}
+    assert reported == {card.id for card in cards if card.question_id % 2 == 0}
+    assert 0 < len(reported) < len(cards)
+    assert all(drafts.of_question(db, card.id)[card.model].features for card in cards)
+    assert not figures.reports_not_queued(db, next(iter(home.config.channels)), 0)
