@@ -18,7 +18,7 @@ import msgspec
 PREFIX = "#retitle=2."  # 2 is the format's version
 DIGEST_LENGTH = 16  # hexadecimal digits
 
-_LINE = re.compile(r".+\n?|\n")
+_LINE = re.compile(r".+\n*|\n+")  # with the blank lines after it, which would match anywhere
 _WORD = re.compile(r"\w+|[ \t]+|.", re.DOTALL)
 _MAX_PAIRS = 250_000  # of pieces to compare; past it, a stretch is replaced whole
 
