@@ -40,7 +40,12 @@ def test_a_title_in_the_askers_words_takes_few_keys(complete):
 
 
 def test_neither_other_words_nor_private_details_are_offered(complete):
-    assert complete("How to conv") == complete("Mail pott") == complete("Mail clayw") == []
+    assert complete("How to conve") == complete("Mail pott") == complete("Mail clayw") == []
+
+
+def test_a_word_of_ones_own_is_followed_by_the_askers_before_its_space_is_typed(complete):
+    offers = complete("How to convert")
+    assert offers and all(offer.label.startswith("convert ") for offer in offers)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -52,7 +57,8 @@ def test_whatever_is_typed_stays_and_only_the_askers_words_are_added(complete, s
         assert len(offers) <= 3
         for offer in offers:
             assert offer.text.lower().startswith(typed.lower()) and len(offer.text) <= MAX_LENGTH
-            assert all(word in theirs for word in WORD.findall(offer.label.lower()))
+            words = WORD.findall(offer.label.lower())
+            assert all(word in theirs or typed.lower().endswith(word) for word in words)
         taken = [offer.text for offer in offers]
         typed = chance.choice([*taken, typed + chance.choice("tkgp  .'(ßİ😀")])
 

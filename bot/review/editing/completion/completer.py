@@ -23,6 +23,7 @@ OFFERED = 3
 MAX_OWN = 70  # of the asker's words that are ranked in one call
 EXTENDED = 4  # how many of the likeliest words may grow into phrases
 MAX_PHRASE = 8  # words
+GAPS = (" ", ": ", ", ")  # that a phrase may have between two words
 OTHER_CASE = 0.03  # the chance that "lar" means "Laravel", or "Lis" means "list"
 PUNCTUATION_KEPT = 0.4  # the chance that a title keeps the asker's punctuation between two words
 NO_SPACE = 0.04  # the chance that punctuation follows a word inside a title
@@ -69,7 +70,17 @@ class Completer:
             for phrase in self._phrases(context, begun)
             if len(begun) < len(phrase.text) <= MAX_LENGTH - len(head)
         ]
-        return [Completion(text.strip(), head + text) for text in _most_useful(phrases)]
+        offers = [Completion(text.strip(), head + text) for text in _most_useful(phrases)]
+        if len(offers) < OFFERED and begun.lower() in self._weights.counts.spellings:
+            # A whole word has been typed, so the spare places go to what may follow it.
+            following = self.complete(typed + " ")
+            taken = {offer.text.strip() for offer in offers}
+            offers += [
+                Completion(f"{begun} {offer.label}", offer.text)
+                for offer in following
+                if offer.text.strip() not in taken
+            ]
+        return offers[:OFFERED]
 
     @cached_property
     def _own(self) -> list[str]:
@@ -145,7 +156,7 @@ class Completer:
         line, at = max(spots, key=fit)
         steps, rows = [], []
         for word, gap in list(zip(line.words, line.gaps, strict=True))[at + 1 : at + MAX_PHRASE]:
-            if gap not in (" ", ": ", ", "):
+            if gap not in GAPS:
                 break
             spelling = self._words.spellings(word)[0]
             steps.append(gap + spelling)
