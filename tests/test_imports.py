@@ -11,7 +11,7 @@ from tests.fakes import ROOT
 # Each part of a package may import those before it, or joined to it by a plus.
 LAYERS = {
     "bot": "errors clock deadline http config home entries backups stackexchange reports channels "
-    "pipeline review evaluation training demo web cli __main__",
+    "learning pipeline review evaluation training demo web cli __main__",
     "model": "errors arrays hardware questions+text drafting editing evaluation training "
     "pointer writer calibrate",
 }
@@ -84,6 +84,7 @@ def test_sql_stays_in_storage():
         (["--help"], "sqlite_utils numpy requests"),
         (["list"], "numpy pandas requests jinja2 lxml"),
         (["status"], "numpy pandas requests jinja2 lxml"),
+        (["learn"], "onnxruntime torch scipy sklearn"),
         (["review", "--help"], "onnxruntime torch"),
         (["run", "--help"], "torch nltk model.evaluation ray"),
         (["serve", "--help"], "torch nltk model.evaluation ray"),

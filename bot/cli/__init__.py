@@ -19,6 +19,7 @@ COMMANDS = {
     "export": ("data:export", "Export the log or the verdicts."),
     "import": ("importing:import_", "Store past questions from dumps and other files."),
     "init": ("data:init", "Write a commented config.toml, and print where it is."),
+    "learn": ("learn:learn", "Fit the queue to your team's verdicts, or forget that."),
     "list": ("listing:list_", "Print the open queue, best first."),
     "model": ("models:model", "Get the writer, the larger and better model."),
     "poll": ("polling:poll", "Poll once, draft titles and deliver the reports."),

@@ -16,6 +16,7 @@ from bot.reports.health import GET_THE_WRITER
 from model.text.visible import one_line
 
 DELIVER_EVERY, DRAFT_EVERY, DIGEST_EVERY = 2.0, 5.0, 30.0  # seconds
+LEARN_EVERY = 600.0  # seconds between looks at whether the daily fit is due
 TICK = 1  # seconds between looks at the clock
 CLOCK_STEP = 30  # seconds; a smaller jump is not taken for a change of the clock
 logger = logging.getLogger("bot")
@@ -64,6 +65,7 @@ def run(jobs: Jobs, since: float | None = None) -> None:
         (jobs.draft, DRAFT_EVERY),
         (jobs.keep_writing, DRAFT_EVERY),
         (jobs.digest, DIGEST_EVERY),
+        (jobs.learn, LEARN_EVERY),
         *((worker.deliver, DELIVER_EVERY) for worker in jobs.workers),
     ]
     logging.getLogger("apscheduler").setLevel(logging.ERROR)  # a slow job may skip a turn

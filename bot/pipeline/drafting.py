@@ -66,7 +66,7 @@ def _as_draft(made: Suggestion) -> Draft:
         made.close_chance,
         made.close_reason,
         made.surely_close,
-        made.features,
+        {name: x for name, x in made.features.items() if math.isfinite(x)},  # as JSON needs
     )
 
 

@@ -12,6 +12,7 @@ from sqlite_utils import Database
 from bot.channels.delivery import DeliveryWorker
 from bot.errors import BotError, describe
 from bot.home import Home
+from bot.learning import applying, wording
 from bot.pipeline import outcomes
 from bot.pipeline.drafting import Batch, Drafting
 from bot.pipeline.polling import look_again, poll_site
@@ -160,6 +161,13 @@ class Jobs:
                 if not is_too_new(self.home, db):
                     enqueue_when_due(self.home, db)
 
+    def learn(self) -> None:
+        """Fit the queue to the team's verdicts, if that is due."""
+        with self.home.connect() as db:
+            change = applying.learn_when_due(db, self.home.clock.now())
+        if change and (change.in_effect or change.was_in_effect):
+            logger.info("%s %s", wording.headline(change), wording.moves(change))
+
     def deliver(self) -> None:
         for worker in self.workers:
             worker.deliver()
@@ -177,3 +185,4 @@ class Jobs:
             with self.home.connect() as db:
                 self.drafting.release_held_back(db, patience=0)
             self.deliver()
+            self.learn()

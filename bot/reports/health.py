@@ -13,6 +13,7 @@ from model.writer import store
 from storage import drafts, facts, log, outbox, polls, vectors
 from storage.facts import Quota, Serving, WriterStatus
 from storage.outbox import Backlog
+from storage.ranking import LEARNED, Learned
 from storage.states import State
 
 LEAST_STALE_AFTER = 1800  # seconds without a good poll
@@ -47,6 +48,7 @@ class Status:
     channels: list[Backlog]
     serving: Serving
     writer: WriterStatus
+    learned: Learned
     problems: list[str]  # each makes `bot status` fail
     warnings: list[str]
     home: str
@@ -70,6 +72,7 @@ class Status:
         return self.writer if self.writer_serves else self.serving
 
     def as_json(self) -> dict[str, Any]:
+        learned = {"verdicts": self.learned.verdicts, "at": self.learned.at}
         return {
             "healthy": self.healthy,
             "problems": self.problems,
@@ -88,6 +91,7 @@ class Status:
             "writer": self.writer.version or None,
             "provider": self.device.provider or None,
             "provider_note": self.device.note,
+            "learned": learned if self.learned.ranking else None,
             "home": self.home,
         }
 
@@ -165,6 +169,7 @@ def status(home: Home, db: Database) -> Status:
         channels=channels,
         serving=serving,
         writer=writer,
+        learned=LEARNED.get(db),
         problems=list(filter(None, problems)),
         warnings=list(filter(None, warnings)),
         home=str(home.folder),
@@ -181,6 +186,9 @@ def status_lines(found: Status, now: float) -> list[tuple[str, str]]:
     lines.append(("Quota", left + (f"; paused for {duration(pause)}" if pause > 0 else "")))
     waiting = "{open:,} to review, {unsure:,} second tier, {pending:,} to draft, {failed:,} failed"
     lines.append(("Backlog", waiting.format(**found.backlog)))
+    if found.learned.ranking:
+        fitted = f"{found.learned.verdicts:,} verdicts, fitted {ago(found.learned.at, now)}"
+        lines.append(("Learned", f"the queue follows {fitted}"))
     for channel in found.channels:
         counts = f"{channel.channel}: {channel.waiting} waiting, {channel.dead} dead"
         lines.append(("Undelivered", counts + (f" ({channel.error})" if channel.error else "")))
