@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 import model
+from model.drafting.closing import HEAD
 from model.drafting.cluster import AnyDrafter
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
@@ -29,7 +30,7 @@ def _key(question: Question) -> str:
 def _rules() -> str:
     """An upgrade can change the rules or a calibration, and keep the model's version."""
     package = Path(model.__file__).parent
-    paths = sorted([*package.rglob("*.py"), *package.glob("writer/*.json")])
+    paths = sorted([*package.rglob("*.py"), *package.glob("writer/*.json"), *package.rglob(HEAD)])
     return _digest(*(path.read_bytes() for path in paths))
 
 

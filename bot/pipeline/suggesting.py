@@ -35,6 +35,7 @@ class Answer:
     def as_json(self) -> dict[str, Any]:
         asked, made = self.question, self.suggestion
         names = "titles faults confidence report passage abstained model needs_work".split()
+        names += ["close_chance", "close_reason"]
         return (
             {"question_id": asked.question_id, "title": asked.title}
             | {name: getattr(made, name) for name in names}

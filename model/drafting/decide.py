@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from model.arrays import Array
 from model.drafting.checks import Original, broken_promise
+from model.drafting.closing import closing_unread
 from model.drafting.confidence import Calibration
 from model.drafting.generator import Candidate, Excerpt, Generated
 from model.drafting.prepare import Prepared
@@ -63,11 +65,22 @@ def _ranked(
     return ranked
 
 
+def abstention(prepared: Prepared, vector: Array | None = None) -> Suggestion:
+    chance, reason, sure = closing_unread(prepared)
+    return Suggestion(
+        close_chance=chance,
+        close_reason=reason,
+        surely_close=sure,
+        abstained=prepared.abstained,
+        vector=vector,
+    )
+
+
 def decide(
     prepared: Prepared, generated: Generated, calibration: Calibration, refused: Sequence[str]
 ) -> Suggestion:
     if prepared.abstained:
-        return Suggestion(abstained=prepared.abstained, vector=generated.vector)
+        return abstention(prepared, generated.vector)
     original = Original.of(prepared)
     drafts = [d for d in generated.drafts if not broken_promise(d.title, original, refused)]
     if not prepared.title:  # nothing to be better than, so the model's order stands
@@ -91,6 +104,9 @@ def decide(
         needs_work=round(needs_work, 4),
         surely_bad=surely_bad,
         surest_diagnosis=surely_bad and diagnosis.needs_work >= calibration.surest_diagnosis,
+        close_chance=generated.closing.chance,
+        close_reason=generated.closing.reason,
+        surely_close=generated.closing.sure,
         features={name: round(features[name], 4) for name in calibration.weights if features},
         passage=_passage(titles, prepared, generated.excerpts),
         tag=generated.tag,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
 from model.arrays import Array
+from model.drafting.closing import Closing
 from model.drafting.confidence import Calibration, Features
 from model.drafting.diagnosis import Diagnosis
 from model.drafting.prepare import Prepared
@@ -39,6 +40,7 @@ class Generated:
     tag: str = ""  # a main tag that the question lacks, if the model is sure of one
     vector: Array | None = None
     best_first: bool = False  # the drafts keep their order, whatever their confidence
+    closing: Closing = Closing()
 
 
 class Generator(Protocol[Input, Output]):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from model.arrays import Array
-from model.drafting.decide import decide
+from model.drafting.decide import abstention, decide
 from model.drafting.generator import Generator
 from model.drafting.prepare import prepare
 from model.drafting.suggestion import STYLES, Suggestion
@@ -38,7 +38,7 @@ def _draft(
     generator: Generator[Any, Any], questions: Sequence[Question], options: Options
 ) -> list[Suggestion]:
     batch = [prepare(question) for question in questions]
-    suggestions = [Suggestion(abstained=prepared.abstained) for prepared in batch]
+    suggestions = list(map(abstention, batch))
     # A question that gets no draft is still worth a vector.
     inputs = {
         i: generator.to_input(prepared, options.style)

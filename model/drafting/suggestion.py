@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 # better: an editor's rewrite; short: a brief one; asked: from the body alone; light: a touch-up
 STYLES = ("better", "short", "asked", "light")
-# Why a question should be closed, where no edit can cure it. See model/labels/README.md.
+# Why a question should be closed, where no edit can cure it. See docs/quality.md.
 CLOSE_REASONS = ("details", "broad", "opinion", "recommendation", "off-topic", "language")
 
 

@@ -7,10 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from model.arrays import Array
-from model.drafting.confidence import Calibration
+from model.drafting.closing import HEAD, closing
+from model.drafting.confidence import LEAST_CHANCE, Calibration
 from model.drafting.diagnosis import Diagnosis
 from model.drafting.generator import Candidate, Excerpt, Generated, Generator
+from model.drafting.heads import Inputs, load_head
 from model.drafting.prepare import Prepared
 from model.drafting.rules import is_cosmetic
 from model.drafting.sessions import CUDA, on_device
@@ -26,6 +30,7 @@ from model.pointer.text.render import render
 from model.pointer.text.source import Source, read
 from model.pointer.text.vocabulary import ASKER, EDITOR, Vocabulary
 
+CLOSING = Path(__file__).parent / HEAD
 MAX_THREADS = 4  # for one batch; the matrices are too small for more
 MAX_WORKERS = 8
 CPU_BATCH, CUDA_BATCH = 32, 64  # questions
@@ -44,6 +49,11 @@ class Output(NamedTuple):
     vector: Array
 
 
+def head_inputs(label_chances: Sequence[float], vector: Array) -> Inputs:
+    logs = np.log(np.add(label_chances, LEAST_CHANCE))
+    return {"vector": vector / np.linalg.norm(vector), "diagnosis": logs}
+
+
 class PointerGenerator(Generator[Input, Output]):
     """What the two models share. They differ in what they read, and in what they diagnose."""
 
@@ -55,6 +65,7 @@ class PointerGenerator(Generator[Input, Output]):
         self.encoder_version = manifest.checksums[WEIGHTS]
         self.vector_width = manifest.settings.width
         self.calibration = replace(Calibration.load(folder), common_scale=COMMON_SCALE)
+        self.closing = load_head(CLOSING, self.version)
         self.vocabulary = Vocabulary.load(folder)
         self.search = Search(self.vocabulary, BEAMS)
         self.runtime = on_device(device, partial(Runtime, folder, min(threads, MAX_THREADS)))
@@ -99,7 +110,15 @@ class PointerGenerator(Generator[Input, Output]):
             Candidate(t, evidence.features(t, made)) for t, made in titles.items() if t.strip()
         ]
         excerpts = [Excerpt(p.text, p.words) for p in source.passages if p.part > Part.TAGS]
-        return Generated(drafts, diagnosis, [e for e in excerpts if e.text], vector=output.vector)
+        return Generated(
+            drafts,
+            diagnosis,
+            [e for e in excerpts if e.text],
+            vector=output.vector,
+            closing=closing(
+                prepared, self.closing, head_inputs(output.label_chances, output.vector)
+            ),
+        )
 
 
 class SmallGenerator(PointerGenerator):

@@ -28,6 +28,7 @@ NETWORK = frozenset(
     vegetarianism vi video webapps webmasters woodworking wordpress workplace worldbuilding
     writing""".split()
 )
+TRAINED_ON = ("stackoverflow", "")  # the site that the models know; a file may name no site
 # What people call some of them, in lower case and without spaces
 _ALSO_CALLED = {
     "so": "stackoverflow",

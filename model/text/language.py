@@ -5,6 +5,7 @@ import re
 from model.text.extract import Content
 from model.text.words import FUNCTION_WORDS
 
+NOT_ENGLISH = "not English"
 _ENGLISH = FUNCTION_WORDS - {"a", "me", "do", "as", "in", "is", "so", "i", "on", "was", "an", "am"}
 _FOREIGN = frozenset(
     """que el la los las una um uma de del por para com con como pero mas não es est et je
@@ -16,8 +17,8 @@ _FOREIGN = frozenset(
 def reason_to_abstain(content: Content) -> str:
     prose = re.sub(r"`[^`]*`", " ", " ".join(content.prose)[:4000]).lower()
     if not content.code and len(re.findall(r"\w+", " ".join(content.prose)[:400])) < 3:
-        return "empty" if prose.isascii() else "not English"
-    return "not English" if is_foreign(prose) else ""
+        return "empty" if prose.isascii() else NOT_ENGLISH
+    return NOT_ENGLISH if is_foreign(prose) else ""
 
 
 def is_foreign(prose: str) -> bool:
