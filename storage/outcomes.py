@@ -53,12 +53,22 @@ def reopen(db: Database, entry: Entry) -> bool:
     return moved
 
 
-def due(db: Database, now: float, limit: int) -> list[Entry]:
+def check_by(db: Database, id_: int, at: float) -> None:
+    sql = "UPDATE questions SET next_check = min(coalesce(next_check, :at), :at) WHERE id = :id"
+    db.execute(sql, {"id": id_, "at": at})
+
+
+def due(db: Database, now: float, limit: int, among: str = "TRUE") -> list[Entry]:
     """The questions to ask about, with those whose check a fast clock put off."""
-    where = """id IN (SELECT id FROM questions INDEXED BY due WHERE next_check IS NOT NULL
-        AND (next_check <= :now OR max(seen_at, checked_at) > :now + 3600)
+    where = f"""id IN (SELECT id FROM questions INDEXED BY due WHERE next_check IS NOT NULL
+        AND (next_check <= :now OR max(seen_at, checked_at) > :now + 3600) AND ({among})
         ORDER BY next_check LIMIT :limit)"""
     return log.select(db, where, {"now": now, "limit": limit})
+
+
+def due_edits(db: Database, now: float, limit: int) -> list[Entry]:
+    """Of those that are due, the accepted ones and their partners."""
+    return due(db, now, limit, "state = 'accepted' OR id IN (SELECT partner FROM pairs)")
 
 
 def missing(db: Database, now: float, seconds: float) -> list[Entry]:

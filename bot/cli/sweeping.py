@@ -44,20 +44,29 @@ def _draft_swept(home: Home, db: Database, limit: int) -> None:
     "--search", default="", metavar="WORDS", help="Only those that the site's search finds."
 )
 @click.option("--imported", is_flag=True, help="Sweep imported questions, without the API.")
+@click.option(
+    "--min-views",
+    type=click.IntRange(0, 10**9),
+    default=0,
+    metavar="N",
+    help="Only those with this many views or more.",
+)
 @click.option("--site", default="", help="Default: the first in the config.")
 @click.option(
     "--limit", type=click.IntRange(1), default=100, show_default=True, help="Questions to read."
 )
-def sweep(tags: tuple[str, ...], search: str, imported: bool, site: str, limit: int) -> None:
+def sweep(
+    tags: tuple[str, ...], search: str, imported: bool, min_views: int, site: str, limit: int
+) -> None:
     """Bring old questions of any score into the queue, the most viewed first.
 
     The same command again goes on from where it stopped. Nothing is sent to the channels.
     """
-    if not (tags or search or imported) or (search and imported):
-        raise click.UsageError("give --tag, and at most one of --search and --imported")
+    if not (tags or search or imported or min_views) or (search and imported):
+        raise click.UsageError("give --tag or --min-views, and at most one of --search and --imported")
     home = Home.from_environment()
     name = short_name(site) or home.config.first_site
-    wanted = sweeping.Search(name, tags_in(" ".join(tags)), search, imported)
+    wanted = sweeping.Search(name, tags_in(" ".join(tags)), search, imported, min_views)
     with home.connect() as db:
         before = log.count(db, State.OPEN)
         try:

@@ -1,27 +1,27 @@
 """Find out what became of questions on their site. Whatever a check does, a later one can undo."""
 
-import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from sqlite_utils import Database
 
-from bot.errors import BotError
 from bot.home import Home
-from bot.stackexchange.client import LOOKUP_SIZE, ApiError, Client
+from bot.stackexchange.client import ApiError, Client
 from model.drafting.rules import is_cosmetic, without_status
 from model.questions.question import Question
 from model.text.overlap import is_close
-from storage import bodies, drafts, log, outbox, outcomes, verdicts
+from storage import bodies, drafts, log, outbox, outcomes, readings, verdicts
 from storage.database import writing
 from storage.log import Entry
 from storage.outcomes import Sighting
+from storage.readings import Reading
 from storage.states import WAITING, State
 
 HOUR, DAY = 3600, 86400
 CHECK_AFTER = (HOUR, DAY, 3 * DAY, 7 * DAY, 30 * DAY)  # since it was first seen, or reviewed
 CONFIRM_AFTER = 600  # seconds for which a question must stay missing to count as deleted
-PER_ROUND = 2000  # questions
+T = TypeVar("T")
 
 
 def _likeness(title: str, titles: Sequence[str], chosen: str) -> str:
@@ -41,11 +41,14 @@ def _sighting(entry: Entry, live: Question, chosen: str) -> Sighting:
 
 
 def _next_check(db: Database, entry: Entry, now: float, dropping: bool) -> float | None:
-    if dropping:  # however old the card, a drop is looked at again
-        return now + HOUR
     since = verdicts.given_at(db, entry.id) or entry.seen_at
-    later = (since + age for age in CHECK_AFTER if since + age > now)
-    return next(later, now + 30 * DAY if entry.state is State.DROPPED and entry.deleted else None)
+    times = [since + age for age in CHECK_AFTER if since + age > now]
+    if dropping:  # however old the card, a drop is looked at again
+        times.append(now + HOUR)
+    if end := readings.next_span_end(db, entry.id, now):
+        times.append(end)
+    may_come_back = entry.state is State.DROPPED and entry.deleted
+    return min(times, default=now + 30 * DAY if may_come_back else None)
 
 
 def _record_absence(db: Database, entry: Entry, now: float) -> bool:
@@ -53,6 +56,8 @@ def _record_absence(db: Database, entry: Entry, now: float) -> bool:
     since = now if entry.missing_since is None else entry.missing_since
     if entry.deleted or now - since >= CONFIRM_AFTER:
         outcomes.drop(db, entry.id, "deleted")
+        for at in {since, now}:
+            readings.record_deleted(db, entry.id, at)
         outcomes.record_deleted(db, entry.id, now, _next_check(db, entry, now, not entry.deleted))
         return False
     outcomes.record_missing(db, entry.id, now, now + CONFIRM_AFTER)
@@ -69,6 +74,8 @@ def record_sighting(db: Database, entry: Entry, live: Question, now: float) -> b
         drafts.publish_missed(db, entry.id, now)
         outbox.reinstate(db, entry.id, now - DAY)
     entry = log.get(db, entry.id)
+    figures = (live.answer_count, live.score or 0, live.view_count)
+    readings.record(db, entry.id, Reading(*figures, seen.closed, bool(seen.retitled)), now)
     outcomes.record(db, entry.id, seen, now, _next_check(db, entry, now, dropped))
     changed = bool(live.body) and live.body.split() != bodies.get(db, entry.id).split()
     if entry.state in WAITING and live.body and (changed or set(live.tags) != set(entry.tags)):
@@ -78,40 +85,34 @@ def record_sighting(db: Database, entry: Entry, live: Question, now: float) -> b
     return dropped
 
 
-def check(home: Home, db: Database, client: Client, entries: Sequence[Entry]) -> int:
-    """Ask the sites about these entries. Returns how many cards turned out to be dealt with.
-
-    Raises if a site failed, after doing the rest.
-    """
+def for_each_site(entries: Sequence[Entry], ask: Callable[[str, list[Entry]], T]) -> list[T]:
+    """Raises if a site failed, after doing the rest."""
     by_site = defaultdict(list)
     for entry in entries:
         by_site[entry.site].append(entry)
-    gone, failures = 0, []
+    results, failures = [], []
     for site, group in by_site.items():
         try:
-            found = client.by_ids(site, [entry.question_id for entry in group])
+            results.append(ask(site, group))
         except ApiError as error:
             failures.append(error)
-            continue
-        now = home.clock.now()
+    if failures:
+        raise failures[0]
+    return results
+
+
+def check(home: Home, db: Database, client: Client, entries: Sequence[Entry]) -> int:
+    """Ask the sites about these entries. Returns how many cards turned out to be dealt with."""
+
+    def check_site(site: str, group: list[Entry]) -> int:
+        found = client.by_ids(site, [entry.question_id for entry in group])
+        gone, now = 0, home.clock.now()
         with writing(db):
             for entry in log.get_many(db, [e.id for e in group if e.question_id in found]):
                 if live := found[entry.question_id]:
                     gone += record_sighting(db, entry, live, now)
                 else:
                     gone += _record_absence(db, entry, now)
-    if failures:
-        raise failures[0]
-    return gone
+        return gone
 
-
-def follow(home: Home, db: Database, client: Client, entries: Sequence[Entry]) -> None:
-    """Check the entries a call at a time, for as long as the quota can spare it."""
-    for site in sorted({entry.site for entry in entries}):
-        due = [entry for entry in entries if entry.site == site]
-        try:
-            for start in range(0, len(due), LOOKUP_SIZE):
-                if client.allowance.can_spare() and not home.clock.stopping.is_set():
-                    check(home, db, client, due[start : start + LOOKUP_SIZE])
-        except BotError as error:
-            logging.getLogger("bot").warning("%s: outcomes were not checked: %s", site, error)
+    return sum(for_each_site(entries, check_site))

@@ -12,6 +12,7 @@ from bot.errors import BotError
 from bot.home import Home
 from bot.pipeline import outcomes, tags
 from bot.stackexchange.client import LOOKUP_SIZE, ApiError, Client, Page
+from bot.stackexchange.quota import Purpose
 from bot.stackexchange.tags import with_site_names
 from model.questions.question import Question
 from model.questions.readers.identity import link_in
@@ -35,6 +36,7 @@ class Search:
     tags: Sequence[str] = ()
     words: str = ""
     imported: bool = False  # among the imported questions, not on the site
+    min_views: int = 0
 
 
 def _following(cursor: SweepCursor, page: Page, keyed: bool) -> SweepCursor:
@@ -63,7 +65,7 @@ def _next_questions(
     keyed = bool(client.home.api_key)
     page_number = cursor.page if keyed else min(cursor.page, LAST_KEYLESS_PAGE)
     cursor = replace(cursor, page=page_number, ended_at=0)
-    page = client.old(search.site, search.tags, search.words, cursor)
+    page = client.old(search.site, search.tags, search.words, search.min_views, cursor)
     if not page.questions and (page.has_more or page.unreadable):
         raise ApiError("the API sent a page without a whole question; run it again")
     if not page.has_more:
@@ -78,23 +80,26 @@ def sweep(home: Home, db: Database, search: Search, limit: int) -> Iterator[int]
     search goes on from where this one stops.
     """
     if search.imported:
-        yield log.sweep_imported(db, search.site, search.tags, limit, home.clock.now())
+        now = home.clock.now()
+        yield log.sweep_imported(db, search.site, search.tags, limit, now, search.min_views)
         return
     client, of = Client(home, db), " ".join([search.site, *sorted(search.tags), search.words])
+    of += f" views:{search.min_views}" if search.min_views else ""
     cursor = facts.SWEEP.get(db, of)
     if not cursor.left and _is_recent(home, cursor.ended_at):
         return
-    checked_here = search.tags[1:] if search.words else ()  # see `Client.old`
+    checked_here = search.tags[1:] if search.words or search.min_views else ()  # see `Client.old`
     tags.learn(home, db, client, search.site, checked_here)
     required = [with_site_names(db, search.site, [tag]) for tag in checked_here]
     while limit > 0:
-        if not client.allowance.can_spare():
-            raise ApiError("the rest of the API's quota is kept for polling; go on tomorrow")
+        if not client.allowance.can_spare(Purpose.EDITS):
+            raise ApiError("the rest of the API's quota is kept for polling and review; go on tomorrow")
         questions, cursor = _next_questions(client, search, cursor)
         left = [
             question
             for question in sorted(questions, key=lambda question: question.view_count or 0)
-            if not question.closed and all(names.intersection(question.tags) for names in required)
+            if not question.closed and (question.view_count or 0) >= search.min_views
+            if all(names.intersection(question.tags) for names in required)
         ]
         added = 0
         with writing(db):

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,14 +17,17 @@ from bot.errors import BotError
 from bot.home import Home
 from bot.stackexchange.quota import Allowance
 from model.questions.question import Question
+from model.questions.readers.escaping import unescaped
 from model.questions.readers.rows import Skip, to_question
 from storage import facts, outcomes
 from storage.facts import Filter, SweepCursor
+from storage.suggested_edits import Status, SuggestedEdit
 
 PAGE_SIZE = 100
 WITNESSES = 5  # questions known to be alive, added to a lookup to prove that the API can see any
 LOOKUP_SIZE = PAGE_SIZE - WITNESSES  # the questions that one request can ask about
 SYNONYM_PAGES = 5
+SUGGESTED_EDIT_PAGES = 3
 THROTTLE_ERROR = 502
 DEFAULT_PAUSE = 61  # seconds, for a throttle that names none
 BACKOFF_MARGIN = 2  # seconds; waiting exactly as long as asked has drawn a violation
@@ -72,8 +75,28 @@ def _question(item: Any, site: str) -> Question | None:
         question = to_question(item, site, encoded=True)
     except Skip:
         return None
+    if "answer_count" not in item:  # figures that lack their views are not measured from
+        question = replace(question, view_count=None)
     whole = question.question_id and question.title and question.creation_date is not None
     return question if whole else None
+
+
+def _suggested_edit(item: Any) -> SuggestedEdit | None:
+    numbers = ("suggested_edit_id", "post_id", "creation_date")
+    if not isinstance(item, dict) or not all(_is_number(item.get(name)) for name in numbers):
+        return None
+    status = Status.PENDING  # the API says so only by giving neither date
+    if item.get("approval_date"):
+        status = Status.APPROVED
+    elif item.get("rejection_date"):
+        status = Status.REJECTED
+    title = unescaped(item["title"], True) if isinstance(item.get("title"), str) else ""
+    id_, question_id, created_at = (item[name] for name in numbers)
+    return SuggestedEdit(id_, question_id, title, created_at, status)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) is int and 0 < value < 2**63
 
 
 def _id_of(item: Any) -> int | None:
@@ -194,17 +217,21 @@ class Client:
     def newest(self, site: str, tag: str) -> Page:
         return self._page("questions", site, tagged=tag, sort="creation", order="desc")
 
-    def old(self, site: str, tags: Sequence[str], search: str, cursor: SweepCursor) -> Page:
+    def old(
+        self, site: str, tags: Sequence[str], search: str, min_views: int, cursor: SweepCursor
+    ) -> Page:
         """A sweep's page: the most voted questions or, once the cursor has a date, the newest.
 
-        A search takes several tags to mean any of them, so it is sent only the first.
+        Words and views need the search method. That takes several tags to mean any of them, so it
+        is sent only the first.
         """
         order: dict[str, Any] = {"sort": "votes", "max": cursor.max_score}
         if cursor.until is not None:
             order = {"sort": "creation", "todate": cursor.until}
         order |= {"order": "desc", "page": cursor.page}
-        if search:
-            return self._page("search/advanced", site, q=search, tagged=tags[:1], **order)
+        if search or min_views:
+            wanted = {"q": search or None, "views": min_views or None, "tagged": tags[:1]}
+            return self._page("search/advanced", site, **wanted, **order)
         return self._page("questions", site, tagged=";".join(tags) or None, **order)
 
     def tag_names(self, site: str, tag: str) -> list[str]:
@@ -222,6 +249,20 @@ class Client:
             if len(items) < PAGE_SIZE:
                 break
         return ""
+
+    def suggested_edits(self, site: str, ids: Sequence[int], since: float) -> list[SuggestedEdit]:
+        """The newest edits that were suggested to up to 100 questions."""
+        found: list[SuggestedEdit] = []
+        query = {"ids": ids, "fromdate": int(since // 3600 * 3600), "sort": "creation"}
+        for page in range(1, SUGGESTED_EDIT_PAGES + 1):
+            reply = self.library.fetch("posts/{ids}/suggested-edits", site=site, page=page, **query)
+            for edit in map(_suggested_edit, reply["items"]):
+                if not edit or edit.question_id not in ids:
+                    raise ApiError("the API's list of suggested edits cannot be read")
+                found.append(edit)
+            if not reply["has_more"] or len(reply["items"]) < PAGE_SIZE:
+                break
+        return found
 
     def by_ids(self, site: str, ids: Sequence[int]) -> dict[int, Question | None]:
         """None marks a question that the API lacks. One whose fate is left open has no entry."""

@@ -1,5 +1,7 @@
 """The API's quota and pauses. They live in the database, so they bind every process."""
 
+from enum import Enum
+
 from sqlite_utils import Database
 
 from bot.home import Home
@@ -8,9 +10,19 @@ from storage.facts import Pause, Quota
 
 KEYLESS, KEYED = 300, 10_000  # requests a day, until the API says otherwise
 POLLING_SHARE = 0.4  # of the quota; the rest is for further pages, outcomes and reviewers
-RESERVE = 0.1  # of the quota, which only polls may use
+RESERVE = 0.1  # of the quota: the least that is kept for polls
+PAGES_A_POLL = 1.25  # on average, on a busy site
 RETRY = 3600  # when the quota resets is not documented, so ask again each hour
 LONGEST_PAUSE = DAY = 86400
+
+
+class Purpose(Enum):
+    """What a request other than a poll is for. Each leaves this share of the quota to those above
+    it, besides what the polls need."""
+
+    REVIEW = 0.0  # whether cards are fresh, and which have a pending edit
+    EDITS = 0.1  # the outcomes of accepted edits and their partners, and sweeps
+    OUTCOMES = 0.25  # those of all other cards
 
 
 def pause_left(db: Database, keyed: bool, now: float) -> float:
@@ -48,17 +60,29 @@ class Allowance:
         told = facts.QUOTA.get(self.db, self.name).of
         return max(told or (KEYED if self.keyed else KEYLESS), KEYLESS)
 
-    def can_spare(self) -> bool:
-        """Whether quota is left for work other than polling."""
+    def _rest_of_day(self) -> float:
+        return DAY - self.home.clock.now() % DAY
+
+    def _usual_interval(self) -> float:
+        config = self.home.config
+        affordable = DAY * len(config.sites) / (self._daily() * POLLING_SHARE)
+        return max(config.api.poll_minutes * 60, affordable)
+
+    def _kept_for_polls(self) -> float:
+        """Enough to poll as usual until midnight UTC, if a poller shares this quota."""
+        poller = facts.POLLER.get(self.db)
+        sites = len(self.home.config.sites) if poller.interval and poller.keyed == self.keyed else 0
+        polls = sites * self._rest_of_day() / self._usual_interval()
+        return max(RESERVE * self._daily(), PAGES_A_POLL * polls)
+
+    def can_spare(self, purpose: Purpose = Purpose.REVIEW) -> bool:
         left = self._left()
-        return left is None or left > RESERVE * self._daily()
+        return left is None or left > self._kept_for_polls() + purpose.value * self._daily()
 
     def poll_interval(self) -> float:
         """Seconds between polls. Other programs at this address may be spending the quota too, so
         what is left must also last until midnight UTC."""
-        config, left = self.home.config, self._left()
-        affordable = DAY * len(config.sites) / (self._daily() * POLLING_SHARE)
-        if left is not None:
-            rest_of_day = DAY - self.home.clock.now() % DAY
-            affordable = max(affordable, min(rest_of_day * len(config.sites) / max(left, 1), RETRY))
-        return max(config.api.poll_minutes * 60, affordable)
+        if (left := self._left()) is None:
+            return self._usual_interval()
+        stretched = self._rest_of_day() * len(self.home.config.sites) / max(left, 1)
+        return max(self._usual_interval(), min(stretched, RETRY))

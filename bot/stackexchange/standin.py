@@ -1,8 +1,9 @@
-"""A loopback stand-in for the API's question, tag and filter methods, for the demo and for tests.
+"""A loopback stand-in for the API's methods that the bot calls, for the demo and for tests.
 
 Guesses, where the real API is undocumented: questions of the same second come in id order, the
 quota resets at midnight UTC, a search wants every word, a synonym stands for its main tag in every
-method, a back-off lasts a second longer than it says, and more than 100 ids get an HTML page.
+method, a back-off lasts a second longer than it says, and more than 100 ids get an HTML page. A
+suggested edit has a title only if it changes it, and those of a deleted question are left out.
 """
 
 import gzip
@@ -74,13 +75,14 @@ def error(number: int, name: str, message: str) -> Reply:
     return Reply({"error_id": number, "error_name": name, "error_message": message}, 400)
 
 
-def as_item(question: Question, site: str) -> Item:
-    def encode(text: str) -> str:
-        return html.escape(text).replace("&#x27;", "&#39;")
+def _encode(text: str) -> str:
+    return html.escape(text).replace("&#x27;", "&#39;")
 
+
+def as_item(question: Question, site: str) -> Item:
     item: Item = {
         "question_id": question.question_id,
-        "title": encode(question.title),
+        "title": _encode(question.title),
         "body": question.body,
         "tags": list(question.tags),
         "view_count": question.view_count or 0,
@@ -91,10 +93,10 @@ def as_item(question: Question, site: str) -> Item:
         "is_answered": question.answer_count > 0,
     }
     if question.markdown:
-        item["body_markdown"] = encode(question.markdown).replace("\n", "\r\n")
+        item["body_markdown"] = _encode(question.markdown).replace("\n", "\r\n")
     if question.author:
         link = {"link": question.author_link} if question.author_link else {}
-        item["owner"] = {"display_name": encode(question.author), **link}
+        item["owner"] = {"display_name": _encode(question.author), **link}
     return item | ({"closed_date": question.creation_date or 1} if question.closed else {})
 
 
@@ -112,6 +114,7 @@ class StandIn(ThreadingHTTPServer):
         self.now = now
         self.sites: dict[str, dict[int, Item]] = {"stackoverflow": {}}
         self.timelines: dict[str, list[tuple[int, int]]] = {}
+        self.suggested: list[tuple[str, Item]] = []  # each with its site, the oldest first
         self.synonyms: dict[str, str] = {}
         self.script: deque[Reply | None] = deque()
         self.calls: deque[tuple[float, str, dict[str, str]]] = deque(maxlen=10_000)
@@ -126,6 +129,25 @@ class StandIn(ThreadingHTTPServer):
             question_id = question.question_id or 2_000_000_000 + len(items)
             items[question_id] = as_item(replace(question, question_id=question_id), site)
         self.timelines[site] = sorted((item["creation_date"], i) for i, item in items.items())
+
+    def suggest_edit(self, question_id: int, title: str = "", site: str = "stackoverflow") -> int:
+        """Returns the id of the edit, which is pending until `settle`."""
+        edit = {
+            "suggested_edit_id": len(self.suggested) + 1,
+            "post_id": question_id,
+            "post_type": "question",
+            "comment": "improved the post",
+            "creation_date": int(self.now()),
+            "proposing_user": {"display_name": "An editor"},
+        }
+        self.suggested.append((site, edit | ({"title": _encode(title)} if title else {})))
+        return len(self.suggested)
+
+    def settle(self, edit_id: int, approved: bool) -> None:
+        site, edit = self.suggested[edit_id - 1]
+        edit["approval_date" if approved else "rejection_date"] = int(self.now())
+        if approved and "title" in edit and edit["post_id"] in self.sites[site]:
+            self.sites[site][edit["post_id"]]["title"] = edit["title"]
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -159,9 +181,23 @@ class StandIn(ThreadingHTTPServer):
             found = [i for i in found if wants(names.intersection(i["tags"]) for names in tags)]
         if words:
             found = [i for i in found if all(w in (i["title"] + i["body"]).lower() for w in words)]
+        if is_search:
+            found = [item for item in found if item["view_count"] >= int(query.get("views", 0))]
         if query.get("sort") == "votes":
             found = [item for item in found if item["score"] <= int(query.get("max", 2**62))]
             found.sort(key=lambda item: item["score"])
+        return found if query.get("order") == "asc" else found[::-1]
+
+    def _suggested_edits(self, site: str, ids: list[str], query: dict[str, str]) -> list[Item]:
+        posts, date = self.sites[site].keys() & map(int, ids), f"{query.get('sort', 'creation')}_date"
+        first, last = int(query.get("fromdate", 0)), int(query.get("todate", 2**62))
+        found = [
+            edit
+            for of_site, edit in self.suggested
+            if of_site == site and edit["post_id"] in posts
+            if date in edit and first <= edit["creation_date"] <= last
+        ]
+        found.sort(key=lambda edit: edit[date])
         return found if query.get("order") == "asc" else found[::-1]
 
     def _tags(self, site: str, names: list[str], about: str) -> list[Item]:
@@ -200,7 +236,8 @@ class StandIn(ThreadingHTTPServer):
             return Reply({"items": [self._new_filter(query)], "has_more": False} | wrapper)
         of_tags = method == "tags" and about in ("info", "synonyms")
         of_questions = method == "questions" and not about and all(map(str.isdigit, ids))
-        if not (of_tags or of_questions or is_search):
+        of_edits = (method, about) == ("posts", "suggested-edits") and all(map(str.isdigit, ids))
+        if not (of_tags or of_questions or of_edits or is_search):
             return error(404, "no_method", "no method found with this name")
         if len(ids) > 100:
             return Reply("<html><title>Bad Request</title></html>", 400)
@@ -216,6 +253,8 @@ class StandIn(ThreadingHTTPServer):
             return error(400, "bad_parameter", "Invalid filter specified")
         if of_tags:
             found = self._tags(site, ids, about)
+        elif of_edits:
+            found = self._suggested_edits(site, ids, query)
         else:
             found = self._questions(site, ids, query, is_search)
         items = [
