@@ -6,6 +6,7 @@ import msgspec
 from sqlite_utils import Database
 
 from storage import log, queue
+from storage.suggested_edits import FATE, HELD_BACK
 from storage.verdicts import Action, Reason
 
 _STANDING = "undone_at IS NULL AND at >= ?"
@@ -20,7 +21,10 @@ class Funnel:
     reviewed: int
     accepted: int
     live: int
-    rolled_back: int  # of the accepted
+    # Of the accepted. A digest may have been queued before the last two were counted.
+    rolled_back: int
+    pending: int = 0
+    rejected_on_site: int = 0
 
 
 @dataclass(frozen=True)
@@ -37,21 +41,23 @@ class Given:
 
 
 def funnel(db: Database, since: float) -> Funnel:
-    sql = """SELECT count(*), total(report), total(report AND state IN ('accepted', 'rejected')),
-            total(accepted), total(accepted AND retitled IN ('draft', 'close') AND NOT deleted),
-            total(accepted AND rolled_back)
-        FROM (SELECT *, report AND state = 'accepted' AS accepted FROM questions
-            WHERE seen_at >= ? AND state != 'imported' AND origin = 'poll')"""
+    sql = f"""SELECT count(*), total(report), total(report AND state IN ('accepted', 'rejected')),
+            count(fate), total(fate = 'live'), total(fate = 'rolled_back'),
+            total(fate = 'pending'), total(fate = 'rejected')
+        FROM (SELECT report, state, iif(report AND state = 'accepted', (
+                SELECT {FATE} FROM verdicts v WHERE v.question = q.id AND undone_at IS NULL
+            ), NULL) AS fate
+            FROM questions q WHERE seen_at >= ? AND state != 'imported' AND origin = 'poll')"""
     return Funnel(*map(int, db.execute(sql, [since]).fetchone()))
 
 
-def best_open(db: Database, limit: int) -> list[log.Entry]:
+def best_open(db: Database, now: float, limit: int) -> list[log.Entry]:
     """In the queue's order, but swept questions come last: a sweep would crowd out the news.
     Close warnings and trials of `bot learn` are not among the best."""
     sql = f"""SELECT id FROM questions WHERE state = 'open' AND missing_since IS NULL
-        AND NOT warned AND learned_move != 'trial'
-        ORDER BY origin = 'sweep', {queue.ORDER} LIMIT ?"""
-    return list(log.get_many(db, [id_ for (id_,) in db.execute(sql, [limit])]))
+        AND NOT warned AND learned_move != 'trial' AND id NOT IN ({HELD_BACK})
+        ORDER BY origin = 'sweep', {queue.ORDER} LIMIT {limit:d}"""
+    return list(log.get_many(db, [id_ for (id_,) in db.execute(sql, {"now": now})]))
 
 
 def reports_not_queued(db: Database, channel: str, since: float) -> list[log.Entry]:

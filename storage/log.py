@@ -152,15 +152,17 @@ def request(db: Database, id_: int, title: str, now: float) -> bool:
         return db.execute(sql, [FIRST_IN_QUEUE, title, now, id_]).rowcount == 1
 
 
-def sweep_imported(db: Database, site: str, tags: Sequence[str], limit: int, now: float) -> int:
+def sweep_imported(
+    db: Database, site: str, tags: Sequence[str], limit: int, now: float, min_views: int
+) -> int:
     """Hand the most viewed of a site's imported questions to the models, and count them."""
     chosen = """SELECT id FROM questions WHERE state = 'imported' AND site = ?
         AND question_id > 0 AND NOT closed AND title != '' AND current_title = ''
         AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(tags, json_quote(value)))
-        ORDER BY view_count DESC, score DESC LIMIT ?"""
+        AND coalesce(view_count, 0) >= ? ORDER BY view_count DESC, score DESC LIMIT ?"""
     sql = """UPDATE questions SET origin = 'sweep', seen_at = ?,
         priority = coalesce(view_count, 0) WHERE id = ?"""
-    ids = [id_ for (id_,) in db.execute(chosen, [site, json.dumps(list(tags)), limit])]
+    ids = [id_ for (id_,) in db.execute(chosen, [site, json.dumps(list(tags)), min_views, limit])]
     with db.atomic():
         for id_ in ids:
             if move(db, id_, Event.SWEEP, State.PENDING):

@@ -13,8 +13,8 @@ MEASURES = ("answers", "score", "views", "closed", "deleted")
 _ACCEPTS = "undone_at IS NULL AND action != 'reject'"
 _UNPAIRED = f"{_ACCEPTS} AND v.id > coalesce((SELECT max(verdict) FROM pairs), 0)"
 _IS_OLD = "q.origin != 'poll'"
-# A card that a reviewer would rather have closed is no fair partner for one that they edited.
-_FREE = """report AND NOT EXISTS (SELECT 1 FROM pairs WHERE partner = q.id)
+# A card that the models or a reviewer would have closed is no fair partner for an edited one.
+_FREE = """report AND NOT warned AND NOT EXISTS (SELECT 1 FROM pairs WHERE partner = q.id)
     AND NOT EXISTS (SELECT 1 FROM verdicts WHERE question = q.id AND undone_at IS NULL
         AND (action != 'reject' OR reason IN ('close', 'duplicate')))"""
 

@@ -416,3 +416,49 @@ def m014_triage(db: Database) -> None:
         )
         """,
     )
+
+
+@migrations()
+def m015_what_became_of_edits(db: Database) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE suggested_edits (
+            question INTEGER NOT NULL REFERENCES questions,
+            id INTEGER NOT NULL,  -- the site's
+            created_at INTEGER NOT NULL,
+            status TEXT NOT NULL,
+            seen_at REAL NOT NULL,  -- when a reply last had it
+            verdict INTEGER REFERENCES verdicts,  -- if it is our reviewer's edit
+            told TEXT NOT NULL DEFAULT 'pending',  -- the status that this reviewer knows of
+            PRIMARY KEY (question, id)
+        ) WITHOUT ROWID;
+        CREATE INDEX pending_edits ON suggested_edits (status, seen_at) WHERE status = 'pending';
+        CREATE INDEX untold ON suggested_edits (verdict)
+            WHERE verdict IS NOT NULL AND status != told;
+        ALTER TABLE questions ADD edits_asked_at REAL NOT NULL DEFAULT 0;
+        CREATE INDEX given_by ON verdicts (reviewer, at) WHERE undone_at IS NULL;
+
+        -- A question's figures at each check
+        CREATE TABLE readings (
+            question INTEGER NOT NULL REFERENCES questions,
+            at REAL NOT NULL,
+            answers INTEGER NOT NULL,
+            score INTEGER NOT NULL,
+            views INTEGER,
+            closed INTEGER NOT NULL,
+            retitled INTEGER NOT NULL,
+            deleted INTEGER NOT NULL,
+            PRIMARY KEY (question, at)
+        ) WITHOUT ROWID;
+        CREATE INDEX read_at ON readings (at);
+        -- An accepted edit and a like question that was left alone, with the times of the
+        -- readings that they are measured from
+        CREATE TABLE pairs (
+            verdict INTEGER PRIMARY KEY REFERENCES verdicts,
+            start REAL,
+            partner INTEGER UNIQUE REFERENCES questions,
+            partner_start REAL
+        )
+        """,
+    )

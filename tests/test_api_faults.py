@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from bot.config import parse
 from bot.home import Home
-from bot.pipeline import outcomes, polling
+from bot.pipeline import following, polling
 from bot.pipeline.jobs import Jobs
 from bot.pipeline.polling import look_again, poll_site
 from bot.review.freshness import refresh
@@ -21,7 +21,6 @@ from bot.stackexchange.tags import stored_tag
 from storage import bodies, drafts, facts, log, queue
 from storage.database import writing
 from storage.handoff import Awaits
-from storage.outcomes import due
 from storage.queue import View
 from storage.states import State
 from tests.fakes import DRAFT, FakeClock, make_stale, question, seed
@@ -35,7 +34,7 @@ def poll(home, db):
 
 
 def follow(home, db):
-    outcomes.follow(home, db, Client(home, db), due(db, home.clock.now(), 1000))
+    following.follow(home, db, Client(home, db))
 
 
 def states(db):

@@ -2,19 +2,18 @@ from dataclasses import replace
 
 import pytest
 
-from bot.pipeline import outcomes
+from bot.pipeline import following, outcomes
 from bot.stackexchange.client import ApiError, Client
 from bot.stackexchange.standin import error
 from storage import bodies, facts, log, verdicts
 from storage.facts import Quota
-from storage.outcomes import due
 from storage.verdicts import Action, Verdict
 from tests.fakes import DRAFT, make_stale, question, seed
 
 
 def follow(home, db, hours):
     home.clock.sleep(hours * 3600)
-    outcomes.follow(home, db, Client(home, db), due(db, home.clock.now(), 100))
+    following.follow(home, db, Client(home, db))
     return log.get(db, 1)
 
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "demo": ("demo:demo", "Try the whole loop offline, on sample questions."),
     "digest": ("digest:digest", "Print the daily digest."),
     "export": ("data:export", "Export the log or the verdicts."),
+    "impact": ("impact:impact", "Show what became of edited questions."),
     "import": ("importing:import_", "Store past questions from dumps and other files."),
     "init": ("data:init", "Write a commented config.toml, and print where it is."),
     "learn": ("learn:learn", "Fit the queue to your team's verdicts, or forget that."),

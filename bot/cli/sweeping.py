@@ -63,7 +63,9 @@ def sweep(
     The same command again goes on from where it stopped. Nothing is sent to the channels.
     """
     if not (tags or search or imported or min_views) or (search and imported):
-        raise click.UsageError("give --tag or --min-views, and at most one of --search and --imported")
+        raise click.UsageError(
+            "give --tag or --min-views, and at most one of --search and --imported"
+        )
     home = Home.from_environment()
     name = short_name(site) or home.config.first_site
     wanted = sweeping.Search(name, tags_in(" ".join(tags)), search, imported, min_views)

@@ -13,7 +13,7 @@ from bot.channels.delivery import DeliveryWorker
 from bot.errors import BotError, describe
 from bot.home import Home
 from bot.learning import applying, wording
-from bot.pipeline import outcomes
+from bot.pipeline import following
 from bot.pipeline.drafting import Batch, Drafting
 from bot.pipeline.polling import look_again, poll_site
 from bot.pipeline.writer_process import HARMLESS, WriterFailed
@@ -23,7 +23,6 @@ from bot.stackexchange.quota import Allowance
 from storage import bodies, drafts, facts, polls
 from storage.database import writing
 from storage.facts import Poller, Serving
-from storage.outcomes import due, missing
 
 FOLLOW_UP_EVERY = 2 * 3600  # rarely enough that each call has many ids to ask about
 ASLEEP_AFTER = 600  # seconds without a job, after which the machine is taken to have slept
@@ -129,12 +128,12 @@ class Jobs:
         with home.connect() as db:
             client = Client(home, db)
             if 0 <= now - facts.FOLLOWED_UP.get(db) < FOLLOW_UP_EVERY:
-                outcomes.follow(home, db, client, missing(db, now, outcomes.CONFIRM_AFTER))
+                following.confirm_deletions(home, db, client)
                 return
             if days := home.config.storage.keep_bodies_days:
                 # This cannot be undone, so both clocks must agree that the time has come.
                 bodies.forget(db, min(now, facts.API_TIME.get(db)) - days * 86400)
-            outcomes.follow(home, db, client, due(db, now, outcomes.PER_ROUND))
+            following.follow(home, db, client)
             for site in home.config.sites:
                 try:
                     if client.allowance.can_spare() and look_again(home, db, client, site):

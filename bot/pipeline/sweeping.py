@@ -93,7 +93,9 @@ def sweep(home: Home, db: Database, search: Search, limit: int) -> Iterator[int]
     required = [with_site_names(db, search.site, [tag]) for tag in checked_here]
     while limit > 0:
         if not client.allowance.can_spare(Purpose.EDITS):
-            raise ApiError("the rest of the API's quota is kept for polling and review; go on tomorrow")
+            raise ApiError(
+                "the rest of the API's quota is kept for polling and review; go on tomorrow"
+            )
         questions, cursor = _next_questions(client, search, cursor)
         left = [
             question

@@ -189,7 +189,10 @@ class StandIn(ThreadingHTTPServer):
         return found if query.get("order") == "asc" else found[::-1]
 
     def _suggested_edits(self, site: str, ids: list[str], query: dict[str, str]) -> list[Item]:
-        posts, date = self.sites[site].keys() & map(int, ids), f"{query.get('sort', 'creation')}_date"
+        posts, date = (
+            self.sites[site].keys() & map(int, ids),
+            f"{query.get('sort', 'creation')}_date",
+        )
         first, last = int(query.get("fromdate", 0)), int(query.get("todate", 2**62))
         found = [
             edit

@@ -16,6 +16,7 @@ from bot.config.settings import FilesChannel
 from bot.errors import BotError
 from bot.home import Home
 from bot.reports import health
+from bot.reports.impact.comparing import Comparison, gather_headline
 from bot.stackexchange.policy import permitted
 from bot.stackexchange.tags import follows
 from model.drafting.manifest import reading_manifest
@@ -74,6 +75,7 @@ class Digest:
     problems: list[str] = field(default_factory=list)
     name: str = "digest"
     models: dict[str, str] = field(default_factory=dict)  # what people call each version
+    impact: Comparison | None = None
 
     @property
     def trend_dates(self) -> list[date]:
@@ -187,7 +189,7 @@ def gather(home: Home, db: Database) -> Digest:
             *_held_back(home, db),
         ],
         open=status.backlog["open"],
-        best=figures.best_open(db, BEST),
+        best=figures.best_open(db, now, BEST),
         funnel={str(days): figures.funnel(db, now - days * DAY) for days in (1, 7)},
         acceptance={
             "fault": {str(d): _drafts_used(given[d], lambda one: one.fault) for d in (7, 30)},
@@ -200,4 +202,5 @@ def gather(home: Home, db: Database) -> Digest:
         alarm="" if status.healthy else _alarm(status),
         problems=status.problems,
         models=_model_names(home, status, given[30]),
+        impact=gather_headline(db, now),
     ).permitted(home.config)

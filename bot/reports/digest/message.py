@@ -62,7 +62,7 @@ def _sections(digest: Digest, server: str) -> list[tuple[str, list[Line]]]:
     sections = {
         "Health": plain(*(f"{name}: {text}" for name, text in health)),
         "Best open items": [line for entry in digest.best for line in _item(entry, "", server)],
-        "New questions, and what became of them": plain(*funnels),
+        "New questions, and what became of them": plain(*funnels, *phrases.impact(digest)),
         "Verdicts, on cards of any age": plain(*tallies, phrases.rejections(digest)),
         "Drafts used, unchanged or edited, over 7 and 30 days": plain(*used),
         "Worst misses in 7 days": [line for m in digest.misses for line in _item(m.entry, m.why)],

@@ -1,6 +1,7 @@
 """The digest's figures in words, for every layout."""
 
 from bot.reports.digest.gathering import Digest, Rate, Tally
+from bot.reports.impact.phrases import digest_line
 from bot.reports.wording import fault_text
 from storage.figures import Funnel
 from storage.log import Entry
@@ -30,7 +31,7 @@ def counts(figures: Funnel | Tally) -> str:
     shown = {
         name: count
         for name, count in vars(figures).items()
-        if count or name not in ("rolled_back", "without_draft")
+        if count or name not in ("rolled_back", "pending", "rejected_on_site", "without_draft")
     }
     return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in shown.items())
 
@@ -44,6 +45,11 @@ def rejections(digest: Digest) -> str:
     return (
         f"Rejected in 7 days: {blame.selector} wrongly selected, {blame.generator} poorly drafted"
     )
+
+
+def impact(digest: Digest) -> list[str]:
+    """One line, which a digest that an earlier release queued lacks."""
+    return [digest_line(digest.impact)] if digest.impact else []
 
 
 def group_name(digest: Digest, by: str, key: str) -> str:

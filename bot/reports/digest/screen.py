@@ -42,6 +42,7 @@ def _figures(digest: Digest, width: int) -> list[str]:
     rows.append(f"Verdicts in 7 days: {counts(digest.verdicts['7'])}")
     if digest.verdicts["7"].rejected:
         rows.append(phrases.rejections(digest))
+    rows += phrases.impact(digest)
     for by, periods in digest.acceptance.items():
         rates = (
             f"{phrases.group_name(digest, by, key).lower()} {share(rate)}"
