@@ -48,8 +48,9 @@ def rejections(digest: Digest) -> str:
 
 
 def impact(digest: Digest) -> list[str]:
-    """One line, which a digest that an earlier release queued lacks."""
-    return [digest_line(digest.impact)] if digest.impact else []
+    """One line, once an edit has been accepted."""
+    found = digest.impact
+    return [digest_line(found)] if found and (found.n or found.left_out) else []
 
 
 def group_name(digest: Digest, by: str, key: str) -> str:
