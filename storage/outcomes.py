@@ -58,6 +58,11 @@ def check_by(db: Database, id_: int, at: float) -> None:
     db.execute(sql, {"id": id_, "at": at})
 
 
+def make_stale(db: Database, id_: int, now: float) -> None:
+    """Have both review and the daemon ask about the question again."""
+    db.execute("UPDATE questions SET checked_at = 0, next_check = ? WHERE id = ?", [now, id_])
+
+
 def due(db: Database, now: float, limit: int, among: str = "TRUE") -> list[Entry]:
     """The questions to ask about, with those whose check a fast clock put off."""
     where = f"""id IN (SELECT id FROM questions INDEXED BY due WHERE next_check IS NOT NULL

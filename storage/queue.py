@@ -11,6 +11,7 @@ from storage import log
 from storage.database import writing
 from storage.log import Entry
 from storage.states import REVIEWABLE, State
+from storage.suggested_edits import HELD_BACK
 
 LEASE_SECONDS = 600
 SKIP_SECONDS = 12 * 3600
@@ -22,7 +23,8 @@ _IN_VIEW = f"""state = :state
     AND (:tags = '[]' OR EXISTS (
         SELECT 1 FROM json_each(:tags) WHERE instr(questions.tags, json_quote(value))))
     AND id NOT IN (SELECT question FROM skips WHERE reviewer = :reviewer
-        AND until > :now AND until <= :now + {2 * SKIP_SECONDS})"""
+        AND until > :now AND until <= :now + {2 * SKIP_SECONDS})
+    AND id NOT IN ({HELD_BACK})"""
 _SERVED = f"{_IN_VIEW} AND missing_since IS NULL"  # one that may be deleted waits to be confirmed
 _BEGUN = "SELECT question FROM work WHERE reviewer = :reviewer AND has_text"
 

@@ -81,14 +81,20 @@ class Settled:
     status: Status
 
 
-def record(db: Database, id_: int, edit: SuggestedEdit, own: bool, now: float) -> None:
-    """`own` ties it to the standing verdict. Only a stale reply calls a settled edit pending."""
+def record(db: Database, id_: int, edit: SuggestedEdit, own: bool, now: float) -> bool:
+    """`own` ties it to the standing verdict. Only a stale reply calls a settled edit pending.
+
+    True if it is news that the edit is approved.
+    """
+    known = "SELECT 1 FROM suggested_edits WHERE question = ? AND id = ? AND status = 'approved'"
+    is_news = edit.status is Status.APPROVED and not db.execute(known, [id_, edit.id]).fetchone()
     sql = """INSERT INTO suggested_edits (question, id, created_at, status, seen_at, verdict)
         VALUES (:question, :id, :created_at, :status, :now,
             (SELECT id FROM verdicts WHERE :own AND question = :question AND undone_at IS NULL))
         ON CONFLICT DO UPDATE SET seen_at = :now, verdict = coalesce(excluded.verdict, verdict),
             status = iif(:status = 'pending', status, :status)"""
     db.execute(sql, vars(edit) | {"question": id_, "own": own, "now": now})
+    return is_news
 
 
 def record_asked(db: Database, id_: int, now: float) -> None:
@@ -108,6 +114,12 @@ def is_held_back(db: Database, id_: int, now: float) -> bool:
 def count_held_back(db: Database, now: float) -> int:
     sql = f"SELECT count(*) FROM questions WHERE id IN ({HELD_BACK}) AND +state = 'open'"
     return int(db.execute(sql, {"now": now}).fetchone()[0])
+
+
+def in_hand(db: Database, reviewer: str) -> list[Entry]:
+    """The cards on a reviewer's screens, which may be held back from everyone else."""
+    held = "SELECT id FROM questions INDEXED BY held WHERE holder IS NOT NULL AND held_by = ?"
+    return log.select(db, f"id IN ({held} ORDER BY held_until DESC LIMIT 5)", [reviewer])
 
 
 def unsettled(db: Database, now: float, limit: int) -> list[Entry]:

@@ -67,7 +67,7 @@ def seed(home, db, asked, state="open", titles=(DRAFT,), confidence=0.9, surest=
     handoff.advance(db, entry.id, Handoff.FINISH)
     if drafts.publish(db, entry.id, draft, [], now):
         enqueue_report(db, home.config, log.get(db, entry.id), now)
-    db.execute("UPDATE questions SET checked_at = ? WHERE id = ?", [now, entry.id])
+    db["questions"].update(entry.id, {"checked_at": now, "edits_asked_at": now})
     return log.get(db, entry.id)
 
 

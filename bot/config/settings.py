@@ -81,6 +81,7 @@ class Site(Struct, frozen=True):
     min_age_minutes: Duration = 10.0
     drafts: bool | None = None  # None follows the site's own policy on generated text
     threshold: Confidence | None = None  # None leaves it to the model
+    max_pending_edits: Count = 5
 
 
 class Api(Struct, frozen=True):

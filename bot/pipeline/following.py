@@ -50,11 +50,10 @@ def confirm_deletions(home: Home, db: Database, client: Client) -> None:
 def follow(home: Home, db: Database, client: Client) -> None:
     now = home.clock.now()
     pairing.pair_up(db, now)
-    edits, pending = due_edits(db, now, PER_ROUND), unsettled(db, now, LOOKUP_SIZE)
-    accepted = [entry for entry in edits if entry.state is State.ACCEPTED]
+    accepted = [entry for entry in due_edits(db, now, PER_ROUND) if entry.state is State.ACCEPTED]
+    pending = unsettled(db, now, LOOKUP_SIZE)
     _ask(client, suggested_edits.check, Purpose.REVIEW, [*accepted, *pending])
 
-    still_pending = {entry.id for entry in unsettled(db, now, PER_ROUND)}
-    settled = [entry for entry in pending if entry.id not in still_pending]  # may have new titles
-    first = [*edits, *settled, *pairing.worth_reading(db, now)]
+    now = home.clock.now()
+    first = [*due_edits(db, now, PER_ROUND), *pairing.worth_reading(db, now)]
     _ask(client, outcomes.check, Purpose.EDITS, first, due(db, now, PER_ROUND))

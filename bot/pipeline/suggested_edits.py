@@ -9,7 +9,7 @@ from bot.pipeline.outcomes import for_each_site
 from bot.stackexchange.client import Client
 from model.drafting.rules import is_cosmetic
 from model.text.overlap import is_close
-from storage import suggested_edits, verdicts
+from storage import outcomes, suggested_edits, verdicts
 from storage.database import writing
 from storage.log import Entry
 from storage.suggested_edits import FOLLOW_SECONDS, SuggestedEdit
@@ -30,7 +30,8 @@ def _is_own(db: Database, entry: Entry, edit: SuggestedEdit) -> bool:
 
 
 def check(home: Home, db: Database, client: Client, entries: Sequence[Entry]) -> None:
-    """An edit that a reply leaves out keeps its status. Raises if a site failed, after the rest."""
+    """An edit that a reply leaves out keeps its status. One that is approved may have changed the
+    title or the body, so its question is then due for a check."""
 
     def check_site(site: str, group: list[Entry]) -> None:
         by_id = {entry.question_id: entry for entry in group}
@@ -39,7 +40,8 @@ def check(home: Home, db: Database, client: Client, entries: Sequence[Entry]) ->
         with writing(db):
             for edit in found:
                 entry = by_id[edit.question_id]
-                suggested_edits.record(db, entry.id, edit, _is_own(db, entry, edit), now)
+                if suggested_edits.record(db, entry.id, edit, _is_own(db, entry, edit), now):
+                    outcomes.make_stale(db, entry.id, now)
             for entry in group:
                 suggested_edits.record_asked(db, entry.id, now)
 
