@@ -34,7 +34,7 @@ def test_sweeps_resume_past_the_keyless_page_limit(home, db, api):
 
 def test_a_sweep_keeps_what_it_got_and_leaves_quota_for_polling(home, db, api, bot, clock):
     api.add(question(n, body="<p></p>") for n in range(1, 301))
-    api.spent[int(clock.now() // 86400)] = 268
+    api.spent[int(clock.now() // 86400)] = 238
     assert "kept for polling" in bot("sweep", "--tag", "python", "--limit", 300, status=1).stderr
     assert log.count(db, "quiet") == 100
 
@@ -52,7 +52,9 @@ def test_imported_questions_are_swept_without_the_api(home, db, api, bot, tmp_pa
     rows = [row | {"id": n, "view_count": n} for n in (1, 2, 3)]
     rows += [row | {"id": 4, "reference": "Mended"}, row | {"id": 5, "closed_date": 9}]
     bot("import", "--no-index", write_jsonl(tmp_path / "old.jsonl", rows))
-    bot("sweep", "--imported", "--limit", 2)
+    bot("sweep", "--imported", "--min-views", 3)
+    assert queue_ids(bot) == [3]
+    bot("sweep", "--imported", "--limit", 1)
     assert queue_ids(bot) == [3, 2]
     bot("sweep", "--imported")
     assert queue_ids(bot) == [3, 2, 1] and not api.calls
@@ -135,3 +137,13 @@ def test_links_need_no_scheme_and_one_question_counts_once(home, db, api):
     links = ["stackoverflow.com/q/1", f"{LINK}1/7", "www.stackoverflow.com/questions/2/a-list#3"]
     results = sweeping.add_links(home, db, links)
     assert [result.entry.question_id for result in results] == [1, 2]
+
+
+def test_a_sweep_keeps_to_the_least_views_without_paging_past_the_others(home, db, api, bot):
+    api.add(question(n, view_count=n, score=-n, tags=("python", "list")) for n in range(1, 303))
+    api.add([question(400, view_count=9000)])
+    bot("sweep", "--tag", "python", "--tag", "list", "--min-views", 300)
+    assert queue_ids(bot) == [302, 301, 300]
+    assert sum("/search/" in path for _, path, _ in api.calls) == 1
+    bot("sweep", "--min-views", 1000)
+    assert queue_ids(bot)[0] == 400
