@@ -83,7 +83,7 @@ def held_elsewhere(db: Database, view: View, holder: str, now: float) -> list[in
 def claim(db: Database, view: View, holder: str, now: float) -> Entry | None:
     """Lease the best card that nobody else holds, in place of any that the holder had.
 
-    A card on which the reviewer has begun a title comes first.
+    A card on which the reviewer has begun to type comes first.
     """
     free, values = f"{_SERVED} AND {_FREE}", view.values(now) | {"holder": holder}
     # NOT INDEXED has SQLite look up the few begun cards by id, and not walk the whole queue.

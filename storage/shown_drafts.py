@@ -22,3 +22,10 @@ def latest(db: Database, id_: int, reviewer: str) -> str:
         ORDER BY id DESC LIMIT 1"""
     row = db.execute(sql, [id_, reviewer, EVERYONE]).fetchone()
     return str(row[0]) if row else ""
+
+
+def shown_to(db: Database, id_: int, reviewer: str) -> str:
+    """As `latest`, but a report does not count: not everyone reads it."""
+    sql = "SELECT title FROM shown_drafts WHERE question = ? AND reviewer = ?"
+    row = db.execute(sql, [id_, reviewer]).fetchone()
+    return str(row[0]) if row else ""

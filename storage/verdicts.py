@@ -1,7 +1,7 @@
 """What reviewers decided. An undone verdict stays on record."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
@@ -43,13 +43,45 @@ REASONS = {
 
 
 @dataclass(frozen=True)
+class ListedFix:
+    """A fix between the words around it, by which a person can find its place."""
+
+    id: int
+    kind: str
+    old: str
+    new: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The rest of an accepted edit. An older verdict may have only the first three fields."""
+
+    summary: str = ""
+    fixes: list[ListedFix] = field(default_factory=list)
+    tag: str = ""  # the first that is added
+    drafted: bool | None = None  # whether the title comes from a draft
+    source: str | None = None  # the asker's Markdown, as it was reviewed
+    markdown: str | None = None  # what that becomes
+    old_tags: list[str] | None = None
+    tags: list[str] | None = None
+    body_summary: str = ""  # the summary's words for the body
+    tags_summary: str = ""
+
+
+@dataclass(frozen=True)
 class Verdict:
     reviewer: str
     action: Action
     title: str = ""
     reason: Reason | None = None
     draft: str = ""  # the generated title that was judged, if there was one
-    changes: str = "{}"  # JSON: what the edit changes besides the title
+    changes: str = "{}"  # `Changes` as JSON
+
+    @property
+    def edit(self) -> Changes:
+        return msgspec.json.decode(self.changes, type=Changes)
 
 
 def give(db: Database, id_: int, verdict: Verdict, holder: str, now: float) -> bool:
@@ -123,6 +155,7 @@ def record_of(db: Database, fault: str) -> tuple[int, int]:
     return int(accepted), reviewed
 
 
+EDIT_FIELDS = ("summary", "tags", "source", "markdown")  # of `Changes`, in lists and exports
 HISTORY = {
     "id": "v.id",
     "site": "site",
@@ -134,6 +167,7 @@ HISTORY = {
         for name in ("reviewer", "action", "title", "reason", "fault", "model", "at", "undone_at")
     },
     "draft": "draft",
+    **{name: f"json_extract(changes, '$.{name}')" for name in EDIT_FIELDS},
 }
 
 
@@ -143,4 +177,5 @@ def history(db: Database) -> Iterator[dict[str, Any]]:
     last = 0
     while page := list(db.query(sql, [last, log.PAGE])):
         last = page[-1]["id"]
-        yield from page
+        for row in page:
+            yield row | {"tags": msgspec.json.decode(row["tags"] or "null")}

@@ -25,19 +25,36 @@ class Typed:
 
 
 @dataclass(frozen=True)
+class Rewrite:
+    """The post's Markdown as the reviewer left it in the editor."""
+
+    id: str  # new with each change; it is also the key of its switch
+    version: int  # of the asker's Markdown that it began as
+    fixes: list[str]  # the keys of the fixes that had been made in that
+    text: str
+
+
+@dataclass(frozen=True)
 class Work:
     """It is stored as JSON, so a new field needs only a default."""
 
     titles: list[Typed] = field(default_factory=list)  # the last in the editor comes first
     editing: bool = False  # whether the editor is open
     draft: str = ""  # the one picked, if any was
-    fixes: dict[str, bool] = field(default_factory=dict)  # those switched by hand, by `fix_key`
-    add_tag: bool = True
+    fixes: dict[str, bool] = field(default_factory=dict)  # the switches set by hand, by their keys
+    tags: dict[str, bool] = field(default_factory=dict)  # those added or removed by hand
+    rewrites: list[Rewrite] = field(default_factory=list)  # the newest first
+    unfolded: bool = False  # whether they have opened a draft that their site bans
 
     @property
     def texts(self) -> list[str]:
-        """What the reviewer wrote themselves."""
+        """The titles that the reviewer wrote themselves."""
         return [typed.text for typed in self.titles if typed.touched]
+
+    @property
+    def names(self) -> list[str]:
+        """A name for each thing that they typed."""
+        return [*self.texts, *(rewrite.id for rewrite in self.rewrites)]
 
 
 def get(db: Database, id_: int, reviewer: str) -> Work:
@@ -47,17 +64,17 @@ def get(db: Database, id_: int, reviewer: str) -> Work:
 
 
 def put(db: Database, id_: int, reviewer: str, work: Work, known: Collection[str]) -> None:
-    """Store a screen's work. `known` has the stored titles that this screen has seen.
+    """Store a screen's work. `known` has the names of the stored work that this screen has seen.
 
-    Any other stored title was typed on another screen, so it is kept behind the new ones.
+    Any other stored title or body was typed on another screen, so it is kept behind the new ones.
     """
     sql = "INSERT OR REPLACE INTO work (reviewer, question, value, has_text) VALUES (?, ?, ?, ?)"
     with writing(db):
-        replaced = {*known, *work.texts}
-        stored = get(db, id_, reviewer).titles
-        others = [typed for typed in stored if typed.touched and typed.text not in replaced]
-        work = replace(work, titles=[*work.titles, *others])
-        db.execute(sql, [reviewer, id_, msgspec.json.encode(work).decode(), bool(work.texts)])
+        replaced, stored = {*known, *work.names}, get(db, id_, reviewer)
+        titles = [typed for typed in stored.titles if typed.touched and typed.text not in replaced]
+        rewrites = [rewrite for rewrite in stored.rewrites if rewrite.id not in replaced]
+        work = replace(work, titles=work.titles + titles, rewrites=work.rewrites + rewrites)
+        db.execute(sql, [reviewer, id_, msgspec.json.encode(work).decode(), bool(work.names)])
 
 
 def forget_oldest(db: Database) -> None:

@@ -14,7 +14,7 @@ from bot.review.session import ReviewSession
 from model.questions.faults import FAULTS
 from storage import outbox, polls
 from storage.queue import View
-from tests.fakes import DRAFT, question, seed
+from tests.fakes import DRAFT, WITH_DRAFTS, question, seed
 
 
 def test_a_new_home_is_told_to_start_and_a_dead_poller_is_named(home, db, bot, clock):
@@ -69,7 +69,8 @@ def test_verdicts_on_older_cards_count_but_never_swell_the_funnel(home, db, bot,
     assert "Verdicts in 7 days: 0 unchanged, 0 edited, 0 retyped, 1 rejected" in text
 
 
-def test_only_drafts_that_were_used_count_as_accepted(home, db):
+def test_only_drafts_that_were_used_count_as_accepted(make_home, db):
+    home = make_home(WITH_DRAFTS)
     titles = [DRAFT, "How to remove duplicates from a nested list?", "Keeping one of each item"]
     for number, title in enumerate(titles, 1):
         seed(home, db, question(number))
@@ -130,7 +131,8 @@ def test_swept_questions_are_not_news(home, db, api, bot):
     assert (found.best[0].question_id, len(found.best), found.open) == (7, 5, 7)
 
 
-def test_a_title_is_edited_by_the_same_bound_as_everywhere(home, db):
+def test_a_title_is_edited_by_the_same_bound_as_everywhere(make_home, db):
+    home = make_home(WITH_DRAFTS)
     seed(home, db, question(1), titles=["Sorting French names alphabetically"])
     ReviewSession(home, db, View()).approve(1, Edit("Sorting French names by ignoring"))
     assert gather(home, db).verdicts["7"] == Tally(retyped=1)  # 3 words of 6 are shared

@@ -1,7 +1,5 @@
-import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from urllib.parse import unquote
 
 import pytest
 
@@ -70,7 +68,7 @@ def test_a_session_made_anew_for_each_request_keeps_its_card(home, db):
     assert request().next_card().entry.id == request().next_card().entry.id == 1
     request().approve(1, Edit(DRAFT))
     request().skip(2)
-    assert [request().undo(id_) for id_ in (2, 1, 1)] == ["skip", "accept", ""]
+    assert [request().undo(id_) for id_ in (2, 1, 1)] == ["skip", "edit", ""]
     assert session(home, db, "bo").next_card().entry.id == 2
 
 
@@ -82,48 +80,6 @@ def test_a_verdict_keeps_the_draft_that_it_judged(home, db, clock):
     session(home, db, "ada").reject(1, Reason.MEANING, DRAFT)
     (row,) = verdicts.history(db)
     assert (row["draft"], row["model"], row["fault"]) == (DRAFT, "m1", "vague")
-
-
-@pytest.mark.parametrize(
-    ("config", "site", "handed_over"),
-    [
-        ("", "stackoverflow", False),
-        ("", "superuser", False),
-        ("", "datascience", True),
-        (WITH_DRAFTS, "stackoverflow", True),
-    ],
-)
-def test_generated_text_is_handed_over_only_where_the_site_allows(
-    make_home, db, config, site, handed_over
-):
-    home = make_home(config)
-    seed(home, db, question(1, site=site))
-    ada = session(home, db, "ada")
-    assert ada.next_card().entry.titles == [DRAFT]
-    for title in (DRAFT, DRAFT.lower().rstrip("?")):
-        handover = ada.approve(1, Edit(title, DRAFT))
-        assert handover == ada.handover(1) and ada.undo(1)
-        assert ("duplicates" in handover.title + handover.prefilled_link) == handed_over
-        assert ("machine-drafted" in handover.summary) == handed_over
-    own = ada.approve(1, Edit("Keeping one of each item in a list"))
-    assert (own.title, own.summary) == ("Keeping one of each item in a list", "Clearer title")
-
-
-def test_the_link_carries_only_the_fixes_that_are_on(home, db):
-    body = "<p>Hello everyone!</p><p>How can i keep one of each item?</p>"
-    seed(home, db, question(1, body=body), tag="list")
-    ada = session(home, db, "ada")
-    card = ada.next_card()
-    _, capital = card.fixes
-    with pytest.raises(BotError, match="asker has changed"):
-        ada.approve(1, Edit("Keeping one of each item", version=card.version + 1))
-    handover = ada.approve(
-        1, Edit("Keeping one of each item", "", [capital.id], True, card.version)
-    )
-    edit = json.loads(unquote(handover.prefilled_link.partition("/edit#retitle=")[2]))
-    assert ([fix["new"] for fix in edit["fixes"]], edit["tag"]) == (["I"], "list")
-    assert edit["old_title"] == "List problem 1"
-    assert edit["summary"] == "Clearer title; fixed capitalization; added the list tag"
 
 
 def test_any_logged_question_takes_a_verdict_and_is_listed_until_it_is_live(home, db, api, bot):
@@ -201,19 +157,3 @@ def test_the_word_diff_marks_what_leaves_and_what_joins():
         ["problem", "java"],
         ["a", "Java"],
     ]
-
-
-def test_an_earlier_models_draft_is_generated_text_too(home, db, clock):
-    seed(home, db, question(1))
-    newer = Draft("m2", State.OPEN, ["Why does my list hold repeated items?"])
-    drafts.store(db, 1, newer)
-    drafts.publish(db, 1, newer, [], clock.now())
-    assert session(home, db, "ada").approve(1, Edit(DRAFT)).title == ""
-
-
-@pytest.mark.parametrize(("config", "warned"), [("", True), (WITH_DRAFTS, False)])
-def test_the_list_says_when_an_accepted_draft_may_not_be_posted(make_home, db, bot, config, warned):
-    home = make_home(config)
-    seed(home, db, question(1))
-    session(home, db, "ada").approve(1, Edit(DRAFT, DRAFT))
-    assert ("bans generated text" in bot("list", "--accepted").stdout) == warned

@@ -36,7 +36,7 @@ def screen(make_home, db, api):
 
 
 def writing_title(text):
-    return Work([Typed(DRAFT, text, True)], editing=True, fixes={"7": False}, add_tag=False)
+    return Work([Typed(DRAFT, text, True)], editing=True, fixes={"7": False}, tags={"a": True})
 
 
 def redraft(db, model="m2"):

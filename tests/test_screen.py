@@ -2,11 +2,9 @@
 
 import base64
 import io
-import json
 import re
 import subprocess
 import sys
-from urllib.parse import unquote
 
 import pyperclip
 import pytest
@@ -29,11 +27,18 @@ from storage.verdicts import Reason
 from tests.fakes import DRAFT, ROOT, WITH_DRAFTS, make_stale, question, seed, wait_until
 from tests.strategies import hostile_text
 from tests.terminal import Terminal
+from tests.test_edit_link import spliced, unpacked
+from tests.web import posted
 
 OTHER = "Why does my list still hold repeated items?"
 READY = "q quit"
-MESSY = """<p>Hello everyone!</p><p>How can i keep one of each item?</p>
-<pre>TypeError: unhashable type: 'list'</pre><p>Thanks in advance.</p>"""
+MESSY = posted("""Hello everyone!
+
+How can i keep one of each item?
+
+    TypeError: unhashable type: 'list'
+
+Thanks in advance.""")
 LONG = "<p>Start \x1b]0;owned\x07.</p>" + "<p>More.</p>" * 30 + "<p>The end.</p>"
 
 
@@ -92,28 +97,64 @@ def test_a_whole_review_at_80_by_24_without_colour(make_home, db, api, clock):
     assert not re.search(r"\x1b\[[\d;]*3[1-7][\d;]*m", terminal.raw)
 
 
-def test_own_words_fixes_and_tag_on_a_site_that_bans_drafts_at_40_by_18(home, db, api):
-    api.add([question(1, body=MESSY)])
-    seed(home, db, question(1, body=MESSY), tag="list")
-    terminal = Terminal("review", size=(40, 18))
+def test_the_whole_edit_on_a_site_that_bans_drafts_at_40_by_18(home, db, api):
+    api.add([question(1, **MESSY)])
+    seed(home, db, question(1, **MESSY), tag="list")
+    seed(home, db, question(2, tags=("duplicates",)), state="quiet")
+    terminal = Terminal("review", size=(40, 18), VISUAL="sed -i s/item/value/")
     terminal.press("", READY)
-    assert "duplicates" in terminal.text and "3 body fixes" in terminal.text
-    terminal.press("t", "do not")
-    terminal.press("tf", "[-i-]{+I+}")
-    terminal.press(" ", "> [ ]")
-    terminal.press("fa", "Yours   List problem 1")
-    terminal.press("\t\t", "Yours   TypeError")
-    terminal.press("ww", "Yours   How can I keep")
-    terminal.press("\x7f while sorting?\r", "Asked your terminal")
+    assert "folded away" in terminal.text and "3 fixes" in terminal.text
+    terminal.press("t\x17dup\t\r", "+duplicates")
+    terminal.press("b", "body edited")
+    terminal.press("f", "[-i-]{+I+}")
+    terminal.press("jjj ", "[ ] [-Hello")
+    terminal.press("faHow to keep one of ea\t", "Yours   How to keep one of each")
+    terminal.press("\x15\x1b[Z\x1b[Z", "Yours   How can I keep")
+    terminal.press("\x7f in seperate lists?\x13\r", "Asked your terminal")
     terminal.press("g", "No browser here")
-    title = "How can I keep one of each item while sorting?"
+    title = "How can I keep one of each item in separate lists?"
     assert copied(terminal) == [title] and "copied" not in terminal.raw
     terminal.press("c", "copy the link")
-    edit = json.loads(unquote(copied(terminal)[-1].partition("#retitle=")[2]))
-    assert (edit["title"], edit["tag"]) == (title, "list")
-    assert [fix["kind"] for fix in edit["fixes"]] == ["capitals", "thanks"]
-    assert "duplicates" not in "".join(copied(terminal)) + terminal.quit()
-    assert verdicts.standing(db, 1).draft == DRAFT
+    terminal.press("B", "copy the body")
+    terminal.press("S", "copy the summary")
+    _, link, body, summary = copied(terminal)
+    assert unpacked(link)["tags"]["add"] == ["duplicates"]
+    assert body == spliced(MESSY["markdown"], link)
+    assert body.startswith("Hello everyone!\n\nHow can I keep one of each value?")
+    assert summary == (
+        "Clearer title; fixed capitals; removed noise; edited the text; added the duplicates tag"
+    )
+    assert "Python?" not in terminal.raw + terminal.quit()
+    assert verdicts.standing(db, 1).draft == ""
+
+
+def test_a_body_that_was_in_the_editor_outlasts_a_change_and_a_lost_card(home, db, monkeypatch):
+    clipboard = []
+    monkeypatch.setattr(desktop, "copy", lambda name, text, terminal: clipboard.append(text) or "")
+    seed(home, db, question(1, **MESSY))
+    desk = open_desk(home, db)
+    lent = desk.lend()
+    bodies.store_markdown(db, 1, "All new.")
+    desk.catch_up()
+    desk.take_back(lent, "My own body.")
+    assert re.search("asker has changed the post.* All new", " ".join(drawn(desk)))
+    desk.copy_set_aside()
+    lent = desk.lend()
+    outcomes.drop(db, 1, "closed")
+    desk.take_back(lent, "All newer.")
+    assert desk.mode is Mode.LOST
+    desk.copy_typed()
+    assert clipboard == ["My own body.", "All newer."] and len(work.get(db, 1, "ada").rewrites) == 2
+
+
+def test_an_editor_that_fails_is_named_and_what_it_saved_is_kept(monkeypatch):
+    monkeypatch.setenv("VISUAL", "false")
+    with pytest.raises(BotError, match=r"editor \(false\) ended with status 1"):
+        desktop.edit("A body")
+    monkeypatch.setenv(
+        "VISUAL", """sh -c 'printf "\\357\\273\\277A\\r\\nB\\r\\n" > "$0"; exit 1'"""
+    )
+    assert desktop.edit("A body") == "A\nB"
 
 
 def test_review_works_with_the_api_down_and_remembers_tags(home, db):
@@ -131,14 +172,14 @@ def test_review_works_with_the_api_down_and_remembers_tags(home, db):
 def test_what_was_typed_outlasts_escape_undo_a_killed_terminal_and_a_lost_card(make_home, db, api):
     home = make_home(WITH_DRAFTS)
     for number in (1, 2):
-        api.add([question(number, body=MESSY)])
-        seed(home, db, question(number, body=MESSY))
+        api.add([question(number, **MESSY)])
+        seed(home, db, question(number, **MESSY))
     first = Terminal("review")
     first.press("", READY)
     first.press("f fe Fast\x1b", "(e goes on)")
     first.press("e\r", "Accepted.")
     first.press("u", "Undid your edit")
-    assert f"Yours   {DRAFT} Fast" in first.text and "2 of 3 body fixes" in first.text
+    assert f"Yours   {DRAFT} Fast" in first.text and "2 of 3 fixes" in first.text
     first.press("eer", "Faster")
     wait_until(lambda: work.get(db, 1, "ada").texts == [f"{DRAFT} Faster"])
     first.process.terminate(force=True)
@@ -153,18 +194,25 @@ def test_what_was_typed_outlasts_escape_undo_a_killed_terminal_and_a_lost_card(m
     second.quit()
 
 
-def test_a_hand_over_without_a_title_takes_the_last_title_off_the_clipboard(home, db, monkeypatch):
-    clipboard = []
+def test_a_part_that_an_edit_lacks_takes_the_last_one_off_the_clipboard(make_home, db, monkeypatch):
+    home, clipboard = make_home(WITH_DRAFTS), []
     monkeypatch.setattr(desktop, "copy", lambda name, text, terminal: clipboard.append(text) or "")
-    seed(home, db, question(1))
+    seed(home, db, question(1, **MESSY))
+    seed(home, db, question(2), titles=[OTHER])
     desk = open_desk(home, db)
-    desk.write()
-    desk.editor.buffer.text = DRAFT
-    desk.save()
-    assert clipboard == ["List problem 1"] and "write the title on the site" in desk.notice
+    desk.accept()
+    assert "Only the title can be edited" in " ".join(drawn(desk))
+    desk.accept()
+    desk.show_pending()
+    desk.handing.move(1)
+    desk.handing.copy("body")
+    desk.handing.move(-1)
+    assert "no new body" in desk.handing.copy("body")
+    assert clipboard[-2].startswith("How can I") and clipboard[-1] == OTHER
 
 
-def test_the_second_tiers_drafts_are_marked_as_untrusted(home, db):
+def test_the_second_tiers_drafts_are_marked_as_untrusted(make_home, db):
+    home = make_home(WITH_DRAFTS)
     seed(home, db, question(1), state="unsure")
     desk = Desk(ReviewSession(home, db, View(State.UNSURE)), PlainTextOutput(io.StringIO()))
     desk.advance()
@@ -175,7 +223,7 @@ def test_the_demo_says_so_and_links_to_no_site(home, db):
     seed(home, db, question(1))
     desk = Desk(ReviewSession(home, db, View(), demo=True), PlainTextOutput(io.StringIO()))
     shown = []
-    for step in (desk.advance, desk.visit, desk.write, desk.editor.next_start, desk.save):
+    for step in (desk.advance, desk.visit, desk.write, *[desk.editor.next_start] * 2, desk.save):
         step()
         shown += drawn(desk)
     desk.show_pending()
@@ -186,21 +234,23 @@ def test_the_demo_says_so_and_links_to_no_site(home, db):
 def test_the_demo_opens_review_on_a_terminal():
     terminal = Terminal("demo")
     terminal.press("", READY)
-    terminal.press("a\x15A title in my own words\r", "Accepted.")
-    assert "1 accepted" in terminal.quit()
+    assert "a accept" in terminal.text
+    terminal.press("as", "folded away")
+    terminal.press("aA title in my own words\r", "Accepted.")
+    assert "2 accepted" in terminal.quit()
 
 
 def test_with_drafts_hidden_the_screen_never_speaks_of_them(make_home, db):
     home = make_home("[sites.stackoverflow]\ndrafts = false")
-    seed(home, db, question(1, body=MESSY))
+    seed(home, db, question(1, **MESSY))
     seed(home, db, question(2), state="unsure")
     desk, shown = open_desk(home, db), []
     desk.pick(1)
-    desk.editor.open_on_askers_words(desk.card)
+    desk.editor.open_to_write(desk.card)
     for overlay in (None, Mode.HELP, Mode.REJECT, Mode.FIXES, Mode.EDIT):
         desk.open(overlay)
         shown += drawn(desk)
-    desk.editor.next_start()
+    desk.editor.buffer.text = "A title of my own making"
     desk.save()
     for overlay in (desk.show_pending, lambda: desk.open(Mode.HELP), lambda: desk.open(None)):
         overlay()
@@ -214,7 +264,7 @@ def test_an_accept_leaves_room_for_the_next_body(make_home, db, clock, width, he
     home = make_home(WITH_DRAFTS)
     polls.record(db, "stackoverflow", clock.now())
     for number in (1, 2):
-        seed(home, db, question(number, body=LONG), titles=(DRAFT, OTHER))
+        seed(home, db, question(number, **posted("More.\n\n" * 30)), titles=(DRAFT, OTHER))
     desk = open_desk(home, db)
     desk.accept()
     assert drawn(desk, width, height).count("More.") >= least
@@ -236,7 +286,9 @@ def test_the_passage_is_a_starting_point_and_can_be_joined_to_another(home, db):
     seed(home, db, question(1, body="<p>My list has repeats after i have merged two files.</p>"))
     db.execute("UPDATE drafts SET passage = 'My list has repeats after i have merged two files.'")
     desk = open_desk(home, db)
+    desk.unfold()
     desk.write()
+    desk.editor.next_start()
     desk.editor.buffer.insert_text(": ")
     desk.editor.insert_next_start()
     assert desk.editor.title == "List problem 1: My list has repeats after I have merged two files"
@@ -271,7 +323,8 @@ def test_a_key_is_never_applied_to_what_was_not_seen(make_home, db, change, toda
     assert len(desk.steps) == 1
 
 
-def test_a_card_that_changes_by_itself_must_stay_on_screen_a_while(home, db):
+def test_a_card_that_changes_by_itself_must_stay_on_screen_a_while(make_home, db):
+    home = make_home(WITH_DRAFTS)
     seed(home, db, question(1))
     desk = open_desk(home, db)
     new_draft(db)
@@ -285,7 +338,7 @@ def test_the_editor_stays_open_whatever_becomes_of_its_card(home, db):
     seed(home, db, question(2))
     desk = open_desk(home, db)
     desk.edit()
-    desk.editor.buffer.insert_text(" with repeats")
+    desk.editor.buffer.insert_text("List problem 1 with repeats")
     bodies.revise(db, 1, "<p>All new.</p>", ["go"])
     assert desk.catch_up() and "All new." in drawn(desk)
     outcomes.drop(db, 1, "deleted")

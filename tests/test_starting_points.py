@@ -25,7 +25,7 @@ def test_the_title_the_asking_sentence_and_the_error_come_in_that_order():
         "    Traceback (most recent call last):\n    KeyError: 'glaze'"
     )
     assert list(points("kiln log", body).items()) == [
-        ("title", "kiln log"),
+        ("title", "Kiln log"),
         ("question", "How can I parse the glaze field?"),
         ("error", "KeyError: 'glaze'"),
     ]

@@ -1,9 +1,6 @@
 """The pages and the userscript in Chromium. The edit page is our own: no site is asked."""
 
-import html
-import json
 import re
-from urllib.parse import quote
 
 import pytest
 import requests
@@ -11,19 +8,15 @@ from playwright.sync_api import expect
 
 from storage import verdicts
 from tests.browser import CHROMIUM, DESKTOP, PHONE, TEAM_HOST, chromium
+from tests.edit_page import edit_page, fill_in
 from tests.fakes import DRAFT, WITH_DRAFTS
 from tests.signing_in import sign_in
-from tests.web import TEAM, fill_queue, shows
+from tests.web import MARKDOWN, TEAM, fill_queue, shows
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
 expect.set_options(timeout=30_000)
 
 MARKUP = "</textarea><img src=x onerror=\"document.title='run'\">"
-MARKDOWN = "Hi guys, i want to remove the duplicates from a list. How can i keep their order?"
-EDIT_PAGE = """<!doctype html><form class="post-form" onsubmit="window.saved = true; return false">
-<input class="js-post-title-field" value="{title}" onkeyup="window.checked = true">
-<textarea class="js-post-body-field">{body}</textarea>
-<input class="js-post-edit-comment-field"><button>Save edits</button></form>"""
 
 
 @pytest.fixture(scope="module")
@@ -34,13 +27,12 @@ def browser():
 
 @pytest.fixture
 def visit(browser, serve):
-    """Opens a page. Links to the site lead to EDIT_PAGE, with the served userscript on it."""
+    """Opens a page. Links to the site lead to our edit page, with the served userscript on it."""
     contexts, complaints = [], []
 
     def visit(url, size=DESKTOP, userscript="", title="List problem 1"):
         contexts.append(context := browser.new_context(**size))
-        form = EDIT_PAGE.format(title=html.escape(title), body=MARKDOWN)
-        form += f"<script>{userscript}</script>"
+        form = edit_page(title, MARKDOWN, ["python"], userscript)
         reply = {"body": form, "content_type": "text/html; charset=utf-8"}
         context.route(re.compile("^https://"), lambda route: route.fulfill(**reply))
         context.on("weberror", lambda error: complaints.append(error.error))
@@ -71,13 +63,6 @@ def userscript(url):
     return requests.get(f"{url}/retitle.user.js").text
 
 
-def form_of(page):
-    expect(page.locator("#retitle-report")).to_be_visible()
-    assert not page.evaluate("window.saved")
-    names = ("title", "body", "edit-comment")
-    return [page.input_value(f".js-post-{name}-field") for name in names]
-
-
 def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= document.body.clientWidth")
 
@@ -89,11 +74,11 @@ def test_a_reports_link_and_one_key_or_tap_fill_in_the_edit_form(queue, visit, s
     shows(page, 2)
     with page.context.expect_page() as opened:
         page.tap("[data-do=accept]") if size is PHONE else page.keyboard.press("a")
-    title, body, summary = form_of(opened.value)
+    title, body, tags, summary = fill_in(opened.value)
     assert title == DRAFT and opened.value.evaluate("window.checked && !window.opener")
     assert body == "I want to remove the duplicates from a list. How can I keep their order?"
-    assert "machine-drafted" in summary and "greeting" in summary and "list tag" in summary
-    assert "add the tag list" in opened.value.inner_text("#retitle-report") and fits(page)
+    assert "machine-drafted" in summary and "noise" in summary and "list tag" in summary
+    assert tags == "python list" and fits(page)
 
 
 def test_where_drafts_are_banned_the_reviewer_writes_the_title(queue, visit):
@@ -101,12 +86,14 @@ def test_where_drafts_are_banned_the_reviewer_writes_the_title(queue, visit):
     page = visit(f"{url}/review/stackoverflow/1", userscript=userscript(url))
     shows(page, 1)
     page.keyboard.press("a")
-    expect(page.locator("#doubt")).to_contain_text("same as the current title")
-    page.keyboard.press("Tab")
+    page.keyboard.type(DRAFT)
+    expect(page.locator("#doubt")).to_contain_text("too near a draft")  # the link was a report's
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Shift+Tab")
     page.keyboard.type(" as we dedupe")
     with page.context.expect_page() as opened:
         page.keyboard.press("Enter")
-    title, _, summary = form_of(opened.value)
+    title, _, _, summary = fill_in(opened.value)
     assert title == "Remove the duplicates from a list as we dedupe" and "machine" not in summary
 
 
@@ -123,13 +110,14 @@ def test_the_keys_of_the_terminal(queue, visit, db):
     assert verdicts.standing(db, 2).reason == "vague"
     page.keyboard.type("u")
     shows(page, 2)
-    page.keyboard.type("2tf fe")  # the second draft, no tag, the first fix off; then edit
+    page.keyboard.press("t")
+    page.keyboard.press("Backspace")
+    page.keyboard.type("\n2f fe")  # no tag, the second draft, no capitals; then edit
     page.keyboard.type(" Safely\n")
     shows(page, 3)
     verdict = verdicts.standing(db, 2)
-    changes = json.loads(verdict.changes)
     assert verdict.title == f"{verdict.draft} Safely" and "keep the order" in verdict.draft
-    assert [fix["kind"] for fix in changes["fixes"]] == ["capitals"] and not changes["tag"]
+    assert [fix.kind for fix in verdict.edit.fixes] == ["noise"] and verdict.edit.tags == ["python"]
     page.keyboard.type("p")
     expect(page.locator("#pending")).to_contain_text(verdict.title)
 
@@ -166,31 +154,16 @@ def test_copying_works_over_plain_http(queue, visit):
     expect(page.locator("#links")).to_have_value(DRAFT)
     page.keyboard.press("Escape")
     page.evaluate("document.execCommand = () => false")
-    page.keyboard.press("c")
+    page.keyboard.press("S")
     expect(page.locator("#notice")).to_contain_text("refused to copy the summary")
 
 
 def test_question_text_stays_text_on_every_page(queue, visit):
     long_line = f"<pre>{'x' * 300}</pre><p>{'y' * 300}</p>"
-    url = queue(title=MARKUP, author=MARKUP, tags=(MARKUP,), body=MARKUP + long_line)
+    url = queue(title=MARKUP, author=MARKUP, tags=(MARKUP,), markdown=MARKUP + long_line)
     page = visit(f"{url}/review", PHONE)
     expect(page.locator(".card h1")).to_contain_text("<img")
     for _ in range(2):
         assert page.locator("img").count() == 0 and page.title() != "run" and fits(page)
         page.get_by_role("link", name="Digest").click()
         expect(page.locator("nav [aria-current]")).to_have_text("Digest")
-
-
-def test_the_userscript_distrusts_its_link(queue, visit):
-    page = visit("about:blank", userscript=userscript(queue()))
-    edit = {"title": MARKUP, "old_title": "List problem 1", "summary": "", "fixes": [], "tag": ""}
-    cases = {
-        "has changed": json.dumps(edit | {"old_title": "An earlier title", "summary": "x"}),
-        "cannot read": json.dumps(edit | {"fixes": [{"old": 1}]}),
-        "cannot read this": "{",
-        MARKUP: json.dumps(edit),
-    }
-    for number, (says, fragment) in enumerate(cases.items()):
-        page.goto(f"https://edit.test/posts/{number}/edit#retitle={quote(fragment)}")
-        assert form_of(page) == [MARKUP if says == MARKUP else "List problem 1", MARKDOWN, ""]
-        assert says in page.inner_text("#retitle-report") and page.locator("img").count() == 0

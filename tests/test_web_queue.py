@@ -1,25 +1,25 @@
 """The queue's routes, without a browser."""
 
-import html
 import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 import lxml.html
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.review.rendering import marked
 from bot.stackexchange.standin import Reply
 from bot.web.body import safe_body
 from bot.web.server import serving
-from storage import facts, log, verdicts
+from storage import facts, log
 from tests.fakes import DRAFT, WITH_DRAFTS, question, samples, seed, wait_until
 from tests.signing_in import HOMES, client
-from tests.web import MESSY, Tab, fill_queue
+from tests.web import Tab, fill_queue, posted
 
 
 @pytest.fixture
@@ -66,15 +66,19 @@ def test_a_malformed_action_is_refused(url, action, body):
     assert client(url).post(f"{url}/review/{action}", body).status_code in (400, 404)
 
 
-def test_a_banned_draft_is_judged_but_never_handed_over(home, api, serve, db):
+def test_a_banned_draft_reaches_the_page_only_when_it_is_unfolded(home, api, serve, db):
     fill_queue(home, api)
     tab = Tab(serve(home))
-    assert DRAFT in tab.do("next")["card"]
-    assert "bans" in tab.do("check", edit={"title": DRAFT.lower()})["notice"]
-    handed = tab.do("accept", edit={"title": DRAFT, "draft": DRAFT})["handover"]
-    handed += tab.do("pending")["pending"]
-    assert "/posts/1/edit" in handed and DRAFT not in unquote(html.unescape(handed))
-    assert verdicts.standing(db, 1).draft == DRAFT
+    near = {"title": DRAFT.replace("remove", "drop")}
+    sent = [tab.do("next"), tab.do("preview"), tab.do("check", edit=near)]
+    assert "Python?" not in str(sent) and "too near" not in str(sent)
+    assert DRAFT in tab.do("unfold")["card"] and DRAFT in tab.do("open")["card"]
+    assert "too near a draft" in tab.do("check", edit=near)["notice"]
+    assert "too near a draft" in tab.do("accept", edit=near | {"as_verdict": True})["error"]
+    assert "Python?" not in tab.do("open", card=2, linked=True)["card"]
+    assert "too near a draft" in tab.do("accept", edit=near)["error"]
+    tab.do("open", card=3)
+    assert near["title"] in tab.do("accept", edit=near)["handover"]
 
 
 def test_with_drafts_off_a_card_has_none(make_home, api, serve):
@@ -127,7 +131,7 @@ def test_a_failed_check_is_told_and_not_repeated_for_each_card(url, api, clock):
 def test_an_edit_of_a_body_that_has_changed_is_refused(url, api, clock, db):
     tab = Tab(url)
     version = int(re.search(r'data-version="(\d+)"', tab.do("next")["card"])[1])
-    api.add([question(1, body=MESSY + "<p>It is a tuple now.</p>")])
+    api.add([question(1, **posted("It is a tuple now."))])
     clock.sleep(700)
     wait_until(lambda: "a tuple now" in tab.do("open")["card"])
     assert "changed" in tab.do("accept", edit={"title": DRAFT, "version": version})["error"]
@@ -147,7 +151,7 @@ def test_add_shows_a_question_that_was_skipped_or_is_outside_the_tags(url):
     tab = Tab(url)
     tab.do("skip", card=3)
     tab.do("filter", text="go")
-    update = tab.do("add", text="https://stackoverflow.com/q/3 https://stackoverflow.com/q/3/x")
+    update = tab.do("add", text="stackoverflow.com/q/3 https://stackoverflow.com/q/3/x")
     assert update["notice"].startswith("Added 1 to the queue. Outside your tags: 1")
     assert tab.card == 3
     tab.do("filter", text="all")
@@ -183,7 +187,9 @@ def test_a_body_keeps_its_code_and_shows_images_as_links():
     body = """<p><a href="/q/2">a</a> <img alt="x" src="https://i.test/1.png?a&b">
         <a href="https://i.test/big.png"><img src="https://i.test/small.png"></a></p>
         <pre class="lang-py"><code>if a &lt; b:\n    print(&quot;&amp;amp;&quot;)\n</code></pre>"""
-    page = lxml.html.fromstring(safe_body(body, ["python-3.x"], "https://stackoverflow.com/q/1"))
+    page = lxml.html.fromstring(
+        safe_body(marked(body, body), ["python-3.x"], "https://stackoverflow.com/q/1")
+    )
     links = ["https://stackoverflow.com/q/2", "https://i.test/1.png?a&b", "https://i.test/big.png"]
     assert page.xpath("//a/@href") == links and page.xpath("//span[@class='k']/text()") == ["if"]
     assert page.find(".//pre").text_content() == 'if a < b:\n    print("&amp;")\n'
@@ -195,8 +201,13 @@ PIECES = """<pre> </pre> <img src=" " ” > <a href=" javascript:x </a> onerror=
 
 @given(st.lists(st.sampled_from([*PIECES, " ", '<a href="', '<img src="', "<p id=a class=card>"])))
 def test_no_body_becomes_anything_but_text_and_links(pieces):
-    shown = safe_body("".join(pieces), [], "https://stackoverflow.com/q/1")
+    shown = safe_body(
+        marked("<p>a</p>", "".join(pieces), ("a",)), [], "https://stackoverflow.com/q/1"
+    )
     for node in lxml.html.fragment_fromstring(shown, create_parent="p").iter():
-        assert node.tag in ("p", "pre", "code", "a", "span", "br") and "\u202e" not in shown
-        assert set(node.attrib) <= {"href", "rel", "target"} or node.tag == "span"
+        assert (
+            node.tag in ("p", "pre", "code", "a", "span", "br", "ins", "del", "mark")
+            and "\u202e" not in shown
+        )
+        assert set(node.attrib) <= {"href", "rel", "target"} or node.tag in ("span", "pre")
         assert node.get("href", "https://").startswith("https://")

@@ -1,5 +1,7 @@
 """In Chromium, a reviewer's work outlasts reloads, second tabs, outages and lost replies."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,7 +9,7 @@ from storage import verdicts, work
 from tests.browser import CHROMIUM, DESKTOP, PHONE, chromium
 from tests.fakes import DRAFT, WITH_DRAFTS, make_stale, question, seed
 from tests.signing_in import end_sessions, sign_in
-from tests.web import MESSY, Tab, fill_queue, shows
+from tests.web import MARKDOWN, MESSY, Tab, fill_queue, posted, shows
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
 expect.set_options(timeout=8_000)
@@ -118,7 +120,7 @@ def test_work_outlasts_a_dead_server_a_closed_tab_and_a_lapsed_sign_in(page, url
 
 
 def test_a_title_can_be_copied_from_a_question_that_has_been_closed(page, api, db):
-    api.add([question(1, body=MESSY, closed=True)])
+    api.add([question(1, **MESSY, closed=True)])
     make_stale(db)
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("the question is closed")
@@ -205,19 +207,6 @@ def test_the_page_says_that_it_waits_and_keeps_the_letters_typed_meanwhile(page,
     expect(page.locator("#typed")).to_contain_text(f"{TYPED}er, as")
 
 
-def test_a_hand_over_without_a_title_replaces_the_clipboard_and_opens_nothing(page, db):
-    db.execute("UPDATE questions SET site = 'superuser' WHERE id = 2")
-    page.keyboard.press("Enter")
-    shows(page, 2)
-    page.evaluate("localStorage['retitle: go to the edit page'] = 'true'")
-    page.keyboard.press("a")
-    page.fill("#title", DRAFT)
-    page.keyboard.press("Enter")
-    expect(page.locator("#notice")).to_contain_text("write the title on the site")
-    assert page.evaluate("navigator.clipboard.readText()") == "List problem 2"
-    assert len(page.context.pages) == 1
-
-
 def test_a_failed_add_stays_in_the_second_tier(visit, url, home, db):
     seed(home, db, question(4), state="unsure")
     page = visit()
@@ -241,6 +230,81 @@ def test_on_a_phone_the_bar_hides_nothing_and_targets_are_large_enough(visit, wi
         assert min(box["width"], box["height"]) >= 24, button.inner_text()
     for _ in ("verdicts", "reasons"):
         page.evaluate("scrollTo(0, document.body.scrollHeight)")
-        post, bar = (page.locator(part).bounding_box() for part in (".question", ".actions"))
+        post, bar = (page.locator(part).bounding_box() for part in (".changes", ".actions"))
         assert post["y"] + post["height"] <= bar["y"] and bar["width"] <= width
         page.keyboard.press("r")
+
+
+def clipboard(page):
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def test_the_whole_edit_is_made_on_the_card_and_each_part_is_one_key_to_copy(visit, db, home):
+    seed(home, db, question(9, tags=("duplicates",)), state="quiet")
+    page = visit()
+    shows(page, 1)
+    page.keyboard.press("b")
+    page.keyboard.press("Control+End")
+    page.keyboard.type(" It has `None` in it.")
+    expect(page.locator("#post ins code")).to_have_text("None")
+    page.keyboard.press("Escape")
+    page.get_by_label("Noise").click()
+    expect(page.locator("#summary")).not_to_contain_text("noise")
+    page.keyboard.type("tdup")
+    page.keyboard.press("Tab")
+    page.locator("[name=tag][data-key=list]").click()
+    expect(page.locator("#summary")).to_contain_text("edited the text; added the duplicates tag")
+    page.reload()
+    shows(page, 1)
+    page.keyboard.press("a")
+    shows(page, 2)
+    edit = verdicts.standing(db, 1).edit
+    assert edit.markdown == MARKDOWN.replace("can i", "can I") + " It has `None` in it."
+    assert edit.tags == ["python", "duplicates"]
+    for key, text in {"B": edit.markdown, "S": edit.summary, "T": DRAFT}.items():
+        page.keyboard.press(key)
+        until(page, lambda text=text: clipboard(page) == text)
+    page.get_by_role("button", name="All or none").click()
+    page.keyboard.type("2a")
+    shows(page, 3)
+    page.keyboard.press("B")
+    expect(page.locator("#notice")).to_contain_text("no new body")
+    assert clipboard(page) == verdicts.standing(db, 2).title != DRAFT
+
+
+def test_a_typed_body_outlasts_the_askers_change(visit, api, db):
+    page = visit()
+    shows(page, 1)
+    page.keyboard.type("bMine. ")
+    page.keyboard.press("Escape")
+    api.add([question(1, **posted("It is a tuple now, and i am lost."))])
+    make_stale(db)
+    page.keyboard.press("a")
+    expect(page.locator("#notices")).to_contain_text("The asker has changed the post")
+    page.get_by_text("A body that you typed").click()
+    page.get_by_role("button", name="Copy it").click()
+    until(page, lambda: clipboard(page).startswith("Mine. I want"))
+    expect(page.locator("#post")).not_to_contain_text("Mine")
+    assert verdicts.standing(db, 1) is None
+
+
+def test_where_drafts_are_banned_the_title_is_written_first(visit, db):
+    db.execute("UPDATE questions SET site = 'superuser'")
+    page = visit(PHONE)
+    shows(page, 1)
+    assert "Python?" not in page.content() and page.locator("#post mark").count()
+    page.keyboard.type("aHow to remove dupl")
+    page.locator("#offers button").first.tap()
+    expect(page.locator("#title")).to_have_value(re.compile("^How to remove duplicates"))
+    page.fill("#title", "How to seperate duplicates")
+    page.keyboard.press("Control+s")
+    expect(page.locator("#title")).to_have_value("How to separate duplicates")
+    page.fill("#title", DRAFT)
+    page.keyboard.press("Enter")
+    shows(page, 2)
+    until(page, lambda: clipboard(page) == DRAFT)
+    page.get_by_role("button", name="Show the draft").tap()
+    expect(page.locator(".drafts")).to_contain_text(DRAFT)
+    page.keyboard.type(f"a{DRAFT.replace('remove', 'drop')}\n")
+    expect(page.locator("#notice")).to_contain_text("too near a draft")
+    assert verdicts.standing(db, 2) is None

@@ -6,12 +6,21 @@ import secrets
 import requests
 from playwright.sync_api import expect
 
+from model.text.markdown import to_html
 from storage import polls
 from tests.fakes import DRAFT, question, seed
 from tests.signing_in import client
 
 TEAM = '[web]\nurl = "http://retitle.test"\n'
-MESSY = "<p>Hi guys, i want to remove the duplicates from a list. How can i keep their order?</p>"
+MARKDOWN = "Hi guys, i want to remove the duplicates from a list. How can i keep their order?"
+
+
+def posted(markdown):
+    """A question's body, in both forms."""
+    return {"body": to_html(markdown), "markdown": markdown}
+
+
+MESSY = posted(MARKDOWN)
 
 
 def fill_queue(home, api, count=3, **changes):
@@ -19,7 +28,7 @@ def fill_queue(home, api, count=3, **changes):
     with home.connect() as db:
         polls.record(db, "stackoverflow", home.clock.now())
         for number in range(1, count + 1):
-            asked = question(number, home.clock.now() - 900, **{"body": MESSY} | changes)
+            asked = question(number, home.clock.now() - 900, **MESSY | changes)
             api.add([asked])
             titles = (DRAFT, "How to keep the order of a list without duplicates?")
             seed(home, db, asked, titles=titles, confidence=1 - number / 100, tag="list")

@@ -19,7 +19,7 @@ from bot.review.listing import listed
 from storage import log, queue, shown_drafts, verdicts
 from storage.log import Entry
 from storage.queue import View
-from storage.states import WAITING, State
+from storage.states import REVIEWABLE, State
 
 
 def _print(
@@ -38,7 +38,7 @@ def _print(
                 print_json(item.as_json())
             else:
                 click.echo(item.as_text(demo))
-            if entry.titles and entry.state in WAITING:
+            if entry.titles and entry.state in REVIEWABLE:
                 drafts[entry.id] = entry.titles[0]
     finally:  # also when `head` closes the pipe
         with suppress(sqlite3.OperationalError):  # a home that is read-only can still be listed

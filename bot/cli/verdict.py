@@ -1,5 +1,3 @@
-from dataclasses import asdict
-
 import click
 
 from bot.cli.common import json_option, print_json, reviewer_option, say
@@ -47,8 +45,7 @@ def verdict(
     else:
         handover = by_id.approve(home, question, reviewer, title, fixes)
     if as_json:
-        edit = asdict(handover) | {"prefilled_link": handover.prefilled_link} if handover else {}
-        print_json({"action": action} | edit)
+        print_json({"action": action} | (handover.as_json() if handover else {}))
     elif handover:
         print_handover(handover)
     else:

@@ -18,6 +18,7 @@ from storage import log, shown_drafts
 from storage.log import Entry
 from storage.queue import View
 from storage.verdicts import Reason
+from storage.work import Work
 
 logger = logging.getLogger("bot")
 
@@ -47,7 +48,7 @@ def _session(home: Home, question: str, reviewer: str) -> Iterator[tuple[ReviewS
 
 def _shown_draft(session: ReviewSession, card: Card) -> str:
     """The draft that a report or a list last showed the reviewer, or else the best."""
-    entry, best = card.entry, judged_draft(card, "")
+    entry, best = card.entry, card.best_draft
     shown = shown_drafts.latest(session.db, entry.id, session.reviewer)
     if card.drafts is DraftPolicy.HIDDEN or shown in ("", best):
         return best
@@ -64,7 +65,7 @@ def _shown_draft(session: ReviewSession, card: Card) -> str:
 
 
 def approve(home: Home, question: str, reviewer: str, title: str | None, fixes: bool) -> Handover:
-    """With no title, accept the draft. `fixes` switches on the body's fixes and the tag."""
+    """With no title, accept the draft. `fixes` adds the sure fixes and any missing tag."""
     with _session(home, question, reviewer) as (session, entry):
         card = session.check(entry.id)
         if session.trouble:
@@ -74,15 +75,19 @@ def approve(home: Home, question: str, reviewer: str, title: str | None, fixes: 
             session.require(entry.id)
             why = " since its asker changed it" if entry.model and not card.entry.model else ""
             raise BotError(f"question {entry.question_id} has no draft{why}; use edit with --title")
-        ids = [fix.id for fix in card.fixes] if fixes else []
-        edit = Edit(draft if title is None else title, draft, ids, fixes, card.version)
-        return session.approve(entry.id, edit)
+        if fixes and card.markdown is None:
+            logger.warning("No fixes: the site has not sent this post's Markdown")
+        work = Work() if fixes else None
+        if title is None:
+            return session.approve(entry.id, Edit(draft, draft, work, card.version, True))
+        return session.approve(entry.id, Edit(title, draft, work, card.version))
 
 
 def reject(home: Home, question: str, reviewer: str, reason: Reason) -> None:
     with _session(home, question, reviewer) as (session, entry):
         shown = shown_drafts.latest(session.db, entry.id, reviewer)
-        session.reject(entry.id, reason, shown if shown in session.card(entry.id).generated else "")
+        card = session.card(entry.id)
+        session.reject(entry.id, reason, shown if shown in card.generated else card.best_draft)
 
 
 def undo(home: Home, question: str, reviewer: str) -> None:

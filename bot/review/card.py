@@ -1,28 +1,32 @@
 """A card: all that a reviewer is shown of one question."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sqlite_utils import Database
 
 from bot.config import Config
 from bot.reports.links import question_link
-from bot.review.editing import Fix, StartingPoint, prose_fixes, starting_points
+from bot.review.editing.asking import key_passages
+from bot.review.editing.starts import StartingPoint, starting_points
 from bot.stackexchange.policy import DraftPolicy, drafts_on, permitted
 from model.questions.question import MAX_BODY
-from storage import bodies, drafts, verdicts
+from storage import bodies, drafts, shown_drafts, verdicts, work
 from storage.log import Entry
 from storage.states import State
 
 
 @dataclass(frozen=True)
 class Card:
-    entry: Entry  # without drafts where they are hidden
+    entry: Entry  # without drafts where they are hidden or folded away
     body: str  # today's HTML; empty if it is no longer kept
+    markdown: str | None  # the asker's source of that, once the site has sent it
     drafts: DraftPolicy
     record: tuple[int, int]  # of the reviewed cards with this fault: accepted, and all
     generated: tuple[str, ...]  # every model's drafts, never to be shown from here
+    seen: tuple[str, ...] = ()  # the drafts that its site bans, and its reviewer has been shown
+    folded: tuple[str, ...] = ()  # the drafts that unfolding would show
     demo: bool = False  # its question is made up, so nothing may link it to a real site
 
     @property
@@ -34,31 +38,58 @@ class Card:
         """Whether it is of the second tier, whose drafts are not trusted."""
         return self.entry.state is State.UNSURE
 
-    @cached_property
-    def fixes(self) -> list[Fix]:
-        return prose_fixes(self.body)
+    @property
+    def has_usable_draft(self) -> bool:
+        """Otherwise the reviewer writes the title."""
+        return self.drafts is DraftPolicy.HANDED_OVER and bool(self.entry.titles)
+
+    @property
+    def best_draft(self) -> str:
+        """Folded away or not."""
+        return next(iter(self.entry.titles or self.folded), "")
 
     @cached_property
     def starting_points(self) -> list[StartingPoint]:
         entry = self.entry
         return starting_points(entry.title, entry.tags, self.body[:MAX_BODY], entry.passage)
 
-    @property
+    @cached_property
+    def passages(self) -> tuple[str, ...]:
+        """Those to mark for a reviewer who writes the title."""
+        if self.has_usable_draft:
+            return ()
+        return tuple(key_passages(self.entry.title, self.entry.tags, self.body[:MAX_BODY]))
+
+    @cached_property
     def version(self) -> int:
-        """Changes when the asker edits the body, and with it the ids of the fixes."""
-        return zlib.crc32(self.body.encode(errors="replace"))
+        """Changes with anything, besides the title, that an edit of the card is made from."""
+        parts = (self.body, self.markdown, self.entry.tags, self.entry.missing_tag)
+        return zlib.crc32(ascii(parts).encode())
 
 
-def fix_key(fix: Fix) -> str:
-    """Names a fix in a reviewer's work. Unlike its id, it outlasts changes to other lines."""
-    return str(zlib.crc32(ascii((fix.before, fix.old, fix.new, fix.after)).encode()))
+def _folded(db: Database, card: Card, reviewer: str) -> Card:
+    """A site that bans drafts has them folded away, until the reviewer asks for these very ones."""
+    entry = card.entry
+    shown = shown_drafts.shown_to(db, entry.id, reviewer)
+    if shown in entry.titles:
+        card = replace(card, seen=card.generated)
+        if work.get(db, entry.id, reviewer).unfolded:
+            return card
+    elif shown:
+        earlier = (title for title in card.generated if title not in entry.titles)
+        card = replace(card, seen=(shown, *earlier))
+    return replace(card, entry=replace(entry, titles=[], passage=""), folded=tuple(entry.titles))
 
 
-def card_of(db: Database, config: Config, entry: Entry, demo: bool = False) -> Card:
-    record = verdicts.record_of(db, entry.faults[0] if entry.faults else "")
-    generated = tuple(
-        t for draft in drafts.of_question(db, entry.id).values() for t in draft.titles
+def card_of(db: Database, config: Config, entry: Entry, reviewer: str, demo: bool = False) -> Card:
+    made = drafts.of_question(db, entry.id).values()
+    card = Card(
+        entry=permitted(entry, config),
+        body=bodies.get(db, entry.id),
+        markdown=bodies.markdown_of(db, entry.id),
+        drafts=drafts_on(entry.site, config),
+        record=verdicts.record_of(db, entry.faults[0] if entry.faults else ""),
+        generated=tuple(title for draft in made for title in draft.titles),
+        demo=demo,
     )
-    policy = drafts_on(entry.site, config)
-    body = bodies.get(db, entry.id)
-    return Card(permitted(entry, config), body, policy, record, generated, demo)
+    return _folded(db, card, reviewer) if card.drafts is DraftPolicy.SHOWN else card

@@ -1,22 +1,29 @@
 """The words that leave a title or a body, and those that join it."""
 
+import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from enum import Enum
 from typing import NamedTuple
 
-from bot.review.editing import Fix
+from rapidfuzz.distance import Levenshtein
+
 from model.text.visible import visible
+from storage.verdicts import ListedFix
+
+LONGEST_SHOWN = 60  # characters of a fix's text
+_PIECE = re.compile(r"\w+(?:'\w+)?|[ \t]+|.", re.DOTALL)
 
 
 class Mark(Enum):
     """How a part of a diff is told apart in plain text."""
 
-    KEPT = "{}"
-    REMOVED = "[-{}-]"
-    ADDED = "{{+{}+}}"
+    KEPT = ("", "")
+    REMOVED = ("[-", "-]")
+    ADDED = ("{+", "+}")
 
     def around(self, text: str) -> str:
-        return self.value.format(text)
+        return text.join(self.value)
 
 
 class Run(NamedTuple):
@@ -40,8 +47,57 @@ def word_diff(old: str, new: str) -> tuple[list[Run], list[Run]]:
     return before, after
 
 
-def fix_diff(fix: Fix) -> list[tuple[Mark, str]]:
-    """A fix between the words around it, on one line."""
+class Difference(NamedTuple):
+    """`new` takes the place of `text[start:end]`."""
+
+    start: int
+    end: int
+    new: str
+
+    @property
+    def growth(self) -> int:
+        return len(self.new) - (self.end - self.start)
+
+
+def _without_last_space(old: str, change: Difference) -> Difference:
+    start, end, new = change
+    both_have_one = old.endswith(" ", start, end) and new.endswith(" ")
+    return Difference(start, end - 1, new[:-1]) if both_have_one else change
+
+
+def differences(old: str, new: str) -> list[Difference]:
+    """By whole words, in reading order. Two that only a space would part are one."""
+    was, now = _PIECE.findall(old), _PIECE.findall(new)
+    found: list[Difference] = []
+    end = 0
+    for step in Levenshtein.opcodes(was, now):
+        start, end = end, end + sum(map(len, was[step.src_start : step.src_end]))
+        if step.tag != "equal":
+            text = "".join(now[step.dest_start : step.dest_end])
+            if found and (gap := old[found[-1].end : start]) in ("", " "):
+                last = found.pop()
+                start, text = last.start, last.new + gap + text
+            found.append(Difference(start, end, text))
+    return [_without_last_space(old, change) for change in found]
+
+
+def with_differences(old: str, changes: Iterable[Difference]) -> str:
+    """None of the changes may overlap."""
+    parts, done = [], 0
+    for start, end, new in sorted(changes):
+        parts += [old[done:start], new]
+        done = end
+    return "".join(parts) + old[done:]
+
+
+def _brief(text: str) -> str:
+    line = re.sub(r"\s+", " ", visible(text))
+    return line if len(line) <= LONGEST_SHOWN else f"{line[: LONGEST_SHOWN - 1]}…"
+
+
+def fix_diff(fix: ListedFix) -> list[tuple[Mark, str]]:
+    """A fix between the words around it, on one line. Text that is only put in code shows once."""
+    is_fenced = fix.kind in ("block", "inline")
     marks = (Mark.KEPT, Mark.REMOVED, Mark.ADDED, Mark.KEPT)
-    parts = zip(marks, (fix.before, fix.old, fix.new, fix.after), strict=True)
-    return [(mark, visible(text).replace("\n", " ")) for mark, text in parts if text]
+    texts = (fix.before, "" if is_fenced else fix.old, fix.new, fix.after)
+    return [(mark, _brief(text)) for mark, text in zip(marks, texts, strict=True) if text]

@@ -15,7 +15,7 @@ from model.text.visible import one_line
 from storage import verdicts
 from storage.log import Entry
 from storage.states import State
-from storage.verdicts import Action
+from storage.verdicts import EDIT_FIELDS, Action, Changes
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,11 @@ class Listed:
     entry: Entry
     accepted: str | None  # the title that a reviewer chose
     banned: bool  # whether that is generated text, which the site bans
+    edit: Changes  # the rest of what they chose
 
     def as_json(self) -> dict[str, Any]:
-        return as_json(self.entry) | {"accepted": self.accepted}
+        edit = {name: getattr(self.edit, name) for name in EDIT_FIELDS} if self.accepted else None
+        return as_json(self.entry) | {"accepted": self.accepted, "edit": edit}
 
     def as_text(self, demo: bool = False) -> str:
         entry = self.entry
@@ -45,6 +47,8 @@ class Listed:
             lines.append(f"  accepted:  {self.accepted}")
             if self.banned:
                 lines.append("             The site bans generated text: write your own title.")
+            elif self.edit.summary:
+                lines.append(f"  summary:   {one_line(self.edit.summary)}")
             lines.append(f"  edit at:   {edit_link(entry)}")
         elif entry.titles:
             lines.append(f"  generated: {entry.titles[0]}")
@@ -54,8 +58,8 @@ class Listed:
 def listed(db: Database, config: Config, entries: Iterable[Entry]) -> Iterator[Listed]:
     for entry in entries:
         verdict = verdicts.standing(db, entry.id) if entry.state is State.ACCEPTED else None
-        banned = (
-            bool(verdict and verdict.action is Action.ACCEPT)
-            and drafts_on(entry.site, config) is not DraftPolicy.HANDED_OVER
-        )
-        yield Listed(permitted(entry, config), verdict.title if verdict else None, banned)
+        edit = verdict.edit if verdict else Changes()
+        is_draft = verdict and verdict.action is Action.ACCEPT
+        drafted = bool(is_draft if edit.drafted is None else edit.drafted)
+        banned = drafted and drafts_on(entry.site, config) is not DraftPolicy.HANDED_OVER
+        yield Listed(permitted(entry, config), verdict.title if verdict else None, banned, edit)

@@ -14,9 +14,11 @@ from bot.errors import BotError
 from bot.home import Home
 from bot.reports import health
 from bot.review.card import Card, card_of
+from bot.review.choices import Choices
 from bot.review.freshness import REPEAT_AFTER, refresh_one, why_gone
 from bot.review.handover import Edit, Handover, approval, hand_over, judged_draft
-from storage import log, outcomes, queue, verdicts, work
+from bot.stackexchange.policy import DraftPolicy
+from storage import log, outcomes, queue, shown_drafts, verdicts, work
 from storage.database import writing
 from storage.log import Entry
 from storage.queue import View
@@ -66,7 +68,7 @@ class ReviewSession:
 
     def card(self, id_: int) -> Card:
         """To look at, with no lease."""
-        return card_of(self.db, self.home.config, log.get(self.db, id_), self.demo)
+        return card_of(self.db, self.home.config, log.get(self.db, id_), self.reviewer, self.demo)
 
     def next_card(self) -> Card | None:
         entry = queue.claim(self.db, self.view, self.holder, self._now())
@@ -127,8 +129,24 @@ class ReviewSession:
         return work.get(self.db, id_, self.reviewer)
 
     def keep(self, id_: int, done: Work, known: Collection[str] = ()) -> None:
-        """Save the reviewer's work, even on a lost card, in place of the `known` titles."""
+        """Save the reviewer's work, even on a lost card, in place of what `known` names."""
         work.put(self.db, id_, self.reviewer, done, known)
+
+    def choices(self, card: Card) -> Choices:
+        return Choices(card, self.work(card.entry.id))
+
+    def note_drafts_seen(self, id_: int) -> None:
+        """From now on, a near copy of the card's drafts is refused if its site bans them."""
+        card = self.card(id_)
+        if card.drafts is DraftPolicy.SHOWN and card.best_draft:
+            shown_drafts.record(self.db, {id_: card.best_draft}, self.reviewer)
+
+    def unfold(self, id_: int) -> Card:
+        """The card with the drafts that its site bans."""
+        with writing(self.db):
+            self.note_drafts_seen(id_)
+            self.keep(id_, replace(self.work(id_), unfolded=True))
+        return self.card(id_)
 
     def check(self, id_: int) -> Card:
         """The card as its site has it now. The site is not asked twice within a minute, and if it
@@ -153,7 +171,7 @@ class ReviewSession:
         work.forget_oldest(self.db)
 
     def approve(self, id_: int, edit: Edit) -> Handover:
-        """The one rule for what may be accepted: a valid title, on the body that was shown, of a
+        """The one rule for what may be accepted: a valid edit of the post that was shown, of a
         question that its site still has, open and under its old title."""
         card = self.card(id_)
         approval(card, edit, self.reviewer)  # a refusal here costs no request

@@ -1,14 +1,19 @@
 """What both review screens say."""
 
+import re
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 from bot.clock import ago
 from bot.reports import wording
 from bot.review.card import Card
-from bot.review.diff import fix_diff
-from bot.review.handover import Handover
+from bot.review.choices import Choices
+from bot.review.diff import Mark, differences, fix_diff
+from bot.review.handover import Handover, remark, title_origin
 from bot.review.session import ReviewSession
+from bot.review.summary import TitleOrigin, edit_summary
 from bot.stackexchange.policy import DraftPolicy
+from model.drafting.rules import MAX_LENGTH
 from model.text.visible import one_line
 from storage import queue
 from storage.log import Entry
@@ -22,8 +27,10 @@ POLICIES = {
     DraftPolicy.HIDDEN: "",
 }
 NO_TITLE = "write your own, since this site bans generated text"
-BANNED = "That is the generated draft, so write the title on the site."
-UNSURE = "Second tier: no draft here is trusted. Check each word, or write your own."
+FOLDED = "A generated draft is folded away. Once you see it, a title like it is refused."
+SEEN = "You have been shown a generated draft, so a title like it is refused."
+NO_FIXES = "No fixes were found."
+LOCKED = "You have typed over that place. Change it in the Markdown."
 NO_SITE = "The demo's questions are made up, so they have no page on a site."
 STARTS = {
     "title": "the asker's title",
@@ -33,27 +40,30 @@ STARTS = {
 }
 _TITLE_KEYS = {
     DraftPolicy.HANDED_OVER: {
-        "a": "Accept the draft. You get the title, an edit summary and the edit link.",
+        "a": "Accept the draft. The edit has the fixes and the tags too.",
         "e": "Edit the draft, then accept it.",
         "1-4": "Pick one of the alternatives as the draft.",
     },
     DraftPolicy.SHOWN: {
-        "a e": "Accept, and write the title: this site bans the generated drafts.",
-        "1-4": "Pick the draft that your verdict is about.",
+        "a e": "Write the title, then accept: this site bans the generated drafts.",
+        "d": "Unfold the drafts. A title like them is then refused.",
+        "1-4": "Pick the unfolded draft that your verdict is about.",
     },
-    DraftPolicy.HIDDEN: {"a e": "Accept, and write the title."},
+    DraftPolicy.HIDDEN: {"a e": "Write the title, then accept."},
 }
 _OTHER_KEYS = {
-    "w": "Write your own title, from the asker's title, question or error line.",
-    "f": "See the body's fixes, and switch each off or on.",
-    "t": "Switch the missing tag off or on.",
+    "w": "Write your own title. Tab, ↓ and ↑ complete it from the asker's words.",
+    "f": "Switch each fix, or each kind of fix, off or on.",
+    "b": "Edit the body's Markdown.",
+    "t": "Add or remove tags.",
     "r": "Reject, then say why with one more key.",
     "s": "Skip. Others may take the card; you will see it again in 12 hours.",
     "u": "Undo your last verdict or skip.",
     "m": "Move a card here that you have open in another tab or terminal.",
     "o": "Open the question on its site.",
-    "g": "After accepting: go to the edit page, which the userscript fills in.",
-    "c": "After accepting: copy the next part of the edit.",
+    "g": "After accepting: go to the edit page, which the userscript fills in on one key.",
+    "T B S": "After accepting: copy the title, the body or the summary.",
+    "c": "After accepting: copy each part of the edit in turn, and its link.",
     "p": "List your accepted edits that are not yet live.",
 }
 
@@ -93,9 +103,39 @@ def facts(entry: Entry, now: float) -> list[str]:
 def handover_parts(handover: Handover) -> list[tuple[str, str]]:
     """All that someone without the userscript needs to make the edit, with labels."""
     parts = [("Title", handover.title or NO_TITLE), ("Summary", one_line(handover.summary))]
-    parts += [("Tag", one_line(handover.tag))] if handover.tag else []
+    parts += [("Tag", one_line(tag)) for tag in handover.added_tags]
+    parts += [("Untag", one_line(tag)) for tag in handover.removed_tags]
     diffs = map(fix_diff, handover.fixes)
     return parts + [("Fix", "".join(mark.around(text) for mark, text in diff)) for diff in diffs]
+
+
+def folded(card: Card) -> str:
+    """What stands in the place of drafts that are folded away."""
+    return "" if not card.folded else SEEN if card.seen else FOLDED
+
+
+def typing_status(card: Card, title: str, refused: Sequence[str]) -> str:
+    """The length of a title that is being typed, and anything that is wrong with it."""
+    names = {point.text: STARTS[point.label] for point in card.starting_points}
+    # A starting point is there to be changed, so no fault of it is named.
+    said = f"from {names[title]}" if title in names else remark(card, title, refused)
+    return " · ".join(filter(None, [f"{len(title)}/{MAX_LENGTH}", said]))
+
+
+def respelling(title: str, mended: str) -> str:
+    """The words that mending a title would change."""
+    changes = differences(title, mended.strip())
+    return ", ".join(new.strip() or f'drop "{title[start:end]}"' for start, end, new in changes)
+
+
+def closely(diff: list[tuple[Mark, str]]) -> list[tuple[Mark, str]]:
+    """A fix for a narrow place: with a word on each side if it is too short to tell by itself."""
+    changed = [part for part in diff if part[0] is not Mark.KEPT]
+    if not changed or any(len(text.strip()) > 2 for _, text in changed):
+        return changed or diff
+    before = [(m, "".join(re.findall(r"\S+ ?$", text))) for m, text in diff[:1] if m is Mark.KEPT]
+    after = [(m, "".join(re.findall(r"^ ?\S+", text))) for m, text in diff[-1:] if m is Mark.KEPT]
+    return before + changed + after
 
 
 def lost(why: str) -> str:
@@ -111,6 +151,13 @@ def unchecked(trouble: str) -> str:
     return f"The question may have changed: {one_line(trouble)}." if trouble else ""
 
 
+def summary(choices: Choices) -> str:
+    """As it would be if the card were accepted now, with its draft if that may be used."""
+    card, draft = choices.card, choices.draft
+    origin = title_origin(card, draft, draft) if draft else TitleOrigin.OWN
+    return edit_summary(origin, choices).text
+
+
 def headline(session: ReviewSession, dropped: int = 0) -> str:
     polling, view = session.polling(), session.view
     last = polling.last_good
@@ -118,7 +165,7 @@ def headline(session: ReviewSession, dropped: int = 0) -> str:
     tier = " in the second tier" if view.state is State.UNSURE else ""
     parts = [f"{session.waiting():,} waiting{tier}{' in your tags' if view.tags else ''}"]
     if session.demo:
-        parts.append("DEMO: the questions are made up")
+        parts.append("DEMO: made-up questions")
     else:
         parts.append(f"POLLER DOWN: {polled}" if polling.problem else polled)
     parts += [f"{dropped} dropped as already fixed"] if dropped else []

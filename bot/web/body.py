@@ -1,4 +1,4 @@
-"""A question's HTML, made safe to show, with its code highlighted."""
+"""A marked post, made safe to show on a page, with its code highlighted."""
 
 import html
 import re
@@ -13,17 +13,12 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.token import STANDARD_TYPES
 
+from bot.review.rendering import ATTRIBUTES, TAGS
 from model.text.code import LANGUAGES
-from model.text.visible import visible
 
-MAX_SHOWN = 100_000  # characters of HTML
 MAX_HIGHLIGHTED = 4_000  # characters of code in a post; more would delay the card
-_TAGS = frozenset(
-    """a b blockquote br code dd del dl dt em h1 h2 h3 h4 h5 h6 hr i kbd li ol p pre s span strike
-    strong sub sup table tbody td th thead tr ul""".split()
-)
 # These patterns read only what nh3 wrote, and nh3 cleans the result again.
-_CODE_BLOCK = re.compile(r"<pre>(.*?)</pre>", re.DOTALL)
+_CODE_BLOCK = re.compile(r"(<pre[^<>]*>)(.*?)</pre>", re.DOTALL)
 _IMAGE = re.compile(r'(<a href="[^"]*"[^>]*>)?<img(?: src="([^"]*)")?>')
 _TAG = re.compile(r"<[^<>]*>")
 _MARKUP = re.compile(r"\s*<(?!\?php)")  # whatever the tags, a block may be a layout or a pom.xml
@@ -32,7 +27,9 @@ _FORMATTER = HtmlFormatter(nowrap=True)
 
 @cache
 def _lexer(language: str) -> Lexer:
-    return get_lexer_by_name({"r": "splus"}.get(language, language), startinline=True)
+    return get_lexer_by_name(
+        {"r": "splus"}.get(language, language), startinline=True, stripnl=False
+    )
 
 
 def _language(tags: Sequence[str]) -> str:
@@ -46,12 +43,18 @@ def _highlighted(body: str, language: str) -> str:
 
     def block(found: re.Match[str]) -> str:
         nonlocal left
-        code = html.unescape(_TAG.sub("", found[1].replace("<br>", "\n"))).strip("\n")
+        marked = found[2].replace("<br>", "\n")
+        code = html.unescape(_TAG.sub("", marked)).rstrip("\n")
         cut = len(code) if len(code) <= left else code.rfind("\n", 0, left) + 1
         left -= cut
         lexer = _lexer("xml" if _MARKUP.match(code) else language)
         start = highlight(code[:cut], lexer, _FORMATTER) if cut else ""
-        return f"<pre><code>{start}{html.escape(code[cut:])}</code></pre>"
+        lines = (start + html.escape(code[cut:])).split("\n")
+        for number, line in enumerate(marked.split("\n")[: len(lines)]):
+            if "<mark>" in line:
+                lines[number] = f"<mark>{lines[number]}</mark>"
+        shown = "\n".join(lines)
+        return f"{found[1]}<code>{shown}</code></pre>"
 
     return _CODE_BLOCK.sub(block, body)
 
@@ -62,21 +65,15 @@ def _image_as_link(found: re.Match[str]) -> str:
     return f"{link}[image]" if link else f'<a href="{source}">[image]</a>'
 
 
-def safe_body(body: str, tags: Sequence[str], address: str) -> Markup:
-    """Links in the post that name no host are taken from `address`."""
-    attributes = {"*": set(), "a": {"href"}, "ol": {"start"}}
-    tidy = nh3.clean(
-        body[:MAX_SHOWN], tags={*_TAGS, "img"}, attributes=attributes | {"img": {"src"}}
-    )
-    tidy = _highlighted(_IMAGE.sub(_image_as_link, tidy), _language(tags))
+def safe_body(marked: str, tags: Sequence[str], address: str) -> Markup:
+    """For HTML from `rendering.marked`. Links that name no host are taken from `address`."""
     clean = nh3.clean(
-        visible(tidy),
-        tags=set(_TAGS),
-        attributes=attributes,
-        allowed_classes={"span": set(STANDARD_TYPES.values())},
+        _highlighted(_IMAGE.sub(_image_as_link, marked), _language(tags)),
+        tags={*TAGS, "ins", "mark", "span"} - {"img"},
+        attributes=ATTRIBUTES,
+        allowed_classes={"span": set(STANDARD_TYPES.values()), "pre": {"new"}},
         url_schemes={"http", "https"},
         url_relative=("rewrite_with_base", address),
         set_tag_attribute_values={"a": {"target": "_blank"}},
     )
-    rest = "<p><i>The rest is on the site.</i></p>" if len(body) > MAX_SHOWN else ""
-    return Markup(clean + rest)
+    return Markup(clean)

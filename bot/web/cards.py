@@ -2,40 +2,51 @@
 
 import json
 import zlib
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from bot.reports.links import question_link
 from bot.reports.wording import shown_title
 from bot.review import wording
-from bot.review.card import Card, fix_key
+from bot.review.body_edit import version_of
+from bot.review.card import Card
+from bot.review.choices import Choices
 from bot.review.diff import word_diff
 from bot.review.handover import Handover
+from bot.review.notices import notices
+from bot.review.rendering import marked_post
 from bot.review.session import ReviewSession
 from bot.stackexchange.policy import DraftPolicy, drafts_on
 from bot.web.body import safe_body
 from bot.web.context import render, services
 from storage import verdicts
+from storage.work import Rewrite
 
 MAX_PENDING = 50  # accepted edits that are listed
 
 
 @dataclass(frozen=True)
 class Update:
-    """HTML for each part of the page; None leaves a part as it is. The last three are text."""
+    """HTML for each part of the page; None leaves a part as it is. From `notice` on, text."""
 
     card: str | None = None
     status: str | None = None
     handover: str | None = None
     pending: str | None = None
+    edit: str | None = None  # the parts of the card that change with the reviewer's work
     notice: str = ""
     error: str = ""
     lost: str = ""  # why the card that is sent takes no verdict
+    offers: list[tuple[str, str]] = field(default_factory=list)  # each completion's label and text
+    spelling: tuple[str, str] | None = None  # the same, for the title with its spelling mended
+    tags: list[str] = field(default_factory=list)  # those in a text, under the site's names
 
 
-def stamp(card: Card) -> int:
+def stamp(session: ReviewSession, card: Card) -> int:
     """Changes whenever the card should be shown again."""
     entry = card.entry
-    seen = (card.version, entry.titles, entry.tags, entry.missing_tag, entry.awaits, entry.state)
+    told = notices(session.db, Choices(card))
+    seen = (card.version, entry.titles, bool(card.folded), entry.awaits, entry.state, told)
     return zlib.crc32(ascii(seen).encode())
 
 
@@ -52,25 +63,42 @@ def _status(session: ReviewSession, card: Card | None) -> str:
     )
 
 
+def _edit_values(session: ReviewSession, choices: Choices) -> dict[str, Any]:
+    entry, body = choices.card.entry, choices.body
+    opened = None  # the `Rewrite` that typing in the Markdown would replace, or begin from
+    if body:
+        id_ = body.rewrite.id if body.rewrite else ""
+        opened = asdict(Rewrite(id_, version_of(body.source), body.keys_on, body.markdown))
+    return {
+        "card": choices.card,
+        "entry": entry,
+        "choices": choices,
+        "notices": notices(session.db, choices),
+        "post": safe_body(marked_post(choices), entry.tags, question_link(entry)),
+        "markdown": json.dumps(opened),
+    }
+
+
+def preview(session: ReviewSession, card: Card) -> Update:
+    return Update(edit=render("edit.html", **_edit_values(session, session.choices(card))))
+
+
 def _render(session: ReviewSession, card: Card, why_lost: str = "") -> str:
     entry, verdict = card.entry, verdicts.standing(session.db, card.entry.id)
+    choices = session.choices(card)
     own_verdict = bool(verdict and verdict.reviewer == session.reviewer)
     return render(
         "card.html",
-        card=card,
-        entry=entry,
-        stamp=stamp(card),
+        stamp=stamp(session, card),
         why_lost=why_lost,
         own_verdict=own_verdict,
         standing=session.handover(entry.id) if own_verdict else None,
         movable=session.is_on_own_screen(entry.id),
-        work=json.dumps(asdict(session.work(entry.id))),
-        fix_key=fix_key,
+        work=json.dumps(asdict(choices.work)),
         diffs=[word_diff(shown_title(entry.title), title) for title in entry.titles],
-        hands_over=card.drafts is DraftPolicy.HANDED_OVER,
         drafts_off=card.drafts is DraftPolicy.HIDDEN,
-        body=safe_body(card.body, entry.tags, question_link(entry)),
         now=session.home.clock.now(),
+        **_edit_values(session, choices),
     )
 
 

@@ -1,16 +1,13 @@
 """The pages that only show something: the digest, and the userscript with its instructions."""
 
-from importlib.resources import files
-
 from flask import Blueprint, Response
 
 from bot.reports.digest.gathering import gather
 from bot.reports.digest.message import digest_page
 from bot.web.context import render, services
+from bot.web.userscript import userscript_source
 
 routes = Blueprint("pages", __name__)
-
-_USERSCRIPT_PARTS = ("userscript-header.js", "apply-fixes.js", "fill-edit-form.js")
 
 
 @routes.get("/digest")
@@ -28,6 +25,4 @@ def about_userscript() -> str:
 
 @routes.get("/retitle.user.js")
 def userscript() -> Response:
-    folder = files("bot") / "web" / "static"
-    parts = [(folder / name).read_text("utf-8") for name in _USERSCRIPT_PARTS]
-    return Response("\n".join(parts), mimetype="text/javascript")
+    return Response(userscript_source(), mimetype="text/javascript")

@@ -13,14 +13,13 @@ from flask import Blueprint, Response, abort, jsonify, request
 
 from bot.errors import BotError
 from bot.pipeline.sweeping import add_links
-from bot.review import handover as rules
-from bot.review import wording
+from bot.review import own_words, tagging, wording
 from bot.review.handover import Edit
 from bot.review.session import ReviewSession, Unavailable
 from bot.web import cards
 from bot.web.cards import Update
 from bot.web.context import render, sentence, services, visitor
-from model.drafting.rules import MAX_LENGTH
+from model.questions.question import MAX_TITLE
 from model.questions.readers.values import tags as tags_in
 from model.questions.sites import is_public
 from model.text.visible import one_line
@@ -32,7 +31,7 @@ from storage.work import Work
 
 routes = Blueprint("queue", __name__, url_prefix="/review")
 
-MAX_ASK = 100_000  # bytes
+MAX_ASK = 4_000_000  # bytes; a reviewer's work may hold several bodies
 MAX_TAGS = 100
 TabName = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{0,32}\Z")]
 
@@ -46,8 +45,9 @@ class Ask:
     second_tier: bool = False
     card: int = 0  # the one on screen
     stamp: int | None = None  # of that card as it was shown
+    linked: bool = False  # that card was opened by a link from a report or a digest
     work: Work | None = None  # on that card, if it has changed; it is saved whatever the action
-    known: list[str] = field(default_factory=list)  # the saved titles that `work` replaces
+    known: list[str] = field(default_factory=list)  # names the saved work that `work` replaces
     target: int = 0  # the card to undo or take over
     edit: Edit = field(default_factory=lambda: Edit(""))
     reason: Reason | None = None
@@ -66,12 +66,14 @@ def _next(session: ReviewSession, ask: Ask) -> Update:
 
 def _open(session: ReviewSession, ask: Ask) -> Update:
     """Take a card, or keep it. It is sent only if the page does not show it as it is now."""
+    if ask.linked:
+        session.note_drafts_seen(_known(session, ask.card))
     try:
         card = session.take(_known(session, ask.card))
     except Unavailable as lost:
         session.release()
         return cards.lost(session, ask.card, lost.why)
-    if cards.stamp(card) == ask.stamp:
+    if cards.stamp(session, card) == ask.stamp:
         return cards.unchanged(session, card)
     return cards.shown(session, card)
 
@@ -91,8 +93,31 @@ def _keep(session: ReviewSession, ask: Ask) -> Update:
     return Update()
 
 
+def _preview(session: ReviewSession, ask: Ask) -> Update:
+    """The card's edit as the saved work now makes it, unless the page shows an older card."""
+    card = session.card(_known(session, ask.card))
+    if card.version != ask.edit.version:
+        return Update(notice="The question has changed on its site. What you typed is kept.")
+    return cards.preview(session, card)
+
+
+def _unfold(session: ReviewSession, ask: Ask) -> Update:
+    session.take(_known(session, ask.card))
+    return cards.shown(session, session.unfold(ask.card), wording.SEEN)
+
+
+def _tags(session: ReviewSession, ask: Ask) -> Update:
+    """The tags that are being typed, and completions of the last."""
+    choices = session.choices(session.card(_known(session, ask.card)))
+    entry, begun = choices.card.entry, ask.text.rpartition(" ")[2]
+    return Update(
+        offers=[(tag, tag) for tag in tagging.completions(session.db, choices, begun)],
+        tags=tagging.named(session.db, entry.site, ask.text, entry.tags)[:MAX_TAGS],
+    )
+
+
 def _accept(session: ReviewSession, ask: Ask) -> Update:
-    handover = session.approve(_known(session, ask.card), ask.edit)
+    handover = session.approve(_known(session, ask.card), replace(ask.edit, as_verdict=False))
     return cards.next_card(session, wording.unchecked(session.trouble), handover)
 
 
@@ -115,11 +140,16 @@ def _undo(session: ReviewSession, ask: Ask) -> Update:
 
 
 def _check(session: ReviewSession, ask: Ask) -> Update:
-    """What to say of a title while it is typed."""
-    card, title = session.card(_known(session, ask.card)), one_line(ask.edit.title)
-    refused = session.home.config.model.refused_words
-    doubt = rules.objection(card, title) or rules.warning(card, title, refused)
-    return Update(notice=f"{len(title)}/{MAX_LENGTH}" + (f" · {doubt}" if doubt else ""))
+    """What to say of a title while it is typed, and how it might go on."""
+    card, typed = session.card(_known(session, ask.card)), ask.edit.title[:MAX_TITLE]
+    refused, title = session.home.config.model.refused_words, one_line(typed)
+    is_own = not (ask.edit.draft and card.has_usable_draft)
+    mended = own_words.spelling_offer(card, typed)
+    return Update(
+        notice=wording.typing_status(card, title, refused),
+        offers=own_words.completions(card, typed) if is_own else [],
+        spelling=(wording.respelling(title, mended), mended) if mended else None,
+    )
 
 
 def _filter(session: ReviewSession, ask: Ask) -> Update:
@@ -160,6 +190,9 @@ _ACTIONS: dict[str, Callable[[ReviewSession, Ask], Update]] = {
     "take_over": _take_over,
     "release": _release,
     "keep": _keep,
+    "preview": _preview,
+    "unfold": _unfold,
+    "tags": _tags,
     "accept": _accept,
     "reject": _reject,
     "skip": _skip,

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from bot.review.editing.asking import asking_sentence, error_line
-from bot.review.editing.fixes import mend
 from model.drafting.manifest import SHIPPED
 from model.drafting.rules import MAX_LENGTH
 from model.drafting.tidy import tidy
+from model.editing import mend_title
 from model.text.extract import extract
 from model.text.overlap import jaccard
 from model.text.privacy import scrub
@@ -61,7 +61,7 @@ def starting_points(
     code = "\n".join(content.code)
 
     def tidied(text: str) -> str:
-        return mend(tidy(_one_line(text), tags, code, _spellings()))
+        return mend_title(tidy(_one_line(text), tags, code, _spellings()), tags)
 
     texts = {
         "title": tidied(title),

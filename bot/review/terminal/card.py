@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from bot.reports.wording import author, readers, shown_title
 from bot.review import wording
 from bot.review.card import Card
+from bot.review.choices import Choices
 from bot.review.diff import Mark, Run, word_diff
-from bot.review.terminal.choices import Choices
+from bot.review.notices import Notice
 from bot.review.terminal.lines import Line, labelled, paragraph, rule, styled, wrap
 from bot.stackexchange.policy import DraftPolicy
 from model.text.visible import one_line
@@ -41,9 +42,10 @@ def typed(titles: Sequence[Typed], hint: str, width: int) -> Iterator[Line]:
 
 def alternatives(choices: Choices, width: int, brief: bool) -> Iterator[Line]:
     card, drafts = choices.card, choices.card.entry.titles
-    if drafts and card.is_unsure:
-        yield from paragraph(wording.UNSURE, width, "bold")
-    if not drafts and card.drafts is not DraftPolicy.HIDDEN:
+    if card.folded:
+        said = "seen, so a title like it is refused" if card.seen else "folded away"
+        yield from labelled("Draft", [("italic", said), ("", " (d shows it)")], width)
+    elif not drafts and card.drafts is not DraftPolicy.HIDDEN:
         yield from labelled(
             "Draft", [("italic", "none yet" if card.entry.awaits else "none")], width
         )
@@ -59,13 +61,24 @@ def alternatives(choices: Choices, width: int, brief: bool) -> Iterator[Line]:
 
 def extras(choices: Choices, width: int) -> list[Line]:
     """What the edit will change besides the title."""
-    parts, total, on = [], len(choices.card.fixes), len(choices.fixes_on)
-    if total:
-        some = "" if on == total else f"{on} of "
-        parts.append(f"{some}{wording.counted(total, 'body fix', 'body fixes')} (f)")
-    if tag := one_line(choices.card.entry.missing_tag):
-        parts.append(f"{'add' if choices.add_tag else 'do not add'} the tag [{tag}] (t)")
-    return labelled("Also", " · ".join(parts), width) if parts else []
+    if not choices.body:
+        return []
+    switches = choices.switches
+    total, on = len(switches), sum(switch.on for switch in switches)
+    fixes = ("" if on == total else f"{on} of ") + wording.counted(total, "fix", "fixes")
+    tags = [f"+{tag}" for tag in choices.added_tags] + [f"-{tag}" for tag in choices.removed_tags]
+    parts = [
+        f"{fixes} (f)" if total else "no fixes",
+        one_line(" ".join(["tags", *tags, "(t)"])),
+        "body edited (b)" if choices.body.rewrite else "body (b)",
+    ]
+    return labelled("Also", " · ".join(parts), width)
+
+
+def notices(told: Sequence[Notice], width: int) -> Iterator[Line]:
+    for notice in told:
+        text = one_line(f"{notice.text} {notice.link}")
+        yield from labelled(notice.label, [("bold" if notice.caution else "", text)], width)
 
 
 def passage(entry: Entry, width: int) -> list[Line]:

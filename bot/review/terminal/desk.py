@@ -2,19 +2,26 @@
 
 import math
 import time
+from dataclasses import replace
 from enum import Enum, auto
 
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.document import Document
 from prompt_toolkit.output import Output
 
 from bot.errors import BotError
-from bot.review import wording
+from bot.review import own_words, tagging, wording
+from bot.review.body_edit import Switch
 from bot.review.card import Card
+from bot.review.choices import Choices
+from bot.review.handover import Edit
+from bot.review.notices import NO_MARKDOWN, Notice, notices
 from bot.review.session import ReviewSession, Unavailable
 from bot.review.terminal import desktop
-from bot.review.terminal.choices import Choices
-from bot.review.terminal.editor import TitleEditor
+from bot.review.terminal.editor import TitleEditor, put
 from bot.review.terminal.handing import Handing
 from bot.stackexchange.policy import DraftPolicy
+from model.text.visible import one_line
 from storage.verdicts import REASONS, Reason
 from storage.work import Work
 
@@ -27,6 +34,8 @@ class Mode(Enum):
     EDIT = auto()
     REJECT = auto()
     FIXES = auto()
+    TAGS = auto()
+    BODY = auto()  # the terminal is lent to the reviewer's own editor
     PENDING = auto()  # the accepted edits that are not yet live
     HELP = auto()
     LOST = auto()  # why the card takes no verdict, and what was typed on it
@@ -36,9 +45,19 @@ def _what_changed(old: Card, new: Card) -> str:
     was, now = old.entry, new.entry
     if (old.body, was.title, was.tags) != (new.body, now.title, now.tags):
         return "The asker has changed this question; this is today's."
+    if old.markdown != new.markdown:
+        return "The site has sent other Markdown for this post; these are its fixes."
     if was.titles != now.titles:
         return "The drafts have just changed."
     return "The missing tag has just changed." if was.missing_tag != now.missing_tag else ""
+
+
+def switch_rows(choices: Choices) -> list[tuple[str, list[Switch]]]:
+    """What the list of fixes can switch: each kind, under its label, and then each of its fixes."""
+    rows = []
+    for group in choices.groups:
+        rows += [(group.label, group.switches), *(("", [switch]) for switch in group.switches)]
+    return rows
 
 
 class Desk:
@@ -47,6 +66,8 @@ class Desk:
         self.in_hand: Choices | None = None
         self.overlay: Mode | None = None
         self.editor = TitleEditor()
+        self.tag_line = Buffer(multiline=False, on_text_changed=lambda _: self._read_tags())
+        self.notices: list[Notice] = []
         self.handing = Handing(session, terminal)
         self.steps: list[tuple[int, str]] = []  # each card and what was done with it, to undo
         self.saved = Work()  # on the card in hand
@@ -71,6 +92,9 @@ class Desk:
     def card(self) -> Card:
         return self.choices.card
 
+    def _choose(self, choices: Choices) -> None:
+        self.in_hand, self.notices = choices, notices(self.session.db, choices)
+
     def open(self, overlay: Mode | None) -> None:
         self.overlay, self.cursor = overlay, 0
         if overlay is not Mode.REJECT:
@@ -86,17 +110,19 @@ class Desk:
     def _work(self) -> Work:
         choices, editing = self.choices, self.mode is Mode.EDIT
         titles = [t for n, t in enumerate(self.editor.titles) if t.touched or (editing and n == 0)]
-        return Work(titles, editing, choices.picked, dict(choices.fixes), choices.add_tag)
+        return replace(choices.work, titles=titles, editing=editing)
 
     def keep_work(self) -> None:
         """Save what has been typed and switched since the last save."""
         if self.in_hand and (work := self._work()) != self.saved:
-            self.session.keep(self.card.entry.id, work, self.saved.texts)
+            self.session.keep(self.card.entry.id, work, self.saved.names)
             self.saved = work
 
     def _show(self, card: Card | None, notice: str) -> None:
         self.saved = self.session.work(card.entry.id) if card else Work()
-        self.in_hand, self.notice = Choices.of(card, self.saved) if card else None, notice
+        self.in_hand, self.notice = None, notice
+        if card:
+            self._choose(Choices(card, self.saved))
         self.editor.load(self.saved.titles)
         self.open(Mode.EDIT if self.saved.editing and self.saved.titles else None)
         self._count()
@@ -117,7 +143,7 @@ class Desk:
     def lose(self, why: str) -> None:
         """Leave a card that takes no verdict. One that was typed on stays, to be copied from."""
         self.keep_work()
-        if self.editor.typed or self.session.is_on_own_screen(self.card.entry.id):
+        if self.to_copy or self.session.is_on_own_screen(self.card.entry.id):
             self._show_lost(why)
         else:
             self.advance(f"That card has gone: {why}.")
@@ -136,13 +162,17 @@ class Desk:
             self.lose(lost.why)
             return self.notice or self.why_lost
         if changed := _what_changed(old.card, today):
-            self.in_hand, self.notice, self.cursor = old.carried_to(today), changed, 0
+            self.notice, self.cursor = changed, 0
+        self._choose(Choices(today, old.work))
+        if changed and self.mode is Mode.TAGS:
+            self.edit_tags()
         return changed
 
     def catch_up(self, reading_time: float = 0) -> bool:
         """Keep the lease, and show the card as it is now. True if that changed the screen."""
         changed = ""
         if self.in_hand and self.mode is not Mode.LOST:
+            self.keep_work()
             changed = self._renew(self.in_hand)
         elif self.mode is Mode.EMPTY and (card := self.session.next_card()):
             self._show(card, changed := "A new card has come.")
@@ -156,7 +186,6 @@ class Desk:
 
     def _seen_id(self) -> int:
         """The card's id, provided that the reviewer has seen it as it is now."""
-        self.keep_work()
         if self.catch_up():
             said = self.notice or "The card has gone."
             raise BotError(said[0].lower() + said[1:].rstrip("."))
@@ -165,33 +194,30 @@ class Desk:
         return self.card.entry.id
 
     def write(self) -> None:
-        self.editor.open_on_askers_words(self.card)
+        self.editor.open_to_write(self.card)
         self.open(Mode.EDIT)
 
-    @property
-    def can_use_draft(self) -> bool:
-        return self.card.drafts is DraftPolicy.HANDED_OVER and bool(self.choices.draft)
-
     def edit(self) -> None:
-        if not self.can_use_draft:
+        if not self.card.has_usable_draft:
             return self.write()
         self.editor.open_on_draft(self.choices.draft, self.card)
         return self.open(Mode.EDIT)
 
     def accept(self) -> None:
-        if not self.can_use_draft:
+        if not self.card.has_usable_draft:
             return self.write()
         return self._approve(self.choices.draft, self.choices.draft)
 
     def save(self) -> None:
         # Where a draft cannot be used, the verdict is still about the one that was picked.
-        judged = self.editor.draft or ("" if self.can_use_draft else self.choices.draft)
+        judged = self.editor.draft or ("" if self.card.has_usable_draft else self.choices.draft)
         self._approve(self.editor.title, judged)
 
     def _approve(self, title: str, draft: str) -> None:
         id_ = self._seen_id()
+        edit = Edit(title, draft, self.choices.work, self.card.version)
         try:
-            handover = self.session.approve(id_, self.choices.edit(title, draft))
+            handover = self.session.approve(id_, edit)
         except Unavailable as lost:
             self.lose(lost.why)
             self.seen_at = math.inf
@@ -201,8 +227,8 @@ class Desk:
             raise
         self.steps.append((id_, ACCEPTED))
         self.handing.take(handover)
-        said = ["Accepted.", "" if handover.title else wording.BANNED, self.handing.copy_next()]
-        self.advance(" ".join(filter(None, [*said, wording.unchecked(self.session.trouble)])))
+        said = ["Accepted.", self.handing.copy("title"), wording.unchecked(self.session.trouble)]
+        self.advance(" ".join(filter(None, said)))
         self.offers_handover = True
 
     def ask_why(self) -> None:
@@ -242,29 +268,98 @@ class Desk:
         self.keep_work()
         self._show(self.session.take_over(self.movable[0]), "Moved the card here.")
 
-    def copy_typed(self) -> None:
-        """Each press copies the next of the titles that were typed."""
-        typed = self.editor.typed
-        self.notice = desktop.copy("title", typed[self.cursor % len(typed)].text, self.terminal)
+    @property
+    def to_copy(self) -> list[tuple[str, str]]:
+        """All that was typed on the card, by name."""
+        titles = [("title", typed.text) for typed in self.editor.typed]
+        return titles + [("body", rewrite.text) for rewrite in self.choices.work.rewrites]
+
+    def _copy_in_turn(self, texts: list[tuple[str, str]]) -> None:
+        self.notice = desktop.copy(*texts[self.cursor % len(texts)], self.terminal)
         self.cursor += 1
+
+    def copy_typed(self) -> None:
+        self._copy_in_turn(self.to_copy)
+
+    def copy_set_aside(self) -> None:
+        self._copy_in_turn([("earlier body", kept.text) for kept in self.choices.set_aside])
 
     def pick(self, number: int) -> None:
         if number < len(self.card.entry.titles):
-            self.choices.picked = self.card.entry.titles[number]
-        elif self.card.drafts is not DraftPolicy.HIDDEN:
+            self._choose(self.choices.with_work(draft=self.card.entry.titles[number]))
+        elif self.card.drafts is not DraftPolicy.HIDDEN and not self.card.folded:
             self.notice = f"There is no draft {number + 1}."
 
-    def show_fixes(self) -> None:
-        if not self.card.fixes:
-            self.notice = "The rules found nothing to fix in the body."
-        else:
-            self.open(Mode.FIXES)
+    def unfold(self) -> None:
+        self.keep_work()
+        self._show(self.session.unfold(self.card.entry.id), wording.SEEN)
 
-    def switch_tag(self) -> None:
-        if not self.card.entry.missing_tag:
-            self.notice = "No missing tag was found."
+    def show_fixes(self) -> None:
+        if self.choices.groups:
+            self.open(Mode.FIXES)
         else:
-            self.choices.add_tag = not self.choices.add_tag
+            self.notice = wording.NO_FIXES if self.choices.body else NO_MARKDOWN
+
+    def switch(self, everything: bool = False) -> None:
+        """Switch the row under the cursor, or all that was not typed by hand."""
+        rows = switch_rows(self.choices)[self.cursor : self.cursor + 1]
+        switches = self.choices.found if everything else [s for _, row in rows for s in row]
+        if all(switch.locked for switch in switches):
+            self.notice = wording.LOCKED
+        self._choose(self.choices.switched(switches))
+
+    def lend(self) -> Choices:
+        """Hold the card still while its body is in the reviewer's editor."""
+        if not self.choices.body:
+            raise BotError(NO_MARKDOWN[0].lower() + NO_MARKDOWN[1:-1])
+        self.open(Mode.BODY)
+        return self.choices
+
+    def take_back(self, lent: Choices, text: str) -> None:
+        """What was typed is kept, even if the card has changed or gone meanwhile."""
+        self.open(None)
+        self._choose(Choices(self.card, lent.rewritten(text).work))
+        self.catch_up()
+
+    def edit_tags(self) -> None:
+        if not self.choices.body:
+            self.notice = NO_MARKDOWN
+            return
+        self.tag_line.reset(Document(one_line(" ".join(self.choices.tags)) + " "))
+        self.open(Mode.TAGS)
+
+    def _read_tags(self) -> None:
+        entry = self.card.entry
+        tags = tagging.named(self.session.db, entry.site, self.tag_line.text, entry.tags)
+        self._choose(self.choices.tagged(tags))
+
+    @property
+    def line(self) -> Buffer:
+        """The one that is typed in."""
+        return self.tag_line if self.mode is Mode.TAGS else self.editor.buffer
+
+    @property
+    def offers(self) -> list[tuple[str, str]]:
+        """Ways to go on from the end of the line: what to show, and the whole line once taken."""
+        text = self.line.text
+        if not self.line.document.is_cursor_at_the_end:
+            return []
+        if self.mode is Mode.TAGS:
+            head, space, begun = text.rpartition(" ")
+            tags = tagging.completions(self.session.db, self.choices, begun)
+            return [(tag, f"{head}{space}{tag} ") for tag in map(one_line, tags)]
+        return [] if self.editor.draft else own_words.completions(self.card, text)
+
+    def complete(self, number: int) -> None:
+        for _, text in self.offers[number : number + 1]:
+            put(self.line, text)
+
+    @property
+    def spelling(self) -> str:
+        return own_words.spelling_offer(self.card, self.editor.buffer.text)
+
+    def respell(self) -> None:
+        put(self.editor.buffer, self.spelling or self.editor.buffer.text)
 
     def visit(self) -> None:
         if not (url := self.card.link):

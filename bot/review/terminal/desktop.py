@@ -1,14 +1,19 @@
-"""The reviewer's clipboard and browser, which may be at the far end of an SSH connection."""
+"""The reviewer's editor, clipboard and browser. Over SSH, the last two are at the far end."""
 
 import base64
 import os
+import subprocess
 import sys
 import threading
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pyperclip
 from prompt_toolkit.output import Output
+
+from bot.errors import BotError
 
 PATIENCE = 0.5  # seconds for which the screen waits on the system's clipboard
 
@@ -46,3 +51,18 @@ def browse(url: str) -> bool:
     """False if the reviewer's browser is out of reach."""
     graphical = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
     return bool(graphical) and not _over_ssh() and webbrowser.open(url)
+
+
+def edit(text: str) -> str:
+    """The text as the reviewer's editor leaves it, however that ends."""
+    usual = "notepad" if sys.platform == "win32" else "vi"
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or usual
+    with TemporaryDirectory(prefix="retitle-") as folder:
+        path = Path(folder) / "body.md"
+        path.write_text(text, "utf-8", "replace")
+        failed = subprocess.call(f'{editor} "{path}"', shell=True)  # as git runs it
+        edited = path.read_text("utf-8-sig", "replace") if path.exists() else text
+    edited = edited if text.endswith("\n") else edited.removesuffix("\n")  # editors add one
+    if failed and edited == text:
+        raise BotError(f"the editor ({editor}) ended with status {failed}; set EDITOR")
+    return edited

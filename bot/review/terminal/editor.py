@@ -6,10 +6,7 @@ from dataclasses import replace
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
 
-from bot.review import wording
 from bot.review.card import Card
-from bot.review.handover import objection, warning
-from model.drafting.rules import MAX_LENGTH
 from model.text.visible import one_line
 from storage.work import Typed
 
@@ -50,11 +47,12 @@ class TitleEditor:
         fresh = [] if any(typed.start == draft for typed in begun) else [Typed(draft, draft, True)]
         self._open(begun + fresh)
 
-    def open_on_askers_words(self, card: Card) -> None:
+    def open_to_write(self, card: Card) -> None:
+        """On what was typed, or else on an empty line. The asker's wordings wait behind it."""
         begun = [typed for typed in self.typed if not typed.from_draft]
         used = {typed.start for typed in begun}
         fresh = [Typed(p.text, p.text) for p in card.starting_points if p.text not in used]
-        self._open(begun + fresh or [Typed("", "")])
+        self._open((begun or [Typed("", "")]) + fresh)
 
     def next_start(self) -> None:
         """What was typed is kept, and comes round again."""
@@ -67,21 +65,9 @@ class TitleEditor:
             self.buffer.insert_text(self._titles[1].text)
 
     @property
-    def untouched(self) -> bool:
-        """Until a key is typed or the cursor moves, `w` can mean the next starting point."""
-        document = self.buffer.document
-        as_loaded = document.text == self._titles[0].start and document.is_cursor_at_the_end
-        ends_a_word = bool(document.text[-1:].strip())
-        return len(self._titles) > 1 and not self.draft and as_loaded and ends_a_word
-
-    @property
     def title(self) -> str:
         return one_line(self.buffer.text)
 
-    def status(self, card: Card, refused: Sequence[str]) -> str:
-        names = {point.text: wording.STARTS[point.label] for point in card.starting_points}
-        if self.buffer.text in names:  # it is there to be changed, so no fault is named
-            remark: str | None = f"from {names[self.buffer.text]}"
-        else:
-            remark = objection(card, self.title) or warning(card, self.title, refused)
-        return " · ".join(filter(None, [f"{len(self.title)}/{MAX_LENGTH}", remark]))
+
+def put(buffer: Buffer, text: str) -> None:
+    buffer.document = Document(text)

@@ -11,7 +11,7 @@ from bot.review.session import ReviewSession
 from bot.review.terminal import desktop
 from storage.log import Entry
 
-LINK, OLD_TITLE = "link", "asker's title"
+LINK = "link"
 
 
 class Handing:
@@ -26,10 +26,7 @@ class Handing:
 
     def take(self, handover: Handover | None) -> None:
         if handover and handover != self.handover:
-            # With no title to hand over, the asker's own takes the last card's off the clipboard.
-            title = {"title": handover.title} if handover.title else {OLD_TITLE: handover.old_title}
-            parts = title | {"summary": handover.summary, LINK: handover.prefilled_link}
-            self.to_copy = deque((name, text) for name, text in parts.items() if text)
+            self.to_copy = deque(handover.to_copy.items())
         self.handover = handover
 
     def list_pending(self) -> None:
@@ -56,14 +53,24 @@ class Handing:
         self.to_copy.rotate(-1)
         return desktop.copy(name, text, self.terminal)
 
+    def _turn_to(self, name: str) -> None:
+        self.to_copy.rotate(-[part for part, _ in self.to_copy].index(name))
+
+    def copy(self, name: str) -> str:
+        """A part that the edit lacks leaves its title on the clipboard, not another question's."""
+        names = list(self._in_hand().to_copy)
+        self._turn_to(name if name in names else names[0])
+        lacking = "" if name in names else f"This edit has no new {name}. "
+        return lacking + self.copy_next()
+
     def go(self) -> str:
         """Without a browser, the link is only offered: the clipboard may hold the title."""
         handover = self._in_hand()
         if not handover.link:
             return wording.NO_SITE
         if desktop.browse(handover.prefilled_link):
-            copied = self.copy_next() if self.next_part in ("title", OLD_TITLE) else ""
+            is_first = self.next_part == next(iter(handover.to_copy))
+            copied = self.copy_next() if is_first else ""
             return f"Opened the edit page in your browser. {copied}".strip()
-        while self.next_part != LINK:
-            self.to_copy.rotate(-1)
+        self._turn_to(LINK)
         return f"No browser here. Open {handover.link}"

@@ -10,7 +10,7 @@ from bot.review.diff import Mark
 
 Line = list[tuple[str, str]]  # (style, text)
 LABEL = 8  # columns
-_STYLES = {Mark.KEPT: "", Mark.REMOVED: "ansired", Mark.ADDED: "ansigreen bold"}
+STYLES = {Mark.KEPT: "", Mark.REMOVED: "ansired", Mark.ADDED: "ansigreen bold"}
 
 
 def wrap(line: Line, width: int, indent: str = "") -> Iterator[Line]:
@@ -45,7 +45,7 @@ def rule(width: int, heading: str = "") -> Line:
 
 
 def styled(diff: Iterable[tuple[Mark, str]]) -> Line:
-    return [(_STYLES[mark], mark.around(text)) for mark, text in diff]
+    return [(STYLES[mark], mark.around(text)) for mark, text in diff]
 
 
 def joined(lines: Iterable[Line]) -> StyleAndTextTuples:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from bot.reports.wording import shown_title
 from bot.review import wording
-from bot.review.diff import fix_diff
-from bot.review.terminal.choices import Choices
+from bot.review.choices import Choices
+from bot.review.terminal.desk import switch_rows
 from bot.review.terminal.handing import Handing
 from bot.review.terminal.lines import Line, labelled, paragraph, rule, styled, wrap
 from bot.stackexchange.policy import DraftPolicy
@@ -15,7 +15,8 @@ _TERMINAL_KEYS = {
     "q": "Quit. Everything is saved already.",
 }
 _NOTES = (
-    '[-words-] leave and {+words+} join. "Accepted 3 of 4" counts cards with the same fault.'
+    "[-words-] leave and {+words+} join. A + marks a new block of code."
+    ' "Accepted 3 of 4" counts cards with the same fault.'
     " Retitle never edits the site: you make each edit, under its rules."
     " Over SSH, copying needs a terminal with OSC 52 (in tmux: set -g set-clipboard on)."
 )
@@ -29,11 +30,15 @@ def help_page(drafts: DraftPolicy, width: int) -> Iterator[Line]:
 
 
 def fix_rows(choices: Choices, cursor: int, width: int) -> list[list[Line]]:
-    """The lines of each fix."""
+    """The lines of each of `switch_rows`."""
     rows = []
-    for index, fix in enumerate(choices.card.fixes):
-        mark = f"{'>' if index == cursor else ' '} [{'x' if choices.is_on(fix) else ' '}] "
-        rows.append(list(wrap([("bold", mark), *styled(fix_diff(fix))], width, " " * len(mark))))
+    for index, (label, switches) in enumerate(switch_rows(choices)):
+        box = "[x]" if any(switch.on for switch in switches) else "[ ]"
+        mark = f"{'>' if index == cursor else ' '} {'' if label else '  '}{box} "
+        line = [("bold", label)] if label else styled(switches[0].diff)
+        if not label and switches[0].locked:
+            line.append(("italic", " (typed over)"))
+        rows.append(list(wrap([("bold", mark), *line], width, " " * len(mark))))
     return rows
 
 

@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from prompt_toolkit.application import Application
+from prompt_toolkit.application import Application, in_terminal
 from prompt_toolkit.application.current import get_app_session
+from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import ConditionalContainer, HSplit, Layout, Window
@@ -16,6 +17,7 @@ from prompt_toolkit.layout.processors import BeforeInput
 from bot.errors import EXPECTED, describe
 from bot.review.freshness import refresh
 from bot.review.session import ReviewSession
+from bot.review.terminal import desktop
 from bot.review.terminal.desk import Desk, Mode
 from bot.review.terminal.frame import Frame, frame
 from bot.review.terminal.keys import Binding, bindings
@@ -30,25 +32,30 @@ IDLE = 1800  # seconds without a key, after which the lease is left to lapse
 NARROWEST = 20  # columns
 
 
+def _not_done(error: BaseException) -> str:
+    return f"Not done: {one_line(describe(error))}."
+
+
 class Screen:
     def __init__(self, session: ReviewSession) -> None:
         self.desk = desk = Desk(session, get_app_session().output)
         self.frame = Frame([], 0, [], 0)
         self.last_key = time.monotonic()
         self.keys = KeyBindings()
-        for binding in bindings(desk, lambda: max(1, self.frame.room - 1), lambda: self.app.exit()):
+        for binding in bindings(desk, self._page, lambda: self.app.exit(), self._edit_body):
             self._bind(binding)
-        desk.editor.buffer.on_text_changed += lambda _: self._key_pressed()
         upper = FormattedTextControl(
             lambda: joined(self.frame.upper), focusable=True, show_cursor=False
         )
         lower = FormattedTextControl(lambda: joined(self.frame.lower))
-        field = BufferControl(desk.editor.buffer, [BeforeInput("Yours".ljust(LABEL), "bold")])
         self.upper = Window(upper)
-        self.editor = Window(field, wrap_lines=True, height=lambda: self.frame.editor_height)
+        self.lines = {
+            Mode.EDIT: self._line(Mode.EDIT, "Yours", desk.editor.buffer),
+            Mode.TAGS: self._line(Mode.TAGS, "Tags", desk.tag_line),
+        }
         parts = [
             self.upper,
-            ConditionalContainer(self.editor, Condition(lambda: desk.mode is Mode.EDIT)),
+            *self.lines.values(),
             Window(lower, dont_extend_height=True),
         ]
         self.app: Application[None] = Application(
@@ -59,6 +66,32 @@ class Screen:
         )
         self.app.ttimeoutlen, self.app.timeoutlen = 0.05, 0.1  # so that Esc acts at once
 
+    def _line(self, mode: Mode, label: str, buffer: Buffer) -> ConditionalContainer:
+        buffer.on_text_changed += lambda _: self._key_pressed()
+        field = BufferControl(buffer, [BeforeInput(label.ljust(LABEL), "bold")])
+        window = Window(field, wrap_lines=True, height=lambda: self.frame.editor_height)
+        return ConditionalContainer(window, Condition(lambda: self.desk.mode is mode))
+
+    def _page(self) -> int:
+        return max(1, self.frame.room - 1)
+
+    def _edit_body(self) -> None:
+        desk, lent = self.desk, self.desk.lend()
+
+        async def edit() -> None:
+            text = lent.body.markdown if lent.body else ""
+            try:
+                async with in_terminal():  # in a thread, so that the lease is still renewed
+                    text = await asyncio.to_thread(desktop.edit, text)
+            except EXPECTED as error:
+                desk.notice = _not_done(error)
+            self.last_key = time.monotonic()
+            with suppress(*EXPECTED):  # the work is in hand, and the next round saves it
+                desk.take_back(lent, text)
+            self.app.invalidate()
+
+        self.app.create_background_task(edit())
+
     def _lay_out(self) -> None:
         size = self.app.output.get_size()
         self.frame = frame(self.desk, max(size.columns, NARROWEST), size.rows)
@@ -66,7 +99,7 @@ class Screen:
         self._focus()
 
     def _focus(self) -> None:
-        self.app.layout.focus(self.editor if self.desk.mode is Mode.EDIT else self.upper)
+        self.app.layout.focus(self.lines.get(self.desk.mode, self.upper))
 
     def _bind(self, binding: Binding) -> None:
         applies = Condition(lambda: self.desk.mode in binding.modes and binding.when())
@@ -86,7 +119,7 @@ class Screen:
             if not (was_idle and desk.catch_up()):
                 action()
         except EXPECTED as error:
-            desk.notice = f"Not done: {one_line(describe(error))}."
+            desk.notice = _not_done(error)
         self._focus()
 
     @property

@@ -1,6 +1,7 @@
-// The card on screen: what the reviewer has picked on it, and the titles that they are writing.
+// The card on screen: what the reviewer has picked on it, and what they are writing.
 
 import { $, $$ } from "./page.js";
+import { fixes, valuesOf } from "./switches.js";
 import * as work from "./work.js";
 
 const data = () => $(".card")?.dataset ?? {};
@@ -10,17 +11,21 @@ export const isHeld = () => "stamp" in data();
 export const hasOwnVerdict = () => "ownVerdict" in data();
 export const draftIsUsable = () => "usable" in data(); // it has one, and its site allows it
 export const draft = () => $("[name=draft]:checked")?.value ?? "";
-export const fixes = () => $$("[name=fix]");
 export const isEditing = () => $("#editor")?.hidden === false;
+export const isInBody = () => $("#body-editor")?.hidden === false;
+export const isInTags = () => document.activeElement?.id === "new-tag";
 export const isRejecting = () => $("#reasons")?.hidden === false;
 
 // The reviewer's work on the card, as `storage.work.Work` defines it. The first title is the editor's.
 let state = null;
+let changes = 0; // counts those that alter the fixes, the tags or the body
+let drawn = 0; // how many of them the page shows
+let opened = null; // the Markdown in the text area, as a `storage.work.Rewrite`
 
 const isTouched = ({ start, text }) => text.trim() !== "" && text !== start;
 const typed = () => state?.titles.filter(isTouched) ?? [];
 const drafts = () => $$("[name=draft]").map((choice) => choice.value);
-export const hasTyping = () => typed().length > 0;
+export const hasTyping = () => typed().length > 0 || state?.rewrites.length > 0;
 export const writesOwnTitle = () => isEditing() && !state.titles[0].from_draft;
 
 function listTyped() {
@@ -48,10 +53,56 @@ export function noteTitle() {
   change({});
 }
 
-export function noteSwitches() {
-  const off = fixes().filter((box) => !box.checked);
-  const switched = Object.fromEntries(off.map((box) => [box.dataset.key, false]));
-  change({ fixes: switched, add_tag: $("#add-tag")?.checked ?? state.add_tag });
+export function putTitle(text) {
+  $("#title").value = text;
+  $("#title").focus();
+  noteTitle();
+}
+
+function changeEdit(fields) {
+  changes++;
+  change(fields);
+}
+
+export const noteFixes = (boxes) => changeEdit({ fixes: { ...state.fixes, ...valuesOf(boxes) } });
+export const noteTags = (tags) => changeEdit({ tags: { ...state.tags, ...tags } });
+export const currentWork = () => state;
+export const foundFixes = () => fixes().filter(({ dataset }) => !state.rewrites.some(({ id }) => id === dataset.key));
+
+export function noteBody() {
+  const others = state.rewrites.filter(({ id }) => id !== opened.id);
+  opened = { ...opened, id: crypto.getRandomValues(new Uint32Array(2)).join("-"), text: $("#markdown").value };
+  changeEdit({ rewrites: [opened, ...others] });
+}
+
+function loadBody() {
+  opened = JSON.parse($("#post").dataset.markdown);
+  if (opened && $("#markdown") && $("#markdown").value !== opened.text) $("#markdown").value = opened.text;
+}
+
+export function editBody() {
+  cancel();
+  $("#body-editor").hidden = false;
+  $("#markdown").focus();
+  $("#markdown").setSelectionRange(0, 0);
+  $("#markdown").scrollTop = 0;
+}
+
+export const needsRedraw = () => isHeld() && drawn !== changes;
+
+// Shows the parts that `ask` gets from the server, unless the work has changed again meanwhile.
+export async function redraw(ask) {
+  const [card, count] = [id(), changes];
+  const update = await ask();
+  if (card !== id() || count !== changes) return update;
+  drawn = count;
+  if (update.edit === null) return update;
+  const [parts, focused] = [document.createElement("template"), focusedControl()];
+  parts.innerHTML = update.edit;
+  for (const part of [...parts.content.children]) document.getElementById(part.id)?.replaceWith(part);
+  loadBody();
+  if (focused && !$("#card :focus")) $(focused)?.focus({ preventScroll: true });
+  return update;
 }
 
 // The edit to send: of the picked draft, or of the editor's title while that is open.
@@ -61,8 +112,6 @@ export function edit() {
   return {
     title: title.text,
     draft: title.from_draft ? title.start : judged,
-    fixes: fixes().filter((box) => box.checked).map((box) => Number(box.value)),
-    add_tag: $("#add-tag")?.checked ?? false,
     version: Number(data().version),
   };
 }
@@ -77,15 +126,9 @@ function mark(index) {
 
 export function pick(index) {
   if (!mark(index)) return false;
-  change({ draft: draft() });
+  changeEdit({ draft: draft() });
   if (isEditing() && draftIsUsable()) load(titleFrom(draft(), true));
   return true;
-}
-
-export function switchAllFixes() {
-  const anyOn = fixes().some((box) => box.checked);
-  for (const box of fixes()) box.checked = !anyOn;
-  noteSwitches();
 }
 
 // What has been made of that draft or starting point so far.
@@ -96,6 +139,7 @@ const titleFrom = (start, from_draft) =>
 function load(title) {
   const field = $("#title");
   $("#editor").hidden = false;
+  if (isInBody()) $("#body-editor").hidden = true;
   if (title.from_draft && mark(drafts().indexOf(title.start))) state.draft = title.start;
   for (const button of $$("[data-start]")) button.ariaPressed = String(button.dataset.start === title.start);
   field.value = title.text;
@@ -112,19 +156,13 @@ export function editDraft() {
   load(typed().find((title) => !isOfAnother(title)) ?? titleFrom(draft(), true));
 }
 
-// Loads one of the asker's wordings; by default the next, or the one that was being typed in.
+// Opens the title that was being written, or else an empty one.
+export const write = () => load(typed().find((title) => !title.from_draft) ?? titleFrom("", false));
+
+// Loads one of the asker's wordings; by default the next, and after the last an empty title.
 export function startFrom(button) {
   const starts = $$("[data-start]").map(({ dataset }) => dataset.start);
-  const begun = !button && !isEditing() && typed().find((title) => !title.from_draft);
-  const current = isEditing() ? starts.indexOf(state.titles[0].start) : -1;
-  load(begun || titleFrom(button?.dataset.start ?? starts[(current + 1) % starts.length] ?? "", false));
-}
-
-// Until a key is typed or the cursor moves, `w` can mean the next starting point.
-export function isUntouched() {
-  const { value, selectionStart } = $("#title");
-  const asLoaded = value === state.titles[0].start && selectionStart === value.length;
-  return asLoaded && /\S$/.test(value) && $$("[data-start]").length > 1;
+  load(titleFrom(button?.dataset.start ?? starts[starts.indexOf(state.titles[0].start) + 1] ?? "", false));
 }
 
 export function askWhy() {
@@ -137,16 +175,17 @@ export function cancel() {
   document.activeElement.blur();
   $("#editor").hidden = $("#reasons").hidden = true;
   $("#verdicts").hidden = false;
+  if (isInBody()) $("#body-editor").hidden = true;
   change({ titles: typed(), editing: false });
   listTyped();
 }
 
 // A selector for the focused control, by which a newer form of the card can focus it again.
 function focusedControl() {
-  const { id: name, dataset } = $("#card :focus") ?? { dataset: {} };
+  const { id: name, name: group, dataset } = $("#card :focus") ?? { dataset: {} };
   if (name) return `#${name}`;
   const kind = ["key", "do"].find((attribute) => dataset[attribute]);
-  return kind && `#card [data-${kind}="${dataset[kind]}"]`;
+  return kind && `#card ${group ? `[name=${group}]` : ""}[data-${kind}="${CSS.escape(dataset[kind])}"]`;
 }
 
 // Shows a card with the reviewer's work on it: the page's own if that is the newer, or the server's.
@@ -159,10 +198,12 @@ export function show(html) {
     state = id() ? JSON.parse(data().work) : null;
     work.begin(id(), structuredClone(state));
   }
+  drawn = changes;
   if (!state) return;
+  state.unfolded = JSON.parse(data().work).unfolded; // only the server unfolds a draft
+  if (work.isUnsent()) changeEdit({});
+  loadBody();
   mark(drafts().indexOf(state.draft));
-  for (const box of fixes()) box.checked = state.fixes[box.dataset.key] ?? true;
-  if ($("#add-tag")) $("#add-tag").checked = state.add_tag;
   if (isHeld() && state.editing && state.titles.length > 0) load(state.titles[0]);
   else listTyped();
   if (isSame && focused) $(focused)?.focus({ preventScroll: true });

@@ -55,6 +55,7 @@ export async function copyFrom(button) {
     copied = copyBySelecting(text);
   }
   say(copied ? `${name} copied.` : `The browser refused to copy the ${name.toLowerCase()}. Select it, and copy it yourself.`, !copied);
+  return copied;
 }
 
 document.addEventListener("click", ({ target }) => {

@@ -1,13 +1,37 @@
 // The queue's keys and buttons. The keys are those of the terminal.
 
 import * as card from "./card.js";
+import { KEYS as OFFER_KEYS, completer } from "./offers.js";
 import { $, $$, copyFrom, say } from "./page.js";
 import * as session from "./session.js";
+import { switchedBy, switchTogether, valuesOf } from "./switches.js";
 
-const TYPING_MS = 120;
 const SCROLL_PIXELS = 80;
 
 const send = (action, fields) => session.act(action, { edit: card.edit(), ...fields });
+const accept = () => send("accept", { edit: { ...card.edit(), work: structuredClone(card.currentWork()) } });
+const switches = () => $$("#fixes input:enabled");
+const sayNoMarkdown = () => say("Only the title can be edited here.");
+
+function addTags(tags) {
+  $("#new-tag").value = "";
+  $("#tag-offers").replaceChildren();
+  card.noteTags(Object.fromEntries(tags.map((tag) => [tag, true])));
+}
+
+const titleOffers = completer("#title", "#offers", () => session.request("check", { edit: card.edit() }), card.putTitle);
+const tagOffers = completer("#new-tag", "#tag-offers", () => session.request("tags", { text: $("#new-tag").value }), async (tag) => {
+  const { tags } = (await tagOffers.reply()) ?? { tags: [] };
+  addTags([...tags.slice(0, -1), tag]);
+});
+
+// Enter adds what is typed, or with nothing typed goes back to the card.
+async function enterTags() {
+  if (!$("#new-tag").value.trim()) return $("#new-tag").blur();
+  const update = await tagOffers.reply();
+  if (update) addTags(update.tags);
+  else say("The tag was not added. Try again.", true);
+}
 
 const onAnyScreen = {
   undo: session.undo,
@@ -23,6 +47,9 @@ const onAnyScreen = {
     session.goToEditPage();
   },
   copy: session.copyNext,
+  copyTitle: () => session.copyPart("Title"),
+  copyBody: () => session.copyPart("Body"),
+  copySummary: () => session.copyPart("Summary"),
   pending: async () => (await session.act("pending")) && $("#not-live").showModal(),
   addLinks: () => $("#add").showModal(),
   down: () => scrollBy(0, SCROLL_PIXELS),
@@ -38,23 +65,26 @@ const onAnyScreen = {
   },
 };
 const onACard = {
-  accept: () => (card.draftIsUsable() ? send("accept") : card.startFrom()),
-  edit: () => (card.draftIsUsable() ? card.editDraft() : card.startFrom()),
-  write: () => card.startFrom(),
+  accept: () => (card.draftIsUsable() ? accept() : card.write()),
+  edit: () => (card.draftIsUsable() ? card.editDraft() : card.write()),
+  write: card.write,
   reject: card.askWhy,
   skip: () => send("skip"),
   cancel: card.cancel,
-  switchAllFixes: card.switchAllFixes,
-  tag: () => ($("#add-tag") ? $("#add-tag").click() : say("No missing tag was found.")),
+  unfold: () => $("[data-do=unfold]") && send("unfold"),
+  switchAllFixes: () => card.noteFixes(switchTogether(card.foundFixes())),
+  tag: () => ($("#new-tag") ? $("#new-tag").focus() : sayNoMarkdown()),
+  body: () => ($("#markdown") ? card.editBody() : sayNoMarkdown()),
   fixes() {
-    card.fixes()[0]?.focus();
+    switches()[0]?.focus();
     const keys = "↑ ↓ move, Space switches one, n switches all, f goes back.";
-    say(card.fixes().length ? keys : "The rules found nothing to fix in the body.");
+    say(switches().length ? keys : "There are no fixes.");
   },
 };
 const KEYS = {
   a: "accept", e: "edit", w: "write", r: "reject", s: "skip", f: "fixes", t: "tag", u: "undo", n: "next",
   m: "takeOver", o: "open", g: "go", c: "copy", p: "pending", j: "down", k: "up", "?": "help", h: "help",
+  b: "body", d: "unfold", T: "copyTitle", B: "copyBody", S: "copySummary",
 };
 
 const command = (name) => onAnyScreen[name] ?? (card.isHeld() ? onACard[name] : undefined);
@@ -63,15 +93,25 @@ const command = (name) => onAnyScreen[name] ?? (card.isHeld() ? onACard[name] : 
 
 function inEditor({ key, shiftKey, target }) {
   if (key === "Escape") return card.cancel;
-  if (key === "Enter" && !target.matches("button, a, summary")) return () => send("accept");
+  if (key === "Enter" && !target.matches("button, a, summary")) return accept;
   if (target.id !== "title") {
     const isForTarget = key === " " && target !== document.body;
     if (key.length === 1 && !isForTarget) $("#title").focus(); // so the letter goes to the title
     return;
   }
-  const cycles = (key === "Tab" && !shiftKey && $$("[data-start]").length > 1) || (key === "w" && card.isUntouched());
-  if (cycles && card.writesOwnTitle()) return () => card.startFrom();
+  if (!card.writesOwnTitle()) return;
+  if (key === "Tab" && shiftKey) return () => card.startFrom();
+  if (key in OFFER_KEYS && target.selectionStart === target.value.length) return () => titleOffers.takeBy(key);
 }
+
+function inTags({ key, shiftKey, target }) {
+  if (key === "Escape") return () => target.blur();
+  if (key in OFFER_KEYS && !shiftKey && target.value) return () => tagOffers.takeBy(key);
+  const last = $$("[name=tag]:checked").at(-1);
+  if (key === "Backspace" && !target.value && last) return () => last.click();
+}
+
+const inBody = ({ key }) => key === "Escape" && card.cancel;
 
 function inReasons({ key }) {
   if (key === "Escape") return card.cancel;
@@ -80,11 +120,11 @@ function inReasons({ key }) {
 }
 
 function inFixes({ key, target }) {
-  const boxes = card.fixes();
+  const boxes = switches();
   const step = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[key];
   if (step) return () => boxes[boxes.indexOf(target) + step]?.focus();
   if (key === "x") return () => target.click();
-  if (key === "n") return card.switchAllFixes;
+  if (key === "n") return onACard.switchAllFixes;
   if (["f", "q", "Escape", "Enter"].includes(key)) return () => target.blur();
   return onCard({ key });
 }
@@ -95,11 +135,17 @@ function onCard({ key }) {
 }
 
 document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey && event.key === "s" && card.isEditing()) {
+    event.preventDefault();
+    titleOffers.takeBy("spelling");
+  }
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $("dialog[open]")) return;
   let handler = onCard;
-  if (card.isEditing()) handler = inEditor;
+  if (card.isInTags()) handler = inTags;
+  else if (event.target.id === "markdown") handler = inBody;
+  else if (card.isEditing()) handler = inEditor;
   else if (card.isRejecting()) handler = inReasons;
-  else if (event.target.name === "fix") handler = inFixes;
+  else if (event.target.closest("#fixes")) handler = inFixes;
   const action = handler(event);
   if (!action) return;
   event.preventDefault();
@@ -111,7 +157,7 @@ document.addEventListener("click", ({ target, detail: clicks }) => {
   const button = target.closest("button");
   const { do: name, reason, start } = button?.dataset ?? {};
   if (clicks > 1 && button?.closest(".actions")) return; // a double click is not about the next card
-  if (clicks && target.matches("button, [name=fix], [name=draft]")) target.blur(); // keys are the card's again
+  if (clicks && target.matches("button, #card [type=checkbox], [name=draft]")) target.blur(); // keys are the card's again
   if (target.name === "draft") card.pick($$("[name=draft]").indexOf(target));
   const editLink = target.closest(".edit-page");
   if (editLink) copyFrom(editLink.parentElement.querySelector(".title")); // not another card's title
@@ -121,35 +167,32 @@ document.addEventListener("click", ({ target, detail: clicks }) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.name === "fix" || target.id === "add-tag") card.noteSwitches();
+  if (target.closest("#fixes")) card.noteFixes(switchedBy(target));
+  if (target.name === "tag") card.noteTags(valuesOf([target]));
   if (target.id === "go-at-once") session.setGoesAtOnce(target.checked);
 });
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
-  if (form.id !== "editor" && !form.dataset.send) return;
+  const ofCard = { editor: accept, tagging: enterTags }[form.id];
+  if (!ofCard && !form.dataset.send) return;
   event.preventDefault();
-  if (form.id === "editor") return send("accept");
+  if (ofCard) return ofCard();
   const tier = form.dataset.send === "filter" ? { second_tier: $("#second-tier").checked } : {};
   if (await session.act(form.dataset.send, { text: form.elements.text.value, ...tier })) form.reset();
 });
 
 document.addEventListener("input", ({ target }) => {
   if (target.id === "title") card.noteTitle();
+  if (target.id === "markdown") card.noteBody();
+  if (target.id === "new-tag") tagOffers.refresh();
 });
 
-let typingTimer;
-document.addEventListener("workchange", () => {
-  const target = $("#title");
-  if (!card.isEditing()) return;
-  clearTimeout(typingTimer);
-  typingTimer = setTimeout(async () => {
-    const title = target.value;
-    const update = card.isEditing() && (await session.request("check", { edit: card.edit() }).catch(() => null));
-    if (!update || !target.isConnected || target.value !== title) return;
-    $("#doubt").textContent = update.notice;
-    $("#doubt").classList.toggle("objects", update.notice.includes("·"));
-  }, TYPING_MS);
+document.addEventListener("workchange", async () => {
+  const update = card.isEditing() && (await titleOffers.refresh());
+  if (!update) return;
+  $("#doubt").textContent = update.notice;
+  $("#doubt").classList.toggle("objects", /· (?!from)/.test(update.notice));
 });
 
 session.start();

@@ -64,7 +64,15 @@ const withComfort = ({ message }) => (card.hasTyping() ? `${message} What you ty
 
 function saveSoon() {
   clearTimeout(saveTimer);
-  saveTimer = setTimeout(() => work.isUnsent() && inBackground(() => requestWithWork("keep")), SAVE_MS);
+  const isSwitch = card.needsRedraw() && !card.isInBody();
+  saveTimer = setTimeout(() => inBackground(save), isSwitch ? 0 : SAVE_MS);
+}
+
+async function save() {
+  if (card.needsRedraw()) {
+    const { notice } = await card.redraw(() => requestWithWork("preview", { edit: card.edit() }));
+    if (notice) say(notice);
+  } else if (work.isUnsent()) await requestWithWork("keep");
 }
 
 function apply(update) {
@@ -80,7 +88,7 @@ function renewIn(milliseconds) {
 }
 
 // The card is not replaced under these: on another card, the keys still to come would be commands.
-const handsAreBusy = () => card.isEditing() || card.isRejecting() || $("#card dialog[open]");
+const handsAreBusy = () => card.isEditing() || card.isInBody() || card.isInTags() || card.isRejecting() || $("#card dialog[open]");
 
 async function keepCard(mayInterrupt = false) {
   const was = card.id();
@@ -91,7 +99,7 @@ async function keepCard(mayInterrupt = false) {
     return;
   }
   const action = was || wanted ? "open" : "next";
-  const update = await requestWithWork(action, { card: was || wanted, stamp: card.stamp() });
+  const update = await requestWithWork(action, { card: was || wanted, stamp: card.stamp(), linked: isCardsPage && !was });
   if (handsAreBusy() && !mayInterrupt) {
     update.card = null;
     if (update.lost) say(update.lost, true);
@@ -112,15 +120,12 @@ function renew() {
   inBackground(keepCard);
 }
 
-// The clipboard always gets a title of this question, so the last one's cannot be pasted into it.
+// The clipboard always gets a title of this question, so the last one's text cannot be pasted into it.
 async function handOver(remarks) {
   copies = 0;
-  const title = $("#handover .title");
-  await copyFrom(title);
-  const isBanned = title.dataset.name !== "Title";
-  if (isBanned) remarks.unshift("That is the generated draft, so write the title on the site.");
+  const copied = await copyFrom($("#handover .title"));
   if (remarks.length > 0) say([$("#notice").textContent, ...remarks].join(" "));
-  if (goesAtOnce() && !isBanned && !("demo" in page)) goToEditPage();
+  if (goesAtOnce() && copied && !("demo" in page)) goToEditPage();
 }
 
 async function perform(action, fields) {
@@ -142,7 +147,7 @@ async function perform(action, fields) {
     if (isVerdict && work.isUnsent()) card.cancel();
     if (work.isUnsent()) await requestWithWork("keep").catch(() => {}); // the browser keeps it too
     $("dialog[open]")?.close();
-    if (action !== "filter") $("#handover").replaceChildren();
+    if (!["filter", "unfold"].includes(action)) $("#handover").replaceChildren();
     secondTier = action !== "add" && (fields.second_tier ?? secondTier);
     isCardsPage = false;
     history.replaceState(null, "", page.url + (secondTier ? "?unsure" : ""));
@@ -208,8 +213,16 @@ export function goToEditPage() {
 export function copyNext() {
   const parts = $$("#handover [data-copy]");
   if (parts.length === 0) return say("Accept a card first.");
-  const summary = parts.findIndex((part) => part.dataset.name === "Summary");
-  copyFrom(parts[(summary + copies++) % parts.length]);
+  copyFrom(parts[++copies % parts.length]);
+}
+
+// A part that the edit lacks leaves its title on the clipboard, not another question's text.
+export async function copyPart(name) {
+  const edit = $("#handover .handover") ?? $(".card .handover");
+  if (!edit) return say("Accept a card first.");
+  const part = edit.querySelector(`[data-name=${name}]`);
+  await copyFrom(part ?? edit.querySelector(".title"));
+  if (!part) say(`This edit has no new ${name.toLowerCase()}. ${$("#notice").textContent}`);
 }
 
 function noteInput() {
@@ -227,7 +240,7 @@ for (const name of ["visibilitychange", "prerenderingchange"]) {
 }
 document.addEventListener("workchange", saveSoon);
 document.addEventListener("input", ({ target }) => {
-  if (target.id === "title") lastLetter = Date.now();
+  if (["title", "markdown"].includes(target.id)) lastLetter = Date.now();
 });
 addEventListener("pagehide", () => {
   tab.leave(card.isHeld() || card.hasTyping() ? card.id() : wanted);

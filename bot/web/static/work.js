@@ -9,16 +9,23 @@ const MAX_KNOWN = 50;
 let card = 0;
 let work = null;
 let unsent = false;
-let known = []; // the titles that the server may have from this tab, which `work` replaces
+let known = []; // names the titles and bodies that the server may have from this tab, which `work` replaces
 
-const texts = ({ titles }) => titles.map(({ text }) => text);
-const stash = () => localStorage.setItem(PREFIX + card, JSON.stringify({ card, work, known }));
+const names = ({ titles, rewrites }) => [...titles.map(({ text }) => text), ...rewrites.map(({ id }) => id)];
+
+function stash() {
+  try {
+    localStorage.setItem(PREFIX + card, JSON.stringify({ card, work, known }));
+  } catch {
+    // The browser's store is full. The work still goes to the server.
+  }
+}
 
 export const isUnsent = () => unsent;
 
 // Begins on a card, with the work that the server has of it.
 export function begin(id, saved) {
-  [card, work, unsent, known] = [id, saved, false, saved ? texts(saved) : []];
+  [card, work, unsent, known] = [id, saved, false, saved ? names(saved) : []];
 }
 
 export function note(changed) {
@@ -31,13 +38,13 @@ export function note(changed) {
 export async function sentWith(send) {
   if (!unsent) return send({});
   const sent = work;
-  // Its reply may be lost. The first titles are those that the server had for certain.
-  known = [...new Set([...known, ...texts(sent)])];
+  // Its reply may be lost. The first names are those that the server had for certain.
+  known = [...new Set([...known, ...names(sent)])];
   if (known.length > MAX_KNOWN) known.splice(MAX_KNOWN / 2, known.length - MAX_KNOWN);
   stash();
   const [id, reply] = [card, await send({ card, work, known })];
   if (id !== card) return reply;
-  [known, unsent] = [texts(sent), work !== sent];
+  [known, unsent] = [names(sent), work !== sent];
   if (unsent) stash();
   else localStorage.removeItem(PREFIX + card);
   return reply;

@@ -29,7 +29,7 @@ def main(file, parts, peers):
             if part == "model":
                 rows = model_speed.model(questions, peers)
             elif part == "editing":
-                rows = editing.editing(questions)
+                rows = editing.editing(Path(scratch), questions)
             elif part in OF_THE_MODEL:
                 rows = OF_THE_MODEL[part](questions)
             else:

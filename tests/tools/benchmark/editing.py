@@ -1,31 +1,52 @@
-"""The rule-based fixes: their cost, how often they apply, and whether they find their place."""
+"""What a card costs with its fixes, in CPU time, in each screen. The questions need Markdown."""
 
+import io
 import time
+from dataclasses import replace
+from statistics import quantiles
+from urllib.parse import urlsplit
 
-from bot.review.editing import prose_fixes, starting_points
-from tests.userscript_fixes import fix_applier, untouchable
+from prompt_toolkit.output.plain_text import PlainTextOutput
+
+from bot.config import parse
+from bot.home import Home
+from bot.review.session import ReviewSession
+from bot.review.terminal.desk import Desk
+from bot.review.terminal.frame import frame
+from bot.web.server import serving
+from storage.queue import View
+from tests.fakes import seed
+from tests.signing_in import HOMES
+from tests.web import Tab
+
+CARDS = 200  # for each screen; none is shown twice, since its fixes would be cached
 
 
-def editing(questions):
-    """The last two rows need Node.js, and API pages that were fetched with `body_markdown`."""
-    started = time.process_time()
-    fixes = [prose_fixes(question.body) for question in questions]
-    between = time.process_time()
-    for question in questions:
-        starting_points(question.title, question.tags, question.body)
-    seconds = {"Prose fixes": between - started, "Starting points": time.process_time() - between}
-    for name, spent in seconds.items():
-        yield f"{name}, a question", f"{1000 * spent / len(questions):.2f} ms"
-    yield "Questions with a fix", f"{sum(map(bool, fixes)):,} of {len(questions):,}"
+def spread(step):
+    """The median, the 95th percentile and the longest, after one card to warm up."""
+    step()
+    times = []
+    for _ in range(CARDS - 1):
+        started = time.process_time()
+        step()
+        times.append(1000 * (time.process_time() - started))
+    cuts = quantiles(times, n=20)
+    return f"{cuts[9]:.0f}; {cuts[18]:.0f}; {max(times):.0f} ms"
 
-    posts = [(q.markdown, found) for q, found in zip(questions, fixes, strict=True) if q.markdown]
-    if not posts:
-        return
-    placed = harmed = 0
-    with fix_applier() as apply:
-        for markdown, found in posts:
-            text, applied = apply(markdown, found)
-            placed += len(applied)
-            harmed += untouchable(text) != untouchable(markdown)
-    yield "Fixes placed in the Markdown", f"{placed} of {sum(len(found) for _, found in posts)}"
-    yield "Posts with changed code, quotations, links or formulas", f"{harmed} of {len(posts)}"
+
+def editing(scratch, questions):
+    folder = scratch / "editing"
+    folder.mkdir()
+    home = Home(folder, parse(""), "http://127.0.0.1:9")
+    with home.connect() as db:
+        for asked in [asked for asked in questions if asked.markdown][: 2 * CARDS + 1]:
+            seed(home, db, replace(asked, site="stackoverflow"))
+        desk = Desk(ReviewSession(home, db, View(reviewer="ada")), PlainTextOutput(io.StringIO()))
+        desk.advance()
+        yield "The next card, in the terminal", spread(lambda: (desk.skip(), frame(desk, 80, 24)))
+        desk.session.release()
+    with serving(home, "127.0.0.1", 0) as server:
+        HOMES[urlsplit(server.url).port] = home
+        tab = Tab(server.url)
+        tab.do("next")
+        yield "The next card, from the server", spread(lambda: tab.do("skip"))

@@ -1,0 +1,56 @@
+"""What a card tells its reviewer before they decide. Both screens show these, in this order.
+
+To add a notice, write a function here and name it in `_SOURCES`.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from sqlite_utils import Database
+
+from bot.review import tagging
+from bot.review.body_edit import version_of
+from bot.review.choices import Choices
+
+NO_MARKDOWN = "Only the title can be edited here: the site has not sent this post's Markdown."
+
+
+@dataclass(frozen=True)
+class Notice:
+    label: str  # at most 7 characters, for the terminal's margin
+    text: str
+    caution: bool = False  # it stands out
+    link: str = ""
+
+
+def _second_tier(db: Database, choices: Choices) -> Iterator[Notice]:
+    if choices.card.is_unsure and choices.card.entry.titles:
+        text = "Second tier: no draft here is trusted. Check each word, or write your own."
+        yield Notice("Unsure", text, caution=True)
+
+
+def _body(db: Database, choices: Choices) -> Iterator[Notice]:
+    markdown = choices.card.markdown
+    if markdown is None:
+        yield Notice("Note", NO_MARKDOWN)
+    if aside := choices.set_aside:
+        is_stale = markdown is None or aside[0].version != version_of(markdown)
+        why = "The asker has changed the post since you edited it" if is_stale else ""
+        text = f"{why or 'You have typed another body too'}. Your text is kept, to copy from."
+        yield Notice("Kept", text, caution=is_stale)
+    if choices.todo:
+        yield Notice("To do", "; ".join(choices.todo))
+
+
+def _refusals(db: Database, choices: Choices) -> Iterator[Notice]:
+    if why := choices.objection:
+        yield Notice("Stop", f"The site would refuse this: {why}", caution=True)
+    elif unknown := tagging.unknown(db, choices):
+        yield Notice("Check", f"No logged question has the tag {' or '.join(unknown)}.")
+
+
+_SOURCES: list[Callable[[Database, Choices], Iterator[Notice]]] = [_second_tier, _refusals, _body]
+
+
+def notices(db: Database, choices: Choices) -> list[Notice]:
+    return [notice for source in _SOURCES for notice in source(db, choices)]

@@ -1,0 +1,57 @@
+// Completions under a field. The server makes them, and a key or a tap takes one.
+
+import { $ } from "./page.js";
+
+export const KEYS = { Tab: "Tab", ArrowDown: "↓", ArrowUp: "↑" };
+
+function button(key, label, take) {
+  const made = Object.assign(document.createElement("button"), { type: "button", tabIndex: -1 });
+  const hint = Object.assign(document.createElement("kbd"), { textContent: key, ariaHidden: "true" });
+  made.append(hint, Object.assign(document.createElement("span"), { textContent: label }));
+  made.addEventListener("mousedown", (event) => event.preventDefault()); // a phone keeps its keyboard
+  made.addEventListener("click", take);
+  return made;
+}
+
+// `ask` gives the server's reply for the field's text; `take` is called with a completion's text.
+export function completer(field, list, ask, take) {
+  let latest = { text: null, reply: Promise.resolve(null) };
+  let asking = false;
+
+  async function reply() {
+    const text = $(field)?.value;
+    if (text === undefined) return null;
+    if (text !== latest.text) latest = { text, reply: ask().catch(() => null) };
+    const update = await latest.reply;
+    return $(field)?.value === text ? update : null;
+  }
+
+  function show({ offers, spelling }) {
+    const keys = Object.values(KEYS);
+    const buttons = offers.map(([label, text], index) => button(keys[index], label, () => take(text)));
+    if (spelling) buttons.push(button("Ctrl-S", `Mend: ${spelling[0]}`, () => take(spelling[1])));
+    $(list).replaceChildren(...buttons);
+  }
+
+  return {
+    reply,
+    // One request at a time, however fast the letters come. Gives the reply that it shows.
+    async refresh() {
+      if (asking) return null;
+      asking = true;
+      latest.text = null;
+      let update;
+      do update = await reply();
+      while ($(field) && $(field).value !== latest.text);
+      asking = false;
+      if (update) show(update);
+      return update;
+    },
+    // Waits for the completions of what is typed now, so that a fast key takes no stale one.
+    async takeBy(key) {
+      const update = await reply();
+      const offer = key in KEYS ? update?.offers[Object.keys(KEYS).indexOf(key)] : update?.spelling;
+      if (offer) take(offer[1]);
+    },
+  };
+}
