@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from bot.review.editing.asking import key_passages
-from bot.review.editing.completion import Completer, Completion
-from bot.review.editing.completion.asked import WORD
-from bot.review.editing.completion.measuring import keys_for, report
-from bot.review.editing.completion.weights import load, save
+from bot.review.asker_words.asking import key_passages
+from bot.review.asker_words.completion import Completer, Completion
+from bot.review.asker_words.completion.asked import WORD
+from bot.review.asker_words.completion.measuring import keys_for, report
+from bot.review.asker_words.completion.weights import load, save
 from model.drafting.rules import MAX_LENGTH
 from model.questions.question import Question
 from model.text.markdown import to_html
@@ -76,7 +76,7 @@ def test_each_letter_and_each_completion_is_a_key_and_a_wrong_one_is_no_help():
 
 def test_training_learns_to_follow_the_askers_sentence(tmp_path):
     pytest.importorskip("lightgbm")
-    from bot.review.editing.completion.training import train
+    from bot.review.asker_words.completion.training import train
 
     chance = random.Random(0)
 

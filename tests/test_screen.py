@@ -369,7 +369,7 @@ def test_wrapped_lines_fit_and_lose_nothing(text):
 
 
 def test_review_never_loads_the_model():
-    script = """import sys, bot.cli.review, bot.review.editing as editing
-editing.starting_points("A title", [], "<p>Why?</p>")
+    script = """import sys, bot.cli.review, bot.review.asker_words as words
+words.starting_points("A title", [], "<p>Why?</p>")
 print({"onnxruntime", "tokenizers"} & sys.modules.keys())"""
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "set()\n"

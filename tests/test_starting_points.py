@@ -5,7 +5,7 @@ import re
 import pytest
 from hypothesis import given
 
-from bot.review.editing import starting_points
+from bot.review.asker_words import starting_points
 from model.drafting.names import invented
 from model.drafting.rules import MAX_LENGTH
 from model.text.extract import extract

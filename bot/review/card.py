@@ -8,8 +8,8 @@ from sqlite_utils import Database
 
 from bot.config import Config
 from bot.reports.links import question_link
-from bot.review.editing.asking import key_passages
-from bot.review.editing.starts import StartingPoint, starting_points
+from bot.review.asker_words.asking import key_passages
+from bot.review.asker_words.starts import StartingPoint, starting_points
 from bot.stackexchange.policy import DraftPolicy, drafts_on, permitted
 from model.questions.question import MAX_BODY
 from storage import bodies, drafts, shown_drafts, verdicts, work

@@ -8,19 +8,16 @@ import base64
 import hashlib
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import msgspec
 
+from bot.review.diff import differences
+
 PREFIX = "#retitle=2."  # 2 is the format's version
 DIGEST_LENGTH = 16  # hexadecimal digits
-
-_LINE = re.compile(r".+\n*|\n+")  # with the blank lines after it, which would match anywhere
-_WORD = re.compile(r"\w+|[ \t]+|.", re.DOTALL)
-_MAX_PAIRS = 250_000  # of pieces to compare; past it, a stretch is replaced whole
 
 
 @dataclass(frozen=True)
@@ -56,30 +53,12 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:DIGEST_LENGTH]
 
 
-def _stretches(
-    old: str, new: str, patterns: Sequence[re.Pattern[str]]
-) -> Iterator[tuple[str, str]]:
-    """Both texts in matching stretches. Each pattern cuts what still differs into finer pieces."""
-    if old == new or not patterns:
-        yield old, new
-        return
-    was, now = patterns[0].findall(old), patterns[0].findall(new)
-    if len(was) * len(now) > _MAX_PAIRS and patterns[0] is not _LINE:
-        yield old, new
-        return
-    for _, a, b, c, d in SequenceMatcher(None, was, now).get_opcodes():
-        yield from _stretches("".join(was[a:b]), "".join(now[c:d]), patterns[1:])
-
-
 def _splices(old: str, new: str) -> list[tuple[int, int, str]]:
     """Steps from one text to the other: characters to keep, characters to drop, and text to add."""
-    splices, kept = [], 0
-    for was, now in _stretches(old, new, (_LINE, _WORD)):
-        if was == now:
-            kept += len(was)
-        else:
-            splices.append((kept, len(was), now))
-            kept = 0
+    splices, done = [], 0
+    for start, end, added in differences(old, new):
+        splices.append((start - done, end - start, added))
+        done = end
     return splices
 
 

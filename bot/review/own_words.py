@@ -11,7 +11,7 @@ from model.text.extract import extract
 from model.text.overlap import is_close, jaccard, tokens
 
 if TYPE_CHECKING:
-    from bot.review.editing.completion import Completer
+    from bot.review.asker_words.completion import Completer
 
 _mended = lru_cache(maxsize=256)(mend_title)
 
@@ -30,7 +30,9 @@ def spelling_offer(card: Card, typed: str) -> str:
 
 @lru_cache(maxsize=16)
 def _completer(title: str, tags: tuple[str, ...], body: str) -> "Completer":
-    from bot.review.editing.completion import Completer  # slow to import, so no card waits for it
+    from bot.review.asker_words.completion import (
+        Completer,  # slow to import, so no card waits for it
+    )
 
     return Completer(title, tags, body)
 

@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
 from bot.pipeline.writer_process import WriterBusy, installed
 from bot.reports.wording import shown_title
-from bot.review.editing import starting_points
+from bot.review.asker_words import starting_points
 from bot.stackexchange.policy import DraftPolicy, drafts_on_typed, is_known
 from bot.web.asked import as_question, marked
 from bot.web.context import render, sentence, services, visitor

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from bot.review.editing.completion.asked import Asked, Place, stem
-from bot.review.editing.completion.weights import Counts
+from bot.review.asker_words.completion.asked import Asked, Place, stem
+from bot.review.asker_words.completion.weights import Counts
 from model.text.words import FUNCTION_WORDS, shape
 
 START = "^"  # stands for the word before a title's first

@@ -1,5 +1,5 @@
 """Completes the words and phrases of a title from the asker's own text."""
 
-from bot.review.editing.completion.completer import Completer, Completion
+from bot.review.asker_words.completion.completer import Completer, Completion
 
 __all__ = ["Completer", "Completion"]

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import lightgbm
 import numpy as np
 
-from bot.review.editing.completion.asked import WORD, Asked, Place
-from bot.review.editing.completion.features import END, START, Context, Words
-from bot.review.editing.completion.weights import Counts, Saved, Trees
+from bot.review.asker_words.completion.asked import WORD, Asked, Place
+from bot.review.asker_words.completion.features import END, START, Context, Words
+from bot.review.asker_words.completion.weights import Counts, Saved, Trees
 from model.arrays import Array
 from model.questions.faults import BAD
 from model.questions.question import Question

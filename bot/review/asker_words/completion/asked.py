@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import islice
 
-from bot.review.editing.asking import ASKING, error_line
+from bot.review.asker_words.asking import ASKING, error_line
 from model.text.extract import extract
 from model.text.privacy import scrub
 from model.text.visible import one_line

@@ -1,5 +1,5 @@
 """The asker's own words, from which a reviewer writes a title. None of it is generated text."""
 
-from bot.review.editing.starts import StartingPoint, starting_points
+from bot.review.asker_words.starts import StartingPoint, starting_points
 
 __all__ = ["StartingPoint", "starting_points"]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from bot.review.editing.completion.completer import Completer, Completion
-from bot.review.editing.completion.weights import Weights
+from bot.review.asker_words.completion.completer import Completer, Completion
+from bot.review.asker_words.completion.weights import Weights
 from model.evaluation.statistics import interval, resampled_means
 from model.questions.question import Question
 

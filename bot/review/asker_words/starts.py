@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from bot.review.editing.asking import asking_sentence, error_line
+from bot.review.asker_words.asking import asking_sentence, error_line
 from model.drafting.manifest import SHIPPED
 from model.drafting.rules import MAX_LENGTH
 from model.drafting.tidy import tidy

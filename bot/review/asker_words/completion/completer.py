@@ -12,9 +12,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bot.review.editing.completion.asked import WORD, Asked, Line
-from bot.review.editing.completion.features import MAX_SPOTS, OPENERS, Context, Words
-from bot.review.editing.completion.weights import Weights, load
+from bot.review.asker_words.completion.asked import WORD, Asked, Line
+from bot.review.asker_words.completion.features import MAX_SPOTS, OPENERS, Context, Words
+from bot.review.asker_words.completion.weights import Weights, load
 from model.arrays import Array
 from model.drafting.rules import MAX_LENGTH
 from model.text.words import FUNCTION_WORDS
