@@ -462,3 +462,21 @@ def m015_what_became_of_edits(db: Database) -> None:
         )
         """,
     )
+
+
+@migrations()
+def m016_searches(db: Database) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE searches (
+            question INTEGER PRIMARY KEY REFERENCES questions,
+            query TEXT NOT NULL,
+            asked_at REAL NOT NULL,
+            tries INTEGER NOT NULL DEFAULT 1,
+            found TEXT,  -- the likely duplicates as JSON, or NULL if the last try has no reply
+            settled INTEGER NOT NULL DEFAULT 0
+        );
+        CREATE INDEX searched ON searches (asked_at)
+        """,
+    )

@@ -66,6 +66,7 @@ def run(jobs: Jobs, since: float | None = None) -> None:
         (jobs.keep_writing, DRAFT_EVERY),
         (jobs.digest, DIGEST_EVERY),
         (jobs.learn, LEARN_EVERY),
+        (jobs.search, DRAFT_EVERY),
         *((worker.deliver, DELIVER_EVERY) for worker in jobs.workers),
     ]
     logging.getLogger("apscheduler").setLevel(logging.ERROR)  # a slow job may skip a turn

@@ -13,7 +13,7 @@ from bot.channels.delivery import DeliveryWorker
 from bot.errors import BotError, describe
 from bot.home import Home
 from bot.learning import applying, wording
-from bot.pipeline import following
+from bot.pipeline import duplicates, following
 from bot.pipeline.drafting import Batch, Drafting
 from bot.pipeline.polling import look_again, poll_site
 from bot.pipeline.writer_process import HARMLESS, WriterFailed
@@ -167,6 +167,13 @@ class Jobs:
         if change and (change.in_effect or change.was_in_effect):
             logger.info("%s %s", wording.headline(change), wording.moves(change))
 
+    def search(self) -> None:
+        """Look for duplicates of the cards that reviewers will see next."""
+        try:
+            duplicates.search_ahead(self.home, self.drafting.small.embed)
+        except ApiError as error:
+            logger.warning("the search for duplicates failed: %s", error)
+
     def deliver(self) -> None:
         for worker in self.workers:
             worker.deliver()
@@ -185,3 +192,4 @@ class Jobs:
                 self.drafting.release_held_back(db, patience=0)
             self.deliver()
             self.learn()
+            self.search()

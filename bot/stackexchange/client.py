@@ -28,6 +28,7 @@ WITNESSES = 5  # questions known to be alive, added to a lookup to prove that th
 LOOKUP_SIZE = PAGE_SIZE - WITNESSES  # the questions that one request can ask about
 SYNONYM_PAGES = 5
 SUGGESTED_EDIT_PAGES = 3
+SIMILAR_RESULTS = 30
 THROTTLE_ERROR = 502
 DEFAULT_PAUSE = 61  # seconds, for a throttle that names none
 BACKOFF_MARGIN = 2  # seconds; waiting exactly as long as asked has drawn a violation
@@ -233,6 +234,14 @@ class Client:
             wanted = {"q": search or None, "views": min_views or None, "tagged": tags[:1]}
             return self._page("search/advanced", site, **wanted, **order)
         return self._page("questions", site, tagged=";".join(tags) or None, **order)
+
+    def answered_like(self, site: str, title: str, tags: Sequence[str]) -> list[Question]:
+        """What the site's search finds for a title, best first, of those that it counts as
+        answered. The tags are only a preference."""
+        query = {"title": title, "tagged": ";".join(tags) or None, "pagesize": SIMILAR_RESULTS}
+        items = self._items("similar", site=site, filter="withbody", sort="relevance", **query)
+        answered = (item for item in items[:SIMILAR_RESULTS] if item.get("is_answered") is True)
+        return [question for item in answered if (question := _question(item, site))]
 
     def tag_names(self, site: str, tag: str) -> list[str]:
         """What the site answers when asked about a tag: usually its name, or its main tag's."""

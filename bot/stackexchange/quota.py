@@ -23,6 +23,7 @@ class Purpose(Enum):
     REVIEW = 0.0  # whether cards are fresh, and which have a pending edit
     EDITS = 0.1  # the outcomes of accepted edits and their partners, and sweeps
     OUTCOMES = 0.25  # those of all other cards
+    SEARCH = 0.5  # for likely duplicates
 
 
 def pause_left(db: Database, keyed: bool, now: float) -> float:

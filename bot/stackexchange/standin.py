@@ -4,6 +4,7 @@ Guesses, where the real API is undocumented: questions of the same second come i
 quota resets at midnight UTC, a search wants every word, a synonym stands for its main tag in every
 method, a back-off lasts a second longer than it says, and more than 100 ids get an HTML page. A
 suggested edit has a title only if it changes it, and those of a deleted question are left out.
+Similar questions are those whose titles share a word, and the more they share, the more relevant.
 """
 
 import gzip
@@ -188,6 +189,17 @@ class StandIn(ThreadingHTTPServer):
             found.sort(key=lambda item: item["score"])
         return found if query.get("order") == "asc" else found[::-1]
 
+    def _similar(self, site: str, query: dict[str, str]) -> list[Item]:
+        wanted = set(query.get("title", "").lower().split())
+
+        def shared(item: Item) -> int:
+            return len(wanted.intersection(item["title"].lower().split()))
+
+        found = list(filter(shared, reversed(self.sites[site].values())))
+        return (
+            sorted(found, key=shared, reverse=True) if query.get("sort") == "relevance" else found
+        )
+
     def _suggested_edits(self, site: str, ids: list[str], query: dict[str, str]) -> list[Item]:
         posts, date = (
             self.sites[site].keys() & map(int, ids),
@@ -240,7 +252,7 @@ class StandIn(ThreadingHTTPServer):
         of_tags = method == "tags" and about in ("info", "synonyms")
         of_questions = method == "questions" and not about and all(map(str.isdigit, ids))
         of_edits = (method, about) == ("posts", "suggested-edits") and all(map(str.isdigit, ids))
-        if not (of_tags or of_questions or of_edits or is_search):
+        if not (of_tags or of_questions or of_edits or is_search or method == "similar"):
             return error(404, "no_method", "no method found with this name")
         if len(ids) > 100:
             return Reply("<html><title>Bad Request</title></html>", 400)
@@ -258,6 +270,8 @@ class StandIn(ThreadingHTTPServer):
             found = self._tags(site, ids, about)
         elif of_edits:
             found = self._suggested_edits(site, ids, query)
+        elif method == "similar":
+            found = self._similar(site, query)
         else:
             found = self._questions(site, ids, query, is_search)
         items = [
