@@ -5,10 +5,10 @@ A card's `learned_move` always tells which tier the models gave it, so any move 
 
 import json
 import math
+import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import msgspec
 from sqlite_utils import Database
@@ -19,7 +19,7 @@ from storage.log import FIRST_IN_QUEUE
 from storage.states import Event, LearnedMove, State, move
 
 TRIAL_SHARE = 0.1  # of the cards below the line, which stay in the queue
-PAGE = 2000  # cards in one transaction, so that no reviewer waits for the lock
+PAGE = 500  # cards in one transaction
 Signals = dict[str, float]
 
 # A signal is named `kind:detail`. These have no detail.
@@ -140,15 +140,17 @@ def last_verdict(db: Database) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) FROM verdicts").fetchone()[0])
 
 
-def _waiting(db: Database, ids: Sequence[int], now: float) -> Iterator[Any]:
-    """Each as a `Candidate`, with its rank and whether a reviewer holds it or has begun it."""
+def _waiting(
+    db: Database, ids: Sequence[int], now: float
+) -> list[tuple[Candidate, float | None, bool]]:
+    """Each with its rank and whether a reviewer holds it or has begun it."""
     sql = f"""SELECT {_columns("state", "q")}, learned_rank,
             held_until > :now OR q.id IN (SELECT question FROM work WHERE has_text)
         FROM questions q LEFT JOIN drafts d ON d.question = q.id AND d.model = q.model
         WHERE q.id IN (SELECT value FROM json_each(:ids))
         AND +state IN ('open', 'unsure') AND priority < {FIRST_IN_QUEUE}"""
-    rows = db.execute(sql, {"ids": json.dumps(list(ids)), "now": now}).fetchall()
-    return ((_decode(card), rank, in_use) for card, rank, in_use in rows)
+    rows = db.execute(sql, {"ids": json.dumps(list(ids)), "now": now})
+    return [(_decode(card), rank, bool(in_use)) for card, rank, in_use in rows]
 
 
 def place(db: Database, ids: Sequence[int], now: float) -> list[State]:
@@ -179,6 +181,8 @@ def place_all(db: Database, now: float) -> list[State]:
     ids = sorted(id_ for (id_,) in db.execute(sql, [LEARNED.get(db).ranking is not None]))
     moved = []
     for start in range(0, len(ids), PAGE):
+        began = time.monotonic()
         with writing(db):
             moved += place(db, ids[start : start + PAGE], now)
+        time.sleep(time.monotonic() - began)  # SQLite's lock has no queue: give reviewers a turn
     return moved

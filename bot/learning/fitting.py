@@ -106,20 +106,35 @@ def _check(cards: Sequence[Candidate], chances: Array, accepted: Array, line: fl
     )
 
 
+def _clarity(own: Array, accepted: Array, chances: Array) -> float:
+    """By how many standard errors the `own` cards fare better than the rest. It is 0 unless the
+    fitted chances follow that."""
+    if own.all() or not own.any() or not accepted.std():
+        return 0
+    gap = accepted[own].mean() - accepted[~own].mean()
+    followed = (chances[own].mean() - chances[~own].mean()) * gap > gap**2 / 2
+    error = accepted.std() * np.sqrt(1 / own.sum() + 1 / (~own).sum())
+    return float(gap / error) if followed else 0
+
+
 def _patterns(regression: Regression, chances: Array) -> list[Pattern]:
-    """The clearest first, of those that the fitted chances follow."""
-    accepted, found = regression.accepted, []
-    for signal, column in zip(regression.names, regression.table.T[1:], strict=True):
-        if kind_of(signal) in AMOUNTS:
-            continue
-        own = column > 0
-        gap = accepted[own].mean() - accepted[~own].mean()
-        error = accepted.std() * np.sqrt(1 / own.sum() + 1 / (~own).sum())
-        followed = (chances[own].mean() - chances[~own].mean()) * gap > gap**2 / 2
-        if followed and abs(gap) >= CLEAR_PATTERN * error:
-            pattern = Pattern(signal, int(accepted[own].sum()), int(own.sum()), bool(gap > 0))
-            found.append((abs(gap) / error, pattern))
-    return [pattern for _, pattern in sorted(found, key=lambda pair: -pair[0])[:MOST_PATTERNS]]
+    """The clearest first. Each must hold among the cards that the ones before do not cover."""
+    columns = zip(regression.names, regression.table.T[1:], strict=True)
+    groups = {signal: column > 0 for signal, column in columns if kind_of(signal) not in AMOUNTS}
+    accepted, left = regression.accepted, np.ones(len(chances), bool)
+    found: list[Pattern] = []
+    while groups and len(found) < MOST_PATTERNS:
+        clarity = {
+            signal: _clarity(own[left], accepted[left], chances[left])
+            for signal, own in groups.items()
+        }
+        signal = max(groups, key=lambda name: abs(clarity[name]))
+        if abs(clarity[signal]) < CLEAR_PATTERN:
+            break
+        own = groups.pop(signal)
+        found.append(Pattern(signal, int(accepted[own].sum()), int(own.sum()), clarity[signal] > 0))
+        left &= ~own
+    return found
 
 
 def fit(judged: Sequence[tuple[Candidate, bool]]) -> Fit:
