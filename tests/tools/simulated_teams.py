@@ -1,8 +1,8 @@
 """What `bot learn` does for simulated teams, on cards that it did not learn from.
 
-    python -m tests.tools.simulated_teams DATA SUGGESTIONS.jsonl [--model FOLDER]
+    python -m tests.tools.simulated_teams DATA WRITER SUGGESTIONS.jsonl
 
-DATA holds questions-dev, labels-dev and needs-dev. SUGGESTIONS keeps the model's suggestions for
+DATA holds questions-dev, labels-dev and needs-dev. SUGGESTIONS keeps the writer's suggestions for
 the low-score questions, and is written if it is missing.
 """
 
@@ -16,7 +16,6 @@ from statistics import median
 
 from bot.learning.fitting import MOST_VERDICTS, fit
 from model.drafting.drafter import Drafter
-from model.drafting.manifest import SHIPPED
 from model.questions.readers import read_questions
 from storage.ranking import Candidate, placement
 from storage.states import LearnedMove, State
@@ -63,11 +62,14 @@ def erring(random, card, accepts):
     return replace(card, id=random.getrandbits(32)), accepts != (random.random() < ERRS)
 
 
+def randoms(runs):
+    """The settings were chosen on lower seeds."""
+    return map(Random, range(10_000, 10_000 + runs))
+
+
 def after_200_verdicts(ruled, runs):
-    if len(ruled) <= VERDICTS:
-        return f"only {len(ruled)} cards"
     total, kept, in_effect = Counter(), Counter(), 0
-    for random in map(Random, range(runs)):
+    for random in randoms(runs):
         judged = [erring(random, *one) for one in random.sample(ruled, len(ruled))]
         ranking = fit(judged[:VERDICTS]).ranking
         in_effect += bool(ranking)
@@ -83,7 +85,7 @@ def after_200_verdicts(ruled, runs):
 
 def at_random(cards, runs):
     changed = 0
-    for random in map(Random, range(runs)):
+    for random in randoms(runs):
         share = random.uniform(0.3, 0.9)
         judged = [(card, random.random() < share) for card in random.sample(cards, VERDICTS)]
         changed += bool(fit(judged).ranking)
@@ -109,16 +111,18 @@ def verdicts_to_unlearn(ruled, random):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("model", type=Path)
     parser.add_argument("suggestions", type=Path)
-    parser.add_argument("--model", type=Path, default=SHIPPED)
     parser.add_argument("--runs", type=int, default=400)
     given = parser.parse_args()
     cards = cards_of(given.data, given.suggestions, given.model)
     rules = teams(given.data, cards)
+    if min(map(len, rules.values())) <= VERDICTS:
+        raise SystemExit("this model reports too few of the labelled questions")
     for name, ruled in rules.items():
         print(f"Rejects {name}: {after_200_verdicts(ruled, given.runs)}", flush=True)
     print(f"Random verdicts: {at_random(cards, given.runs)}", flush=True)
-    needed = [verdicts_to_unlearn(rules["mobile tags"], Random(seed)) for seed in range(10)]
+    needed = [verdicts_to_unlearn(rules["mobile tags"], random) for random in randoms(20)]
     print(f"Verdicts to unlearn mobile tags: median {median(needed):.0f}, at most {max(needed)}")
 
 
