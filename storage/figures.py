@@ -7,7 +7,7 @@ from sqlite_utils import Database
 
 from storage import log, queue
 from storage.suggested_edits import FATE, HELD_BACK
-from storage.verdicts import Action, Reason
+from storage.verdicts import JUDGES_TITLE, Action, Reason
 
 _STANDING = "undone_at IS NULL AND at >= ?"
 
@@ -77,6 +77,6 @@ def verdicts_since(db: Database, since: float) -> list[Given]:
 
 def worst_misses(db: Database, since: float, limit: int) -> list[log.Entry]:
     """The drafts that the model was surest of, among those rejected or rolled back."""
-    where = f"""id IN (SELECT question FROM verdicts WHERE {_STANDING})
+    where = f"""id IN (SELECT question FROM verdicts WHERE {_STANDING} AND {JUDGES_TITLE})
         AND (+state = 'rejected' OR rolled_back) ORDER BY confidence DESC LIMIT ?"""
     return log.select(db, where, [since, limit])

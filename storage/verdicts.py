@@ -27,6 +27,8 @@ class Reason(StrEnum):
     MEANING = "meaning"
     VAGUE = "vague"
     HOPELESS = "hopeless"
+    CLOSE = "close"
+    DUPLICATE = "duplicate"
 
     @property
     def blames_draft(self) -> bool:
@@ -34,11 +36,17 @@ class Reason(StrEnum):
         return self in (Reason.MEANING, Reason.VAGUE)
 
 
+# These say nothing of the title or of its draft, so figures about either leave them out.
+OF_THE_QUESTION = (Reason.CLOSE, Reason.DUPLICATE)
+JUDGES_TITLE = f"reason NOT IN {tuple(reason.value for reason in OF_THE_QUESTION)}"
+
 REASONS = {
     Reason.FINE: "original is fine",
     Reason.MEANING: "changes the meaning",
     Reason.VAGUE: "still vague",
     Reason.HOPELESS: "beyond saving",
+    Reason.CLOSE: "should be closed",
+    Reason.DUPLICATE: "duplicate",
 }
 
 

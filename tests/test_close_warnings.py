@@ -7,7 +7,10 @@ import pytest
 
 from bot.channels.delivery import DeliveryWorker
 from bot.entries import as_row
+from bot.evaluation.references import with_references
 from bot.pipeline.drafting import draft_now
+from bot.reports.wording import CLOSE_REASONS
+from model.drafting import suggestion
 from model.drafting.drafter import Drafter
 from storage import drafts, figures, log
 from storage.states import Origin
@@ -36,7 +39,7 @@ def three(home, db):
 def test_a_warned_card_is_last_unless_a_person_asked_for_it(three, db, bot):
     db.execute("UPDATE questions SET priority = 90000 WHERE id = 1")  # a sweep's count of views
     assert listed(bot) == [2, 3, 1]
-    assert [entry.id for entry in figures.best_open(db, 5)] == [2, 3]
+    assert [entry.id for entry in figures.best_open(db, 0, 5)] == [2, 3]
     log.request(db, 1, "List problem 1", 0)
     assert listed(bot) == [1, 2, 3]
 
@@ -72,3 +75,20 @@ def test_drafting_stores_the_features_and_reports_no_warned_card(home, db, bot, 
     assert 0 < len(reported) < len(cards)
     assert all(drafts.of_question(db, card.id)[card.model].features for card in cards)
     assert not figures.reports_not_queued(db, next(iter(home.config.channels)), 0)
+
+
+def test_the_list_gives_the_reason_in_plain_words(three, bot):
+    said = bot("list").stdout
+    assert said.count("warning:") == 1 and "should be closed: it asks for opinions." in said
+    assert tuple(CLOSE_REASONS) == suggestion.CLOSE_REASONS
+
+
+def test_close_and_duplicate_count_against_no_title_and_no_draft(three, db, bot):
+    for number, reason in enumerate(("close", "duplicate", "meaning"), 1):
+        bot("verdict", number, "reject", "--reason", reason)
+    (digest,) = bot("digest", "--json").rows
+    assert digest["rejected"] == {"selector": 2, "generator": 1, "close": 1, "duplicate": 1}
+    assert digest["acceptance"]["fault"]["7"] == {"vague": [0, 1]}
+    assert [miss["question_id"] for miss in digest["misses"]] == [3]
+    assert "2 wrongly selected (1 to close, 1 duplicate), 1 poorly" in bot("digest").stdout
+    assert [(asked.label, asked.references) for asked in with_references(db)] == [("", ())] * 3

@@ -9,6 +9,14 @@ from storage.log import Entry
 from storage.states import Origin
 
 POLICY = "Drafts are generated text, which Stack Overflow and other sites ban."
+CLOSE_REASONS = {
+    "details": "it lacks the code, error or goal that an answer needs",
+    "broad": "it is too broad, or asks several things",
+    "opinion": "it asks for opinions",
+    "recommendation": "it asks for a tool, library or tutorial",
+    "off-topic": "it is off topic for the site",
+    "language": "it is not in English",
+}
 
 
 def shown_title(title: str) -> str:
@@ -17,6 +25,12 @@ def shown_title(title: str) -> str:
 
 def fault_text(faults: list[str]) -> str:
     return FAULTS[faults[0]] if faults else "The title could be clearer"
+
+
+def close_warning(entry: Entry) -> str:
+    """Empty unless its model is sure."""
+    why = CLOSE_REASONS.get(entry.close_reason, "no edit can cure it")
+    return f"Probably should be closed: {why}." if entry.surely_close else ""
 
 
 def readers(entry: Entry) -> str:

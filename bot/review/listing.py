@@ -14,8 +14,10 @@ from bot.stackexchange.policy import DraftPolicy, drafts_on, permitted
 from model.text.visible import one_line
 from storage import verdicts
 from storage.log import Entry
-from storage.states import State
+from storage.states import WAITING, LearnedMove, State
 from storage.verdicts import EDIT_FIELDS, Action, Changes
+
+_MOVED = (LearnedMove.DOWN, LearnedMove.UP)
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,15 @@ class Listed:
             f"confidence {entry.confidence:.0%}",
             *entry.faults[:1],
             wording.readers(entry),
+            "moved by `bot learn`" if entry.learned_move in _MOVED else "",
             "may be deleted" if entry.missing_since else entry.note,
         ]
         lines = [
             one_line(" · ".join(filter(None, facts))),
             f"  now:       {wording.shown_title(entry.title)}",
         ]
+        if entry.state in WAITING and (warning := wording.close_warning(entry)):
+            lines.append(f"  warning:   {warning}")
         if self.accepted:
             lines.append(f"  accepted:  {self.accepted}")
             if self.banned:

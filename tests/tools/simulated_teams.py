@@ -23,7 +23,16 @@ from tests.fakes import write_jsonl
 from tests.tools.judging.rouge import json_lines
 
 VERDICTS, ERRS = 200, 0.1
-MOBILE = {"android", "android-studio", "kotlin", "ios", "swift", "xcode", "react-native", "firebase"}
+MOBILE = {
+    "android",
+    "android-studio",
+    "kotlin",
+    "ios",
+    "swift",
+    "xcode",
+    "react-native",
+    "firebase",
+}
 DAILY = 50  # verdicts
 
 

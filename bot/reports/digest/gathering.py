@@ -25,7 +25,7 @@ from model.text.overlap import is_close
 from storage import figures, outbox, polls, verdicts
 from storage.figures import Funnel, Given
 from storage.log import Entry
-from storage.verdicts import REASONS, Action
+from storage.verdicts import OF_THE_QUESTION, REASONS, Action, Reason
 
 DAY = 86400
 TREND_DAYS = 30
@@ -43,6 +43,8 @@ class Miss:
 class Rejected:
     selector: int  # the question should not have been reported
     generator: int  # the draft was poor
+    close: int = 0  # of the selector's
+    duplicate: int = 0
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ def _fate(given: Given) -> str:
 
 
 def _drafts_used(given: Sequence[Given], group: Callable[[Given], str]) -> dict[str, Rate]:
-    judged = [one for one in given if one.draft]
+    judged = [one for one in given if one.draft and one.reason not in OF_THE_QUESTION]
     used = Counter(group(one) for one in judged if _fate(one) in ("unchanged", "edited"))
     return {name: (used[name], count) for name, count in Counter(map(group, judged)).most_common()}
 
@@ -180,6 +182,7 @@ def gather(home: Home, db: Database) -> Digest:
     recent = figures.verdicts_since(db, now - (TREND_DAYS + 1) * DAY)
     given = {days: [one for one in recent if one.at >= now - days * DAY] for days in (1, 7, 30)}
     blamed = Counter(one.reason.blames_draft for one in given[7] if one.reason)
+    reasons = Counter(one.reason for one in given[7])
     return Digest(
         day=today.isoformat(),
         healthy=status.healthy,
@@ -195,7 +198,9 @@ def gather(home: Home, db: Database) -> Digest:
             "fault": {str(d): _drafts_used(given[d], lambda one: one.fault) for d in (7, 30)},
             "model": {str(d): _drafts_used(given[d], lambda one: one.model) for d in (7, 30)},
         },
-        rejected=Rejected(selector=blamed[False], generator=blamed[True]),
+        rejected=Rejected(
+            blamed[False], blamed[True], reasons[Reason.CLOSE], reasons[Reason.DUPLICATE]
+        ),
         trend=_trend(home, recent, today),
         misses=[_miss(db, entry) for entry in figures.worst_misses(db, now - 7 * DAY, MISSES)],
         verdicts={str(days): Tally(**Counter(map(_fate, found))) for days, found in given.items()},

@@ -42,9 +42,10 @@ def share(rate: Rate | None) -> str:
 
 def rejections(digest: Digest) -> str:
     blame = digest.rejected
-    return (
-        f"Rejected in 7 days: {blame.selector} wrongly selected, {blame.generator} poorly drafted"
-    )
+    kinds = {"to close": blame.close, "duplicate": blame.duplicate}
+    named = ", ".join(f"{count} {kind}" for kind, count in kinds.items() if count)
+    selected = f"{blame.selector} wrongly selected" + (f" ({named})" if named else "")
+    return f"Rejected in 7 days: {selected}, {blame.generator} poorly drafted"
 
 
 def impact(digest: Digest) -> list[str]:
