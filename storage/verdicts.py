@@ -36,7 +36,7 @@ class Reason(StrEnum):
         return self in (Reason.MEANING, Reason.VAGUE)
 
 
-# These say nothing of the title or of its draft, so figures about either leave them out.
+# These say nothing of the title or of its draft, so the figures about drafts leave them out.
 OF_THE_QUESTION = (Reason.CLOSE, Reason.DUPLICATE)
 JUDGES_TITLE = f"reason NOT IN {tuple(reason.value for reason in OF_THE_QUESTION)}"
 

@@ -4,6 +4,7 @@ import csv
 from dataclasses import replace
 
 import pytest
+from playwright.sync_api import expect
 
 from bot.channels.delivery import DeliveryWorker
 from bot.entries import as_row
@@ -12,9 +13,14 @@ from bot.pipeline.drafting import draft_now
 from bot.reports.wording import CLOSE_REASONS
 from model.drafting import suggestion
 from model.drafting.drafter import Drafter
-from storage import drafts, figures, log
+from storage import drafts, figures, log, verdicts
 from storage.states import Origin
-from tests.fakes import question, samples, seed
+from storage.verdicts import REASONS
+from tests.browser import CHROMIUM, SMALL_PHONE, chromium
+from tests.fakes import WITH_DRAFTS, question, samples, seed, wait_until
+from tests.signing_in import sign_in
+from tests.terminal import Terminal
+from tests.web import shows
 
 
 def warn(db, id_, reason="opinion"):
@@ -26,6 +32,11 @@ def warn(db, id_, reason="opinion"):
 
 def listed(bot):
     return [row["question_id"] for row in bot("list", "--json").rows]
+
+
+@pytest.fixture
+def home(make_home):
+    return make_home(WITH_DRAFTS)
 
 
 @pytest.fixture
@@ -92,3 +103,48 @@ def test_close_and_duplicate_count_against_no_title_and_no_draft(three, db, bot)
     assert [miss["question_id"] for miss in digest["misses"]] == [3]
     assert "2 wrongly selected (1 to close, 1 duplicate), 1 poorly" in bot("digest").stdout
     assert [(asked.label, asked.references) for asked in with_references(db)] == [("", ())] * 3
+
+
+def reasons_given(db):
+    return {row["question_id"]: row["reason"] for row in verdicts.history(db)}
+
+
+def test_the_terminal_warns_and_one_key_rejects_only_a_warned_card(three, db):
+    terminal = Terminal("review")
+    terminal.press("", "q quit")
+    assert "should be closed" not in terminal.text
+    terminal.press("xr", "d duplicate")
+    assert all(text in terminal.text for text in REASONS.values())
+    terminal.press("d", "problem 3")
+    terminal.press("rc", "it asks for opinions")
+    assert "x should be closed" in terminal.text and "stackoverflow.com/q/1" in terminal.text
+    terminal.press("x", "0 waiting")
+    terminal.quit()
+    assert reasons_given(db) == {2: "duplicate", 3: "close", 1: "close"}
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+def test_a_small_phone_shows_the_warning_and_every_reason(three, home, db, serve):
+    url = f"{serve(home)}/review"
+    with chromium() as browser:
+        context = browser.new_context(**SMALL_PHONE)
+        sign_in(context, url)
+        page = context.new_page()
+        page.goto(url)
+        shows(page, 2)
+        page.keyboard.press("x")
+        page.get_by_role("button", name="Reject").tap()
+        for text in REASONS.values():
+            expect(page.get_by_role("button", name=text)).to_be_in_viewport(ratio=1)
+        page.get_by_role("button", name="Duplicate").tap()
+        shows(page, 3)
+        page.keyboard.type("rc")
+        shows(page, 1)
+        warning = page.locator("#notices .caution")
+        expect(warning).to_contain_text("it asks for opinions")
+        expect(warning.get_by_role("link")).to_have_attribute(
+            "href", "https://stackoverflow.com/q/1"
+        )
+        page.keyboard.press("x")
+        wait_until(lambda: verdicts.standing(db, 1))
+    assert reasons_given(db) == {2: "duplicate", 3: "close", 1: "close"}

@@ -13,6 +13,9 @@ from bot.learning import applying
 from bot.learning.fitting import fit
 from bot.pipeline.drafting import draft_now
 from bot.pipeline.jobs import Jobs
+from bot.review.choices import Choices
+from bot.review.notices import notices
+from bot.review.session import ReviewSession
 from storage import drafts, log, outcomes, queue, ranking, verdicts, work
 from storage.database import writing
 from storage.drafts import Draft
@@ -94,6 +97,13 @@ def test_it_moves_what_the_team_rejects_says_so_and_can_be_reset(waiting, db, bo
     assert not forgot["in_effect"] and forgot["moved_up"] == len(down)
     assert snapshot(db) == before
     assert bot("status", "--json", status=1).rows[0]["learned"] is None
+
+
+def test_a_moved_card_says_why_and_its_draft_is_trusted_as_before(waiting, home, db, bot):
+    applying.learn(db, 0)
+    card = ReviewSession(home, db, View(State.UNSURE, reviewer="ada")).next_card()
+    assert "often rejects" in notices(db, Choices(card))[0].text and not card.is_unsure
+    assert "moved by `bot learn`" in bot("list", "--unsure").stdout
 
 
 def test_too_few_verdicts_or_no_pattern_change_nothing(home, db, bot):

@@ -14,7 +14,7 @@ from bot.stackexchange.policy import DraftPolicy, drafts_on, permitted
 from model.questions.question import MAX_BODY
 from storage import bodies, drafts, shown_drafts, verdicts, work
 from storage.log import Entry
-from storage.states import State
+from storage.states import LearnedMove, State
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,10 @@ class Card:
 
     @property
     def is_unsure(self) -> bool:
-        """Whether it is of the second tier, whose drafts are not trusted."""
-        return self.entry.state is State.UNSURE
+        """Whether its model put it in the second tier, whose drafts are not trusted."""
+        entry = self.entry
+        stayed = entry.state is State.UNSURE and not entry.reported_by_model
+        return stayed or entry.learned_move is LearnedMove.UP
 
     @property
     def has_usable_draft(self) -> bool:

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 from sqlite_utils import Database
 
+from bot.reports.wording import close_warning
 from bot.review import tagging
 from bot.review.body_edit import version_of
 from bot.review.choices import Choices
+from storage.states import LearnedMove
 
 NO_MARKDOWN = "Only the title can be edited here: the site has not sent this post's Markdown."
 
@@ -21,6 +23,22 @@ class Notice:
     text: str
     caution: bool = False  # it stands out
     link: str = ""
+
+
+def _closing(db: Database, choices: Choices) -> Iterator[Notice]:
+    if warning := close_warning(choices.card.entry):
+        # The sites have no address for their dialogs.
+        how = "If so, open it and click Flag or Close under the question."
+        yield Notice("Close", f"{warning} {how}", caution=True, link=choices.card.link)
+
+
+def _learned(db: Database, choices: Choices) -> Iterator[Notice]:
+    """A trial is not marked, so that it is judged like any other card."""
+    move = choices.card.entry.learned_move
+    if move is LearnedMove.DOWN:
+        yield Notice("Learned", "Moved out of the queue: your team often rejects cards like this.")
+    elif move is LearnedMove.UP:
+        yield Notice("Learned", "Moved into the queue: your team mostly accepts cards like this.")
 
 
 def _second_tier(db: Database, choices: Choices) -> Iterator[Notice]:
@@ -49,7 +67,13 @@ def _refusals(db: Database, choices: Choices) -> Iterator[Notice]:
         yield Notice("Check", f"No logged question has the tag {' or '.join(unknown)}.")
 
 
-_SOURCES: list[Callable[[Database, Choices], Iterator[Notice]]] = [_second_tier, _refusals, _body]
+_SOURCES: list[Callable[[Database, Choices], Iterator[Notice]]] = [
+    _closing,
+    _learned,
+    _second_tier,
+    _refusals,
+    _body,
+]
 
 
 def notices(db: Database, choices: Choices) -> list[Notice]:

@@ -20,7 +20,14 @@ from storage.log import Entry
 from storage.states import State
 from storage.verdicts import Reason
 
-REASON_KEYS = {"f": Reason.FINE, "m": Reason.MEANING, "v": Reason.VAGUE, "b": Reason.HOPELESS}
+REASON_KEYS = {
+    "f": Reason.FINE,
+    "m": Reason.MEANING,
+    "v": Reason.VAGUE,
+    "b": Reason.HOPELESS,
+    "c": Reason.CLOSE,
+    "d": Reason.DUPLICATE,
+}
 POLICIES = {
     DraftPolicy.HANDED_OVER: "Drafts are generated text; the edit summary says so.",
     DraftPolicy.SHOWN: "This site bans generated text: write the title in your own words.",
@@ -57,6 +64,7 @@ _OTHER_KEYS = {
     "b": "Edit the body's Markdown.",
     "t": "Add or remove tags.",
     "r": "Reject, then say why with one more key.",
+    "x": "On a card with a close warning: reject it as one that should be closed.",
     "s": "Skip. Others may take the card; you will see it again in 12 hours.",
     "u": "Undo your last verdict or skip.",
     "m": "Move a card here that you have open in another tab or terminal.",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.review import wording
 from bot.review.terminal.desk import Desk, Mode, switch_rows
-from storage.verdicts import REASONS
+from storage.verdicts import REASONS, Reason
 
 COMPLETION_KEYS = {"tab": "Tab", "down": "↓", "up": "↑"}
 TYPING = (Mode.EDIT, Mode.TAGS)
@@ -63,6 +63,8 @@ def bindings(
     for key, action in on_card.items():
         yield Binding(key, (Mode.CARD,), action)
     yield Binding("d", (Mode.CARD,), desk.unfold, lambda: bool(desk.card.folded))
+    as_close = partial(desk.reject, Reason.CLOSE)
+    yield Binding("x", (Mode.CARD,), as_close, lambda: desk.card.entry.surely_close)
     yield Binding("y", (Mode.CARD,), desk.copy_set_aside, lambda: bool(desk.choices.set_aside))
     yield Binding("u", (*_QUEUE, Mode.LOST), desk.undo)
     yield Binding("m", (Mode.EMPTY, Mode.LOST), desk.take_over, lambda: bool(desk.movable))
@@ -116,8 +118,11 @@ def _named_keys(desk: Desk) -> tuple[list[str], list[str]]:
             rest = ["y copy your text"] if desk.choices.set_aside else []
             rest += ["s skip", "u undo", "↓ more"]
             if desk.card.has_usable_draft:
-                return ["a accept", "r reject", "e edit", "w write", *rest], ["? help", "q quit"]
-            return ["a write title", "r reject", *rest, "o open"], ["? help", "q quit"]
+                named = ["a accept", "r reject", "e edit", "w write", *rest]
+            else:
+                named = ["a write title", "r reject", *rest, "o open"]
+            first = ["x should be closed", "o open"] if desk.card.entry.surely_close else []
+            return list(dict.fromkeys(first + named)), ["? help", "q quit"]
         case Mode.EDIT:
             tab = ["Shift-Tab swap", "Ctrl-T insert"] if len(desk.editor.titles) > 1 else []
             return ["Enter accept", *tab, "PgDn more", "Ctrl-U clear"], ["Esc back"]

@@ -69,6 +69,7 @@ const onACard = {
   edit: () => (card.draftIsUsable() ? card.editDraft() : card.write()),
   write: card.write,
   reject: card.askWhy,
+  rejectAsClose: () => $("[data-do=rejectAsClose]") && send("reject", { reason: "close" }),
   skip: () => send("skip"),
   cancel: card.cancel,
   unfold: () => $("[data-do=unfold]") && send("unfold"),
@@ -84,7 +85,7 @@ const onACard = {
 const KEYS = {
   a: "accept", e: "edit", w: "write", r: "reject", s: "skip", f: "fixes", t: "tag", u: "undo", n: "next",
   m: "takeOver", o: "open", g: "go", c: "copy", p: "pending", j: "down", k: "up", "?": "help", h: "help",
-  b: "body", d: "unfold", T: "copyTitle", B: "copyBody", S: "copySummary",
+  b: "body", d: "unfold", x: "rejectAsClose", T: "copyTitle", B: "copyBody", S: "copySummary",
 };
 
 const command = (name) => onAnyScreen[name] ?? (card.isHeld() ? onACard[name] : undefined);
