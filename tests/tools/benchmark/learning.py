@@ -1,5 +1,6 @@
 """`bot learn` on small and large logs, and the queue that it has ordered."""
 
+import os
 import time
 from itertools import cycle, islice
 from random import Random
@@ -35,12 +36,20 @@ def _fill(db, questions, judged, waiting):
                 verdicts.give(db, id_, Verdict("ada", action), "script", now)
 
 
+def _cpu_time(*arguments):
+    before = os.times()
+    command(*arguments, runs=1)
+    after = os.times()
+    spent = after.children_user + after.children_system
+    return f"{spent - before.children_user - before.children_system:.1f} s"
+
+
 def learning(folder, questions):
     for judged, waiting in ((200, 1000), (50_000, 1000), (50_000, 100_000)):
         home, size = fresh_home(folder / f"{judged}-{waiting}"), f"{waiting:,} waiting"
         with home.connect() as db:
             _fill(db, questions, judged, waiting)
-            yield f"`bot learn`, {judged:,} verdicts, {size}", f"{command('learn', runs=1):.1f} s"
+            yield f"`bot learn`, {judged:,} verdicts, {size}", _cpu_time("learn")
             took = seconds(queue.claim, db, View(), "screen", time.time())
             yield f"The next card, {size}", f"{1000 * took:.1f} ms"
-            yield f"`bot learn --reset`, {size}", f"{command('learn', '--reset', runs=1):.1f} s"
+            yield f"`bot learn --reset`, {size}", _cpu_time("learn", "--reset")
