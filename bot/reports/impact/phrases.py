@@ -13,9 +13,9 @@ CAVEAT = (
 METHOD = (
     "Each edited question is paired with a reported one that was left alone: of the same site, and "
     "of the same age or, if old, as much viewed. A deleted question has gained nothing, and counts "
-    "as closed."
+    "as closed. Closed and deleted differ by percentage points."
 )
-KINDS = {"new": "New questions", "old": "Swept and added questions"}
+KINDS = {"new": "New questions", "old": "Old questions"}
 MEASURES = {
     "answers": "Answers",
     "score": "Score",
@@ -54,21 +54,20 @@ def too_few(one: Comparison) -> str:
     return f"too few edits to compare: {one.n} of the {MIN_PAIRS} pairs needed"
 
 
-def _number(measure: str, value: float, sign: str = "+") -> str:
-    """A share comes in percent."""
-    if measure in _SHARES:
-        return f"{100 * value:{sign}z.1f}"
-    digits = 0 if abs(value) >= 100 else 1 if measure == "views" else 2
-    return f"{value:{sign}z,.{digits}f}"
+def _decimals(size: float) -> int:
+    return 2 if size < 1 else 1 if size < 10 else 0
 
 
 def change(measure: str, value: float) -> str:
-    return f"{value:.1%}" if measure in _SHARES else _number(measure, value)
+    return f"{value:.1%}" if measure in _SHARES else f"{value:+z,.{_decimals(abs(value) / 10)}f}"
 
 
 def difference(measure: str, estimate: Estimate) -> str:
     """With its interval, as in `+0.12 ±0.05`."""
-    return f"{_number(measure, estimate.difference)} ±{_number(measure, estimate.margin, '')}"
+    unit = 100 if measure in _SHARES else 1
+    middle, margin = unit * estimate.difference, unit * estimate.margin
+    decimals = _decimals(max(margin, abs(middle) / 10, unit / 100))
+    return f"{middle:+z,.{decimals}f} ±{margin:,.{decimals}f}"
 
 
 def reach(measure: str, shown: Iterable[Comparison]) -> float:

@@ -1,6 +1,7 @@
 """The comparison as text, 80 columns wide."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from textwrap import wrap
 
 from bot.reports.impact import phrases
@@ -10,7 +11,6 @@ from model.text.visible import one_line
 WIDTH = 80
 HALF_PLOT = 10  # columns on each side of zero
 WEEKS = 12
-_COLUMNS = {"answers": 12, "score": 12, "views": 14, "closed": 12, "deleted": 11}
 
 
 def _plot(estimate: Estimate, reach: float) -> str:
@@ -26,8 +26,8 @@ def _plot(estimate: Estimate, reach: float) -> str:
 
 def _overall(kind: str, spans: Sequence[Comparison]) -> Iterator[str]:
     if any(one.measures for one in spans):
-        heads = f"{'Edited':>7}{'Left alone':>12}{'Difference':>14}"
-        yield f"{phrases.KINDS[kind]:<25}{heads} {'0':^{2 * HALF_PLOT + 1}}"
+        heads = f"{'Edited':>7}{'Left alone':>11}{'Difference':>16}"
+        yield f"{phrases.KINDS[kind]:<24}{heads} {'0':^{2 * HALF_PLOT + 1}}"
     else:
         yield phrases.KINDS[kind]
     for one in spans:
@@ -37,27 +37,30 @@ def _overall(kind: str, spans: Sequence[Comparison]) -> Iterator[str]:
         yield f"{phrases.label(one)}, {phrases.pairs(one)}"
         for name, estimate in one.measures.items():
             yield (
-                f"  {phrases.MEASURES[name]:<18}{phrases.change(name, estimate.edited):>12}"
-                f"{phrases.change(name, estimate.left_alone):>12}"
-                f"{phrases.difference(name, estimate):>14} "
+                f"  {phrases.MEASURES[name]:<17}{phrases.change(name, estimate.edited):>12}"
+                f"{phrases.change(name, estimate.left_alone):>11}"
+                f"{phrases.difference(name, estimate):>16} "
                 f"{_plot(estimate, phrases.reach(name, spans))}"
             )
     for one in spans:
         yield from wrap(phrases.left_out(one), WIDTH, subsequent_indent="  ")
 
 
-def _differences(heading: str, rows: Sequence[Comparison]) -> Iterator[str]:
-    heads = "".join(f"{phrases.MEASURES[name]:>{width}}" for name, width in _COLUMNS.items())
-    yield f"{heading:<13}{'Pairs':>6}{heads}"
-    for one in rows:
-        if len(name := one_line(phrases.label(one))) > 13:
-            yield from wrap(name, WIDTH)
-            name = ""
-        cells = (
-            f" {phrases.difference(measure, estimate):>{_COLUMNS[measure] - 1}}"
-            for measure, estimate in one.measures.items()
-        )
-        yield f"{name:<13}{one.n:>6,}{''.join(cells) or '  too few'}"
+def _differences(tables: Mapping[str, Sequence[Comparison]]) -> Iterator[str]:
+    """The figures get the room that they need. A label that then has none gets its own line."""
+    rows = []
+    for heading, comparisons in tables.items():
+        rows.append([heading, "Pairs", *phrases.MEASURES.values()])
+        for one in comparisons:
+            cells = [phrases.difference(*measure) for measure in one.measures.items()]
+            rows.append([one_line(phrases.label(one)), f"{one.n:,}", *(cells or ["too few"])])
+    _, *widths = (max(map(len, column)) + 1 for column in zip_longest(*rows, fillvalue=""))
+    room = WIDTH - sum(widths)
+    for label, *cells in rows:
+        if len(label) > room:
+            yield label
+            label = ""
+        yield label.ljust(room) + "".join(map(str.rjust, cells, widths))
 
 
 def _lines(impact: Impact, days: int) -> Iterator[str]:
@@ -73,8 +76,7 @@ def _lines(impact: Impact, days: int) -> Iterator[str]:
         )
         yield ""
         yield f"{phrases.KINDS[kind]}: the differences after {phrases.span(days)}"
-        yield from _differences("Site", sites)
-        yield from _differences("Week of", weeks[:WEEKS])
+        yield from _differences({"Site": sites, "Week of": weeks[:WEEKS]})
         if len(weeks) > WEEKS:
             yield f"These are the last {WEEKS} of {len(weeks)} weeks; --json and the page have all."
     yield ""
