@@ -12,6 +12,7 @@ BASELINE_WITHIN = HOUR  # an edit is measured from a reading at most this long b
 MEASURES = ("answers", "score", "views", "closed", "deleted")
 _ACCEPTS = "undone_at IS NULL AND action != 'reject'"
 _UNPAIRED = f"{_ACCEPTS} AND v.id > coalesce((SELECT max(verdict) FROM pairs), 0)"
+_WHOLE = "(deleted OR views IS NOT NULL)"  # of a reading
 _IS_OLD = "q.origin != 'poll'"
 # A card that the models or a reviewer would have closed is no fair partner for an edited one.
 _FREE = """report AND NOT warned AND NOT EXISTS (SELECT 1 FROM pairs WHERE partner = q.id)
@@ -105,7 +106,7 @@ def next_span_end(db: Database, id_: int, now: float) -> float | None:
     sql = """SELECT partner_start FROM pairs WHERE partner = :id UNION ALL
         SELECT start FROM pairs JOIN verdicts v ON v.id = verdict
         WHERE question = :id AND undone_at IS NULL AND partner IS NOT NULL"""
-    last = "SELECT max(at) FROM readings WHERE question = :id AND at <= :now"
+    last = f"SELECT max(at) FROM readings WHERE question = :id AND at <= :now AND {_WHOLE}"
     starts = [start for (start,) in db.execute(sql, {"id": id_})]
     if not starts:
         return None
@@ -130,7 +131,7 @@ class Sums:
 
 def _ending(name: str, question: str, start: str) -> str:
     return f"""LEFT JOIN readings {name} ON {name}.question = {question} AND {name}.at = (
-        SELECT min(at) FROM readings WHERE question = {question} AND (deleted OR views IS NOT NULL)
+        SELECT min(at) FROM readings WHERE question = {question} AND {_WHOLE}
         AND at BETWEEN {start} + :span AND {start} + :span + :slack)"""
 
 

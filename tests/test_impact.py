@@ -141,7 +141,7 @@ def test_only_like_questions_are_partners(team):
     team.report(ALONE[:5], age=10 * HOUR)
     team.report(ALONE[5:10], origin=Origin.SWEEP)
     team.report(ALONE[10:])
-    team.judge(ALONE[10:12], Verdict("ada", Action.REJECT, reason=Reason.CLOSE))
+    team.db.execute("UPDATE questions SET warned = 1 WHERE question_id IN (?, ?)", ALONE[10:12])
     team.judge(ALONE[12:14], Verdict("ada", Action.REJECT, reason=Reason.FINE))
     team.judge(EDITED)
     team.rounds(25)

@@ -4,7 +4,6 @@ from itertools import pairwise
 
 import pytest
 
-from bot.pipeline import following
 from bot.pipeline.jobs import Jobs
 from bot.review.freshness import refresh, refresh_edits, refresh_one
 from bot.stackexchange.quota import Allowance, Purpose
@@ -21,7 +20,7 @@ HOUR, DAY = 3600, 86400
 
 @pytest.mark.parametrize(
     ("left", "served"),
-    [(151, "REVIEW EDITS OUTCOMES"), (150, "REVIEW EDITS"), (105, "REVIEW"), (75, "")],
+    [(181, "REVIEW EDITS OUTCOMES"), (180, "REVIEW EDITS"), (135, "REVIEW"), (90, "")],
 )
 def test_the_least_purpose_stops_first(home, db, clock, left, served):
     clock.time += DAY / 2 - clock.time % DAY  # noon, with 60 polls to come
@@ -46,15 +45,16 @@ def sitting(home, db, api):
     assert troubles == {""}
 
 
-def test_a_keyless_day_with_more_outcomes_than_fit(home, db, api, clock, bot, monkeypatch):
-    monkeypatch.setattr(following, "LOOKUP_SIZE", 5)  # as if there were 19 times the questions
-    monkeypatch.setattr(following, "PER_ROUND", 200)
+def test_a_keyless_day_with_more_outcomes_than_fit(home, db, api, clock, bot):
     start = clock.time = clock.time - clock.time % DAY
-    asked = [question(n, start - 5 * HOUR, view_count=9) for n in range(1, 801)]
+    asked = [question(n, start - 5 * HOUR, view_count=9) for n in range(1, 91)]
     api.add(asked)
     with writing(db):
         for one in asked:
             seed(home, db, one)
+        for number in range(200):  # each site's outcomes take a request of their own
+            api.add([one := question(1, site=f"site{number}")], one.site)
+            seed(home, db, one, state="unsure")
     api.suggest_edit(3)
     jobs, next_poll, minutes = Jobs(home), start, iter(())
     sittings = [start + 9 * HOUR, start + 21 * HOUR]
@@ -69,7 +69,7 @@ def test_a_keyless_day_with_more_outcomes_than_fit(home, db, api, clock, bot, mo
 
     times = polls.good_times(db, "stackoverflow", start, start + DAY)
     assert len(times) == 120 and {later - sooner for sooner, later in pairwise(times)} == {720}
-    assert api.violations == 0 and 250 < api.spent[start // DAY] <= 300 - 30
+    assert api.violations == 0 and 230 < api.spent[start // DAY] <= 300 - 30
     assert log.get(db, 3).state == "open" and suggested_edits.is_held_back(db, 3, clock.now())
-    assert suggested_edits.fates(db)[Fate.PENDING] == 40
+    assert suggested_edits.fates(db)[Fate.PENDING] >= 30  # of 40; the rest come next
     assert len(due(db, clock.now(), 1000)) > 100 and not due_edits(db, start + 21 * HOUR, 1000)

@@ -34,7 +34,7 @@ def test_sweeps_resume_past_the_keyless_page_limit(home, db, api):
 
 def test_a_sweep_keeps_what_it_got_and_leaves_quota_for_polling(home, db, api, bot, clock):
     api.add(question(n, body="<p></p>") for n in range(1, 301))
-    api.spent[int(clock.now() // 86400)] = 238
+    api.spent[int(clock.now() // 86400)] = 223
     assert "kept for polling" in bot("sweep", "--tag", "python", "--limit", 300, status=1).stderr
     assert log.count(db, "quiet") == 100
 

@@ -10,8 +10,7 @@ from storage.facts import Pause, Quota
 
 KEYLESS, KEYED = 300, 10_000  # requests a day, until the API says otherwise
 POLLING_SHARE = 0.4  # of the quota; the rest is for further pages, outcomes and reviewers
-RESERVE = 0.1  # of the quota: the least that is kept for polls
-PAGES_A_POLL = 1.25  # on average, on a busy site
+RESERVE = 0.1  # of the quota, which is kept for polls' further pages
 RETRY = 3600  # when the quota resets is not documented, so ask again each hour
 LONGEST_PAUSE = DAY = 86400
 
@@ -21,8 +20,8 @@ class Purpose(Enum):
     it, besides what the polls need."""
 
     REVIEW = 0.0  # whether cards are fresh, and which have a pending edit
-    EDITS = 0.1  # the outcomes of accepted edits and their partners, and sweeps
-    OUTCOMES = 0.25  # those of all other cards
+    EDITS = 0.15  # the outcomes of accepted edits and their partners, and sweeps
+    OUTCOMES = 0.3  # those of all other cards
     SEARCH = 0.5  # for likely duplicates
 
 
@@ -74,7 +73,7 @@ class Allowance:
         poller = facts.POLLER.get(self.db)
         sites = len(self.home.config.sites) if poller.interval and poller.keyed == self.keyed else 0
         polls = sites * self._rest_of_day() / self._usual_interval()
-        return max(RESERVE * self._daily(), PAGES_A_POLL * polls)
+        return polls + RESERVE * self._daily()
 
     def can_spare(self, purpose: Purpose = Purpose.REVIEW) -> bool:
         left = self._left()
