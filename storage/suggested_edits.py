@@ -133,12 +133,12 @@ def unsettled(db: Database, now: float, limit: int) -> list[Entry]:
 
 
 def accepted_by(db: Database, reviewer: str, since: float) -> list[Accepted]:
-    """Newest first."""
+    """The newest 200, the newest first."""
     sql = f"""SELECT q.id AS question, site, v.title, at,
             coalesce(creation_date, seen_at) AS asked_at, {FATE} AS fate,
             CASE WHEN {_OWN_STATUS} IS NOT NULL THEN 1 WHEN edits_asked_at > at THEN 0 END
                 AS was_suggested
-        FROM {_ACCEPTED} WHERE reviewer = ? AND at >= ? ORDER BY at DESC, v.id DESC"""
+        FROM {_ACCEPTED} WHERE reviewer = ? AND at >= ? ORDER BY at DESC, v.id DESC LIMIT 200"""
     return msgspec.convert(list(db.query(sql, [reviewer, since])), list[Accepted], strict=False)
 
 

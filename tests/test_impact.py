@@ -28,6 +28,7 @@ from tests.tools import impact as trials
 
 HOUR, DAY = 3600, 86400
 EDITED, ALONE = range(1, 25), range(101, 125)
+ACCEPT = Verdict("ada", Action.EDIT, DRAFT)
 
 
 class Team:
@@ -44,7 +45,7 @@ class Team:
                 log.add(self.db, [as_row(asked)], origin, self.home.clock.now())
                 seed(self.home, self.db, asked)
 
-    def judge(self, numbers, verdict=Verdict("ada", Action.EDIT, DRAFT), made=True):  # noqa: B008
+    def judge(self, numbers, verdict=ACCEPT, made=True):
         entries = [log.find(self.db, number, ["stackoverflow"])[0] for number in numbers]
         outcomes.check(self.home, self.db, Client(self.home, self.db), entries)
         with writing(self.db):

@@ -12,6 +12,7 @@ import time
 from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import mean
@@ -110,7 +111,7 @@ class Site:
 
 
 def _sitting(site, random, cards):
-    """A reviewer judges the best cards. Of their edits, some wait for hours and some are not made."""
+    """A reviewer judges the best cards. Some of their edits wait for hours, or are not made."""
     home, db, now = site.home, site.db, site.home.clock.now()
     outcomes.check(home, db, site, queue.best(db, queue.View(), now, 95))
     for entry in queue.best(db, queue.View(), now, cards):
@@ -193,7 +194,8 @@ def fill(db, count, edited_share=0.3):
             db.execute(
                 """INSERT INTO questions (id, site, question_id, title, tags, link, answer_count,
                     author, author_link, license, seen_at, creation_date, state, origin, report,
-                    retitled) VALUES (?, ?, ?, 'A title', '[]', '', 0, '', '', '', ?, ?, ?, ?, 1, ?)""",
+                    retitled)
+                    VALUES (?, ?, ?, 'A title', '[]', '', 0, '', '', '', ?, ?, ?, ?, 1, ?)""",
                 [id_, site, id_, at, int(at), "accepted" if edited else "open"]
                 + ["poll" if set_ % 10 else "sweep", "draft" * edited],
             )
@@ -207,8 +209,8 @@ def fill(db, count, edited_share=0.3):
             if edited:
                 edits += 1
                 db.execute(
-                    """INSERT INTO verdicts (question, reviewer, action, title, reason, fault, model,
-                        earlier_state, at) VALUES (?, 'ada', 'edit', ?, '', '', '', 'open', ?)""",
+                    """INSERT INTO verdicts (question, reviewer, action, title, reason, fault,
+                        model, earlier_state, at) VALUES (?, 'ada', 'edit', ?, '', '', '', 'open', ?)""",
                     [id_, DRAFT, at],
                 )
                 db.execute(
@@ -231,9 +233,8 @@ def speed(folder, count, edits_in_100=30):
     home, environment = Home(Path(folder), parse(""), ""), os.environ | {"BOT_HOME": folder}
     with home.connect() as db:
         print(f"{count:,} questions, {fill(db, count, edits_in_100 / 100):,} edits; CPU seconds")
-    for command in ("impact", "impact --json", "digest", "status"):
-        line = [*BOT, *command.split()]
-        run = lambda line=line: subprocess.run(line, env=environment, capture_output=True)  # noqa: E731
+    for command in ("impact", "impact --json", "digest"):
+        run = partial(subprocess.check_output, [*BOT, *command.split()], env=environment)
         print(f"bot {command}: {_cpu_seconds(run)}")
     with serving(home, "127.0.0.1", 0) as server:
         HOMES[int(server.url.rpartition(":")[2].strip("/"))] = home
