@@ -210,7 +210,8 @@ def fill(db, count, edited_share=0.3):
                 edits += 1
                 db.execute(
                     """INSERT INTO verdicts (question, reviewer, action, title, reason, fault,
-                        model, earlier_state, at) VALUES (?, 'ada', 'edit', ?, '', '', '', 'open', ?)""",
+                        model, earlier_state, at)
+                        VALUES (?, 'ada', 'edit', ?, '', '', '', 'open', ?)""",
                     [id_, DRAFT, at],
                 )
                 db.execute(
