@@ -4,22 +4,31 @@ import threading
 from contextlib import closing, suppress
 from dataclasses import replace
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from playwright.sync_api import expect
 
 from bot.pipeline import duplicates as searching
 from bot.pipeline.duplicates import AHEAD, ScreenSearch, search_ahead
 from bot.pipeline.jobs import Jobs
+from bot.review import wording
+from bot.review.card import card_of
 from bot.stackexchange.client import ApiError
 from bot.stackexchange.quota import Allowance, Purpose
 from bot.stackexchange.standin import ODD_REPLIES, Reply, error
 from model.errors import ModelError
-from storage import duplicates, facts, queue
-from storage.duplicates import FIRST_RETRY, REST
+from storage import duplicates, facts, log, queue
+from storage.duplicates import FIRST_RETRY, REST, Duplicate
 from storage.facts import Poller
+from storage.log import Related
 from storage.queue import View
+from tests.browser import CHROMIUM, SMALL_PHONE, chromium
 from tests.fakes import DRAFT, question, seed
+from tests.signing_in import sign_in
+from tests.terminal import Terminal
+from tests.web import Tab
 
 SAME = question(
     901,
@@ -245,3 +254,80 @@ def test_a_poll_searches_for_the_best_cards_and_survives_a_failed_search(home, d
     Jobs(home).once()
     assert found(db, entry) == [901]
     assert queue.waiting(db, View(), home.clock.now()) == 1
+
+
+MARKUP = "<img src=x onerror=alert(1)>\x1b]0;x\x07\u202e"
+
+
+def store(db, entry, *titles):
+    duplicates.begin(db, entry.id, DRAFT, 0)
+    kept = [Duplicate(901 + n, title, 1, 0.8) for n, title in enumerate(titles)]
+    duplicates.store(db, entry.id, kept, settled=True)
+
+
+def test_duplicates_come_before_the_logs_related_questions_and_none_is_listed_twice(home, db):
+    entry = seed(home, db, question(1))
+    store(db, entry, "First", "Second")
+    links = [
+        "stackoverflow.com/questions/901/first",
+        "superuser.com/q/902",
+        "stackoverflow.com/q/7",
+    ]
+    logged = [Related(f"Logged {n}", f"https://{link}", 0.6) for n, link in enumerate(links)]
+    db.execute("UPDATE questions SET related = ?", [msgspec.json.encode(logged).decode()])
+    card = card_of(db, home.config, log.get(db, entry.id), "ada")
+    titles = [other.title for other in wording.related(card)]
+    assert titles == ["Second (1 answer)", "Logged 1", "Logged 2"]
+
+
+def test_the_terminal_alone_shows_what_it_finds_on_the_card_in_hand(home, db, api):
+    seed(home, db, question(1))
+    terminal = Terminal("review", BOT_API_KEY="k3y")
+    terminal.press("", "q quit")
+    terminal.press("", "click Flag")
+    for part in (SAME.title, "https://stackoverflow.com/q/901", "https://stackoverflow.com/q/1"):
+        assert part in terminal.text
+    assert DRAFT not in terminal.text  # the site bans drafts, so this one is still folded away
+    terminal.quit()
+
+
+def test_a_results_title_stays_text_in_the_terminal(home, db):
+    store(db, seed(home, db, question(1)), MARKUP, MARKUP)
+    terminal = Terminal("review", size=(80, 40))
+    terminal.press("", "stackoverflow.com/q/902")
+    assert terminal.text.count("<img src=x") == 2
+    assert "\x1b]0;x" not in terminal.raw and "\u202e" not in terminal.raw
+    terminal.quit()
+
+
+def test_a_search_that_hangs_holds_up_no_card(home, db, api, serve):
+    many(home, db, 2)
+    arrived, may_answer, ordinary = threading.Event(), threading.Event(), api.answer
+
+    def answer(path, query):
+        if "similar" in path:
+            arrived.set()
+            may_answer.wait(60)
+        return ordinary(path, query)
+
+    api.answer, tab = answer, Tab(serve(home))
+    assert "List problem 10" in tab.do("next")["card"] and arrived.wait(60)
+    assert "List problem 11" in tab.do("skip")["card"]
+    assert not searched(api)
+    may_answer.set()
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+def test_the_browser_shows_what_the_server_finds_as_text(home, db, api, serve):
+    seed(home, db, question(1))
+    api.add([replace(SAME, title=f"{DRAFT} <b>list</b>")])
+    url = serve(home)
+    with chromium() as browser:
+        context = browser.new_context(**SMALL_PHONE)
+        sign_in(context, url)
+        page = context.new_page()
+        page.goto(f"{url}/review")
+        notice = page.locator("#notices p", has_text="<b>list</b> (4 answers)")
+        link = "https://stackoverflow.com/q/901"
+        expect(notice.locator("a")).to_have_attribute("href", link, timeout=60_000)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320

@@ -14,8 +14,12 @@ def safe_url(url: str) -> str:
     return quote(url, safe="/:%?=#", errors="replace")
 
 
+def post_link(site: str, question_id: int) -> str:
+    return f"https://{domain(site)}/q/{question_id}"
+
+
 def question_link(entry: Entry) -> str:
-    return f"https://{domain(entry.site)}/q/{entry.question_id}"
+    return post_link(entry.site, entry.question_id)
 
 
 def edit_link(entry: Entry) -> str:

@@ -12,7 +12,8 @@ from bot.review.asker_words.asking import key_passages
 from bot.review.asker_words.starts import StartingPoint, starting_points
 from bot.stackexchange.policy import DraftPolicy, drafts_on, permitted
 from model.questions.question import MAX_BODY
-from storage import bodies, drafts, shown_drafts, verdicts, work
+from storage import bodies, drafts, duplicates, shown_drafts, verdicts, work
+from storage.duplicates import Duplicate
 from storage.log import Entry
 from storage.states import LearnedMove, State
 
@@ -28,6 +29,7 @@ class Card:
     seen: tuple[str, ...] = ()  # the drafts that its site bans, and its reviewer has been shown
     folded: tuple[str, ...] = ()  # the drafts that unfolding would show
     demo: bool = False  # its question is made up, so nothing may link it to a real site
+    duplicates: tuple[Duplicate, ...] = ()  # the likeliest first
 
     @property
     def link(self) -> str:
@@ -93,5 +95,6 @@ def card_of(db: Database, config: Config, entry: Entry, reviewer: str, demo: boo
         record=verdicts.record_of(db, entry.faults[0] if entry.faults else ""),
         generated=tuple(title for draft in made for title in draft.titles),
         demo=demo,
+        duplicates=tuple(duplicates.of_question(db, entry.id)),
     )
     return _folded(db, card, reviewer) if card.drafts is DraftPolicy.SHOWN else card

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sqlite_utils import Database
 
 from bot.reports.wording import close_warning
-from bot.review import tagging
+from bot.review import tagging, wording
 from bot.review.body_edit import version_of
 from bot.review.choices import Choices
 from storage.states import LearnedMove
@@ -41,6 +41,13 @@ def _learned(db: Database, choices: Choices) -> Iterator[Notice]:
         yield Notice("Learned", "Moved into the queue: your team mostly accepts cards like this.")
 
 
+def _duplicate(db: Database, choices: Choices) -> Iterator[Notice]:
+    for likeliest in wording.duplicates(choices.card)[:1]:
+        yield Notice("Similar", likeliest.title, link=likeliest.link)
+        how = "If a duplicate, click Flag on its page:"
+        yield Notice("Flag", how, link=choices.card.link)
+
+
 def _second_tier(db: Database, choices: Choices) -> Iterator[Notice]:
     if choices.card.is_unsure and choices.card.entry.titles:
         text = "Second tier: no draft here is trusted. Check each word, or write your own."
@@ -69,6 +76,7 @@ def _refusals(db: Database, choices: Choices) -> Iterator[Notice]:
 
 _SOURCES: list[Callable[[Database, Choices], Iterator[Notice]]] = [
     _closing,
+    _duplicate,
     _learned,
     _second_tier,
     _refusals,

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from bot.clock import ago
 from bot.reports import wording
+from bot.reports.links import post_link
 from bot.review.card import Card
 from bot.review.choices import Choices
 from bot.review.diff import Mark, differences, fix_diff
@@ -14,9 +15,10 @@ from bot.review.session import ReviewSession
 from bot.review.summary import TitleOrigin, edit_summary
 from bot.stackexchange.policy import DraftPolicy
 from model.drafting.rules import MAX_LENGTH
+from model.questions.sites import parse_link
 from model.text.visible import one_line
 from storage import queue
-from storage.log import Entry
+from storage.log import Entry, Related
 from storage.states import State
 from storage.verdicts import Reason
 
@@ -28,6 +30,7 @@ REASON_KEYS = {
     "c": Reason.CLOSE,
     "d": Reason.DUPLICATE,
 }
+MAX_RELATED = 3
 POLICIES = {
     DraftPolicy.HANDED_OVER: "Drafts are generated text; the edit summary says so.",
     DraftPolicy.SHOWN: "This site bans generated text: write the title in your own words.",
@@ -89,6 +92,24 @@ def reason_keys(card: Card) -> dict[str, Reason]:
 
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or f'{one}s'}"
+
+
+def duplicates(card: Card) -> list[Related]:
+    return [
+        Related(
+            f"{wording.shown_title(each.title)} ({counted(each.answer_count, 'answer')})",
+            "" if card.demo else post_link(card.entry.site, each.question_id),
+            each.similarity,
+        )
+        for each in card.duplicates
+    ]
+
+
+def related(card: Card) -> list[Related]:
+    """The likely duplicates after the first, which has a notice, and then the log's nearest."""
+    found = {(card.entry.site, each.question_id) for each in card.duplicates}
+    logged = [other for other in card.entry.related if parse_link(other.link) not in found]
+    return [*duplicates(card)[1:], *logged][:MAX_RELATED]
 
 
 def fault(card: Card) -> str:

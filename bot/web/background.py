@@ -1,10 +1,11 @@
-"""Work that no page waits for: asking the site about cards, and drafting when no daemon runs."""
+"""Work that no page waits for: asking the site about cards, and the daemon's work if none runs."""
 
 import logging
 import threading
 from collections.abc import Callable
 
 from bot.errors import EXPECTED, describe
+from bot.pipeline.duplicates import ScreenSearch
 from bot.review import freshness
 from bot.web.models import Models
 from storage import handoff, log
@@ -28,6 +29,7 @@ class Background:
         self._failed_at = 0.0
         self._checking, self._drafting = threading.Lock(), threading.Lock()
         self._checks: dict[str, threading.Thread] = {}  # each reviewer's latest
+        self._search, self._searching = ScreenSearch(self.home), threading.Lock()
         self._closed = False
 
     def _start(self, work: Callable[[], None], turn: threading.Lock) -> threading.Thread:
@@ -60,6 +62,8 @@ class Background:
         with self.home.connect() as db:  # a question that its asker changed has lost its drafts
             if handoff.count(db, Awaits.SMALL) and not self._drafting.locked():
                 self.draft()
+        if not self._searching.locked():
+            self._start(self._search.run, self._searching)
 
     def draft(self) -> None:
         """See that the questions which await drafts get them."""
@@ -67,4 +71,5 @@ class Background:
 
     def close(self) -> None:
         self._closed = True
+        self._search.close()
         self.models.close()

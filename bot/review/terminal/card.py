@@ -103,9 +103,8 @@ def about(card: Card, now: float, width: int) -> list[Line]:
 
 
 def related(card: Card, width: int) -> Iterator[Line]:
-    entry = card.entry
-    if entry.related:
+    if others := wording.related(card):
         yield rule(width, "Related")
-    for other in entry.related:
+    for other in others:
         link = "" if card.demo else other.link
         yield from wrap([("", one_line(f"· {other.title} {link}"))], width, "  ")

@@ -1,6 +1,7 @@
 """The review screen: it draws the desk, passes it the keys, and keeps its card fresh."""
 
 import asyncio
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,6 +16,7 @@ from prompt_toolkit.layout.controls import BufferControl, FormattedTextControl
 from prompt_toolkit.layout.processors import BeforeInput
 
 from bot.errors import EXPECTED, describe
+from bot.pipeline.duplicates import ScreenSearch
 from bot.review.freshness import refresh
 from bot.review.session import ReviewSession
 from bot.review.terminal import desktop
@@ -23,9 +25,11 @@ from bot.review.terminal.frame import Frame, frame
 from bot.review.terminal.keys import Binding, bindings
 from bot.review.terminal.lines import LABEL, joined
 from model.text.visible import one_line
+from storage import duplicates
 
 TICK = 10  # seconds between looks at the database, each of which renews the lease
 TICKS_PER_REFRESH = 6  # the site is asked less often
+SEARCH_EVERY = 1  # seconds between looks for cards that lack their search for duplicates
 SAVE_EVERY = 0.5  # seconds between saves of what has been typed
 READING_TIME = 1  # seconds for which a card that changed by itself takes no verdict
 IDLE = 1800  # seconds without a key, after which the lease is left to lapse
@@ -41,6 +45,7 @@ class Screen:
         self.desk = desk = Desk(session, get_app_session().output)
         self.frame = Frame([], 0, [], 0)
         self.last_key = time.monotonic()
+        self.search = ScreenSearch(session.home)
         self.keys = KeyBindings()
         for binding in bindings(desk, self._page, lambda: self.app.exit(), self._edit_body):
             self._bind(binding)
@@ -144,6 +149,26 @@ class Screen:
                     self.desk.catch_up(READING_TIME)
                 self.app.invalidate()
 
+    def _search(self) -> None:
+        with suppress(*EXPECTED):  # a failed search is tried again later
+            self.search.run()
+
+    async def _keep_searching(self) -> None:
+        """Have the next cards searched for, and show what comes for the one in hand."""
+        desk, thread = self.desk, threading.Thread()
+        while True:
+            await asyncio.sleep(SEARCH_EVERY)
+            if self._idle or not desk.in_hand:
+                continue
+            if not thread.is_alive():
+                thread = threading.Thread(target=self._search, daemon=True)  # `q` does not wait
+                thread.start()
+            with suppress(*EXPECTED):
+                found = duplicates.of_question(desk.session.db, desk.card.entry.id)
+                if tuple(found) != desk.card.duplicates:
+                    desk.catch_up(READING_TIME)
+                    self.app.invalidate()
+
     async def _keep_work(self) -> None:
         while True:
             await asyncio.sleep(SAVE_EVERY)
@@ -154,6 +179,7 @@ class Screen:
         def start() -> None:
             self.app.create_background_task(self._keep_fresh())
             self.app.create_background_task(self._keep_work())
+            self.app.create_background_task(self._keep_searching())
             self._focus()
 
         self._refresh()
@@ -163,3 +189,4 @@ class Screen:
         finally:
             self.desk.keep_work()
             self.desk.session.release()
+            self.search.close()
