@@ -95,6 +95,13 @@ def free_cards(db: Database, site: str, old: bool, now: float) -> list[Start]:
     return [Start(*row) for row in db.execute(sql, {"site": site, "old": old, "now": now})]
 
 
+def with_accepted_partner(db: Database) -> list[int]:
+    """The edited questions whose partners are among the unpaired accepts."""
+    sql = f"""SELECT (SELECT question FROM verdicts WHERE id = verdict) FROM pairs
+        WHERE partner IN (SELECT question FROM verdicts v WHERE {_UNPAIRED})"""
+    return [id_ for (id_,) in db.execute(sql)]
+
+
 def add_pair(db: Database, verdict: int, edited: Start | None, partner: Start | None) -> None:
     """A row without a partner says that none was found."""
     values = [edited and edited.at, partner and partner.question, partner and partner.at]
@@ -150,6 +157,11 @@ _WAS_EDITED = """iif(e1.deleted,
     OR EXISTS (SELECT 1 FROM suggested_edits s
         WHERE s.question = v.question AND s.verdict = v.id AND status != 'rejected'),
     e1.retitled)"""
+# Only a partner that is still open can be edited. So its pair is left out only if the other
+# question was open then too: otherwise the partners that remain would be closed too often.
+_PARTNER_WAS_EDITED = f"""EXISTS (SELECT 1 FROM verdicts w
+    WHERE question = p.partner AND {_ACCEPTS} AND at < c1.at AND (SELECT closed FROM readings r
+        WHERE r.question = v.question AND r.at >= w.at ORDER BY r.at LIMIT 1) IS NOT TRUE)"""
 _STATUS = f"""CASE
     WHEN p.verdict IS NULL THEN 'too_recent'
     WHEN p.start IS NULL THEN 'no_start'
@@ -157,8 +169,7 @@ _STATUS = f"""CASE
     WHEN e1.at IS NULL OR c1.at IS NULL THEN
         iif(:now <= max(p.start, p.partner_start) + :span + :slack, 'too_recent', 'not_on_time')
     WHEN NOT {_WAS_EDITED} THEN 'not_live'
-    WHEN EXISTS (SELECT 1 FROM verdicts WHERE question = p.partner AND {_ACCEPTS} AND at < c1.at)
-        THEN 'partner_edited'
+    WHEN {_PARTNER_WAS_EDITED} THEN 'partner_edited'
     ELSE 'compared' END"""
 
 

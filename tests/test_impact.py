@@ -142,7 +142,8 @@ def test_only_like_questions_are_partners(team):
     team.report(ALONE[:5], age=10 * HOUR)
     team.report(ALONE[5:10], origin=Origin.SWEEP)
     team.report(ALONE[10:])
-    team.db.execute("UPDATE questions SET warned = 1 WHERE question_id IN (?, ?)", ALONE[10:12])
+    team.db.execute("UPDATE questions SET warned = 1 WHERE question_id = ?", [ALONE[10]])
+    team.judge([ALONE[11]], Verdict("ada", Action.REJECT, reason=Reason.CLOSE))
     team.judge(ALONE[12:14], Verdict("ada", Action.REJECT, reason=Reason.FINE))
     team.judge(EDITED)
     team.rounds(25)
@@ -181,10 +182,13 @@ def test_edits_that_were_not_made_and_partners_that_were_edited_are_left_out(tea
     del team.items[EDITED[-1]]
     team.rounds(21, 2)
     assert team.after(1).left_out == {"not_live": 3}
+    team.change(EDITED[:2], closed_date=1)  # as no partner that is edited later can be
     team.judge(ALONE)
-    team.rounds(4, 6 * 24 - 4)
-    assert (team.after(1).n, team.after(7).n) == (21, 0)
-    assert team.after(7).left_out["partner_edited"] == 21
+    team.rounds(2)
+    team.change(EDITED[2:5], closed_date=1)
+    team.rounds(2, 6 * 24 - 4)
+    assert (team.after(1).n, team.after(7).n) == (21, 2)
+    assert team.after(7).left_out["partner_edited"] == 19
 
 
 @pytest.mark.parametrize(

@@ -124,10 +124,8 @@ def test_an_own_edit_is_followed_to_its_end_and_told_once(home, db, api, approve
     assert suggested_edits.fate_of(db, 1) is fate and not suggested_edits.untold(db, "bo")
     funnel = gather(home, db).funnel["7"]
     assert (funnel.live, funnel.pending, funnel.rejected_on_site) == (approved, 0, not approved)
-    (told,) = suggested_edits.untold(db, "ada")
     word = "approved" if approved else "rejected"
-    assert site_review.news([told]) == f'The site {word} your edit "{OWN}".'
-    suggested_edits.mark_told(db, told)
+    assert site_review.take_news(db, "ada") == f'The site {word} your edit "{OWN}".'
     daemon(home, db, 24)
     assert not suggested_edits.untold(db, "ada")
 

@@ -39,7 +39,8 @@ def _nearest(edited: Start, others: Iterable[Start], taken: set[int]) -> Start |
 
 
 def worth_reading(db: Database, now: float) -> list[Entry]:
-    """Questions that would suit the latest edits, if they were read now."""
+    """Questions that would suit the latest edits, if they were read now. And those whose partner
+    has just been edited, since it matters whether they are still open."""
     taken: set[int] = set()
     cards: dict[tuple[str, bool], list[Start]] = {}
     for _, _, edited in readings.unpaired(db):
@@ -47,7 +48,7 @@ def worth_reading(db: Database, now: float) -> list[Entry]:
             if (kind := (edited.site, edited.old)) not in cards:
                 cards[kind] = readings.free_cards(db, *kind, now)
             _nearest(edited, cards[kind], taken)
-    return list(log.get_many(db, sorted(taken)))
+    return list(log.get_many(db, sorted({*taken, *readings.with_accepted_partner(db)})))
 
 
 def pair_up(db: Database, now: float) -> None:

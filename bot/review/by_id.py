@@ -70,6 +70,8 @@ def approve(home: Home, question: str, reviewer: str, title: str | None, fixes: 
         card = session.check(entry.id)
         if session.trouble:
             logger.warning("The question may have changed: %s", session.trouble)
+        for warning in card.warnings.values():
+            logger.warning("%s", warning)
         draft = _shown_draft(session, card) if title is None else judged_draft(card, "")
         if title is None and not draft:
             session.require(entry.id)

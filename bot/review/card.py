@@ -1,7 +1,7 @@
 """A card: all that a reviewer is shown of one question."""
 
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sqlite_utils import Database
@@ -30,6 +30,7 @@ class Card:
     folded: tuple[str, ...] = ()  # the drafts that unfolding would show
     demo: bool = False  # its question is made up, so nothing may link it to a real site
     duplicates: tuple[Duplicate, ...] = ()  # the likeliest first
+    warnings: dict[str, str] = field(default_factory=dict)  # about the site's review, by label
 
     @property
     def link(self) -> str:

@@ -45,6 +45,7 @@ class Handover:
     summary: str
     link: str  # empty in the demo
     fixes: list[ListedFix] = field(default_factory=list)
+    status: str = ""  # in the site's review
 
     @property
     def title(self) -> str:

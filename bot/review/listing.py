@@ -10,11 +10,13 @@ from bot.config import Config
 from bot.entries import as_json
 from bot.reports import wording
 from bot.reports.links import edit_link, question_link
+from bot.review import site_review
 from bot.stackexchange.policy import DraftPolicy, drafts_on, permitted
 from model.text.visible import one_line
 from storage import verdicts
 from storage.log import Entry
 from storage.states import WAITING, LearnedMove, State
+from storage.suggested_edits import Fate, fate_of
 from storage.verdicts import EDIT_FIELDS, Action, Changes
 
 _MOVED = (LearnedMove.DOWN, LearnedMove.UP)
@@ -26,10 +28,11 @@ class Listed:
     accepted: str | None  # the title that a reviewer chose
     banned: bool  # whether that is generated text, which the site bans
     edit: Changes  # the rest of what they chose
+    fate: Fate | None  # of that edit
 
     def as_json(self) -> dict[str, Any]:
         edit = {name: getattr(self.edit, name) for name in EDIT_FIELDS} if self.accepted else None
-        return as_json(self.entry) | {"accepted": self.accepted, "edit": edit}
+        return as_json(self.entry) | {"accepted": self.accepted, "edit": edit, "fate": self.fate}
 
     def as_text(self, demo: bool = False) -> str:
         entry = self.entry
@@ -50,6 +53,8 @@ class Listed:
             lines.append(f"  warning:   {warning}")
         if self.accepted:
             lines.append(f"  accepted:  {self.accepted}")
+            if status := site_review.status(self.fate):
+                lines.append(f"  status:    {status}")
             if self.banned:
                 lines.append("             The site bans generated text: write your own title.")
             elif self.edit.summary:
@@ -67,4 +72,5 @@ def listed(db: Database, config: Config, entries: Iterable[Entry]) -> Iterator[L
         is_draft = verdict and verdict.action is Action.ACCEPT
         drafted = bool(is_draft if edit.drafted is None else edit.drafted)
         banned = drafted and drafts_on(entry.site, config) is not DraftPolicy.HANDED_OVER
-        yield Listed(permitted(entry, config), verdict.title if verdict else None, banned, edit)
+        title, fate = (verdict.title, fate_of(db, entry.id)) if verdict else (None, None)
+        yield Listed(permitted(entry, config), title, banned, edit, fate)

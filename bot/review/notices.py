@@ -48,6 +48,10 @@ def _duplicate(db: Database, choices: Choices) -> Iterator[Notice]:
         yield Notice("Flag", how, link=choices.card.link)
 
 
+def _site_review(db: Database, choices: Choices) -> Iterator[Notice]:
+    return (Notice(label, text, caution=True) for label, text in choices.card.warnings.items())
+
+
 def _second_tier(db: Database, choices: Choices) -> Iterator[Notice]:
     if choices.card.is_unsure and choices.card.entry.titles:
         text = "Second tier: no draft here is trusted. Check each word, or write your own."
@@ -75,6 +79,7 @@ def _refusals(db: Database, choices: Choices) -> Iterator[Notice]:
 
 
 _SOURCES: list[Callable[[Database, Choices], Iterator[Notice]]] = [
+    _site_review,
     _closing,
     _duplicate,
     _learned,

@@ -13,12 +13,13 @@ from sqlite_utils import Database
 from bot.errors import BotError
 from bot.home import Home
 from bot.reports import health
+from bot.review import site_review
 from bot.review.card import Card, card_of
 from bot.review.choices import Choices
 from bot.review.freshness import REPEAT_AFTER, refresh_one, why_gone
 from bot.review.handover import Edit, Handover, approval, hand_over, judged_draft
 from bot.stackexchange.policy import DraftPolicy
-from storage import log, outcomes, queue, shown_drafts, verdicts, work
+from storage import log, outcomes, queue, shown_drafts, suggested_edits, verdicts, work
 from storage.database import writing
 from storage.log import Entry
 from storage.queue import View
@@ -45,6 +46,7 @@ class Elsewhere:
     skipped: int
     in_other_tags: int
     in_second_tier: int
+    held_back: int = 0  # by pending edits
 
 
 class ReviewSession:
@@ -68,7 +70,12 @@ class ReviewSession:
 
     def card(self, id_: int) -> Card:
         """To look at, with no lease."""
-        return card_of(self.db, self.home.config, log.get(self.db, id_), self.reviewer, self.demo)
+        entry = log.get(self.db, id_)
+        card = card_of(self.db, self.home.config, entry, self.reviewer, self.demo)
+        warnings = (
+            () if self.demo else site_review.warnings(self.home, self.db, entry, self.reviewer)
+        )
+        return replace(card, warnings=dict(warnings))
 
     def next_card(self) -> Card | None:
         entry = queue.claim(self.db, self.view, self.holder, self._now())
@@ -232,11 +239,19 @@ class ReviewSession:
     def handover(self, id_: int) -> Handover | None:
         """None unless the card stands accepted."""
         verdict = verdicts.standing(self.db, id_)
-        accepted = verdict and verdict.action is not Action.REJECT
-        return hand_over(self.card(id_), verdict) if verdict and accepted else None
+        if not verdict or verdict.action is Action.REJECT:
+            return None
+        status = site_review.status(suggested_edits.fate_of(self.db, id_))
+        return replace(hand_over(self.card(id_), verdict), status=status)
 
     def not_yet_live(self) -> list[Entry]:
         return verdicts.not_yet_live(self.db, self.reviewer)
+
+    def suggested_record(self) -> str:
+        return site_review.record(self.db, self.reviewer, self._now())
+
+    def take_news(self) -> str:
+        return site_review.take_news(self.db, self.reviewer)
 
     def waiting(self) -> int:
         return queue.waiting(self.db, self.view, self._now())
@@ -255,4 +270,5 @@ class ReviewSession:
             skipped=more_in(replace(view, reviewer="")),
             in_other_tags=more_in(replace(view, tags=())),
             in_second_tier=more_in(replace(view, state=State.UNSURE)) + here,
+            held_back=suggested_edits.count_held_back(self.db, self._now()),
         )

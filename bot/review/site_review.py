@@ -1,5 +1,6 @@
 """What reviewers are told about the site's own review of edits, and about its limits."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sqlite_utils import Database
@@ -7,21 +8,23 @@ from sqlite_utils import Database
 from bot.home import Home
 from model.text.visible import one_line
 from storage import suggested_edits
+from storage.database import writing
 from storage.log import Entry
 from storage.states import WAITING
-from storage.suggested_edits import FOLLOW_SECONDS, Accepted, Fate, Settled, Status
+from storage.suggested_edits import FOLLOW_SECONDS, Accepted, Fate, Status
 
 HOUR = 3600
 OLD_POST = 30 * 86400  # seconds since it was asked
 MANY_BUMPS = 5  # old posts edited within an hour; the sites name no number
 HELD_BACK = (
-    "Someone's edit to this question waits for review, and the site takes no second one. "
-    "Skip it: the card comes back, with what you typed, unless that edit changes the title."
+    "Someone's edit waits for review here, and the site takes no second one. "
+    "Skip the card: what you typed is kept for when it comes back."
 )
-STATUSES = {
-    Fate.PENDING: "waits for review on the site",
-    Fate.REJECTED: "rejected by the site's reviewers",
-    Fate.LIVE: "approved by the site's reviewers",
+PENDING = "Pending"  # its label
+_STATUSES = {
+    Fate.PENDING: "Waits for review on the site",
+    Fate.REJECTED: "Rejected on the site",
+    Fate.LIVE: "Live on the site",
 }
 
 
@@ -29,7 +32,7 @@ def _near_the_limit(accepted: Sequence[Accepted], limit: int, now: float) -> str
     """An edit of the last hour that the site has not shown yet may be pending too, unless this
     reviewer's latest edit needed no review."""
     pending = sum(edit.fate is Fate.PENDING for edit in accepted)
-    made = (e for e in accepted if e.fate in STATUSES and e.was_suggested is not None)
+    made = (e for e in accepted if e.fate in _STATUSES and e.was_suggested is not None)
     needs_review = next((edit.was_suggested for edit in made), True)
     unseen = sum(edit.fate is Fate.UNSEEN and now - edit.at < HOUR for edit in accepted)
     most = pending + (unseen if needs_review else 0)
@@ -56,7 +59,7 @@ def warnings(home: Home, db: Database, entry: Entry, reviewer: str) -> Iterator[
     if entry.state not in WAITING:
         return
     if suggested_edits.is_held_back(db, entry.id, now):
-        yield "Pending", HELD_BACK
+        yield PENDING, HELD_BACK
     lately = suggested_edits.accepted_by(db, reviewer, now - FOLLOW_SECONDS)
     accepted = [edit for edit in lately if edit.site == entry.site]
     if text := _near_the_limit(accepted, home.config.site(entry.site).max_pending_edits, now):
@@ -65,13 +68,32 @@ def warnings(home: Home, db: Database, entry: Entry, reviewer: str) -> Iterator[
         yield "Bumps", text
 
 
-def news(settled: Sequence[Settled]) -> str:
-    """The site's decisions on a reviewer's edits, in one or two sentences."""
+def status(fate: Fate | None) -> str:
+    """For the list of accepted edits. Empty if the site has no suggestion of this one."""
+    return _STATUSES.get(fate, "") if fate else ""
+
+
+def record(db: Database, reviewer: str, now: float) -> str:
+    """How a reviewer's latest suggested edits have fared, since approved ones leave their list."""
+    accepted = suggested_edits.accepted_by(db, reviewer, now - FOLLOW_SECONDS)
+    fates = Counter(edit.fate for edit in accepted if edit.was_suggested)
+    counts = f"{fates[Fate.LIVE]} approved, {fates[Fate.REJECTED]} rejected"
+    return f"Your latest suggested edits: {counts}, {fates[Fate.PENDING]} pending." if fates else ""
+
+
+def take_news(db: Database, reviewer: str) -> str:
+    """The site's decisions on a reviewer's edits. Each is given once, and must be shown."""
+    if not suggested_edits.untold(db, reviewer):  # the usual case takes no lock
+        return ""
+    with writing(db):
+        settled = suggested_edits.untold(db, reviewer)
+        for edit in settled:
+            suggested_edits.mark_told(db, edit)
     sentences = []
-    for status in (Status.REJECTED, Status.APPROVED):
-        titles = [one_line(edit.title) for edit in settled if edit.status is status]
+    for decision in (Status.REJECTED, Status.APPROVED):
+        titles = [one_line(edit.title) for edit in settled if edit.status is decision]
         if len(titles) == 1:
-            sentences.append(f'The site {status} your edit "{titles[0]}".')
+            sentences.append(f'The site {decision} your edit "{titles[0]}".')
         elif titles:
-            sentences.append(f"The site {status} {len(titles)} of your edits.")
+            sentences.append(f"The site {decision} {len(titles)} of your edits.")
     return " ".join(sentences)

@@ -229,6 +229,8 @@ def why_empty(session: ReviewSession, all_tags: str = "", second_tier: str = "")
         text += f" {unknown}"
     if more.skipped:
         text += f" The {more.skipped} that you skipped will come back within 12 hours."
+    if more.held_back:
+        text += f" Pending edits on the site hold back {counted(more.held_back, 'card')}."
     if more.in_other_tags:
         text += f" Other tags have {counted(more.in_other_tags, 'card')}{all_tags}."
     if more.in_second_tier:

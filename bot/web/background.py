@@ -58,6 +58,7 @@ class Background:
                 entry = log.get(db, card)
                 if abs(self.home.clock.now() - entry.checked_at) > freshness.FRESH_SECONDS:
                     trouble = freshness.refresh_one(self.home, db, entry)
+        trouble = trouble or freshness.refresh_edits(self.home, view)
         self.trouble, self._failed_at = trouble, self.home.clock.now() if trouble else 0
         with self.home.connect() as db:  # a question that its asker changed has lost its drafts
             if handoff.count(db, Awaits.SMALL) and not self._drafting.locked():

@@ -35,6 +35,7 @@ class Update:
     pending: str | None = None
     edit: str | None = None  # the parts of the card that change with the reviewer's work
     notice: str = ""
+    news: str = ""  # of the reviewer's earlier edits; it is sent once
     error: str = ""
     lost: str = ""  # why the card that is sent takes no verdict
     offers: list[tuple[str, str]] = field(default_factory=list)  # each completion's label and text
@@ -132,4 +133,5 @@ def next_card(session: ReviewSession, notice: str = "", handover: Handover | Non
 def not_yet_live(session: ReviewSession) -> Update:
     entries = session.not_yet_live()
     edits = filter(None, (session.handover(entry.id) for entry in entries[:MAX_PENDING]))
-    return Update(pending=render("pending.html", edits=list(edits), total=len(entries)))
+    about = {"total": len(entries), "record": session.suggested_record()}
+    return Update(pending=render("pending.html", edits=list(edits), **about))

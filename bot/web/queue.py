@@ -16,6 +16,7 @@ from bot.pipeline.sweeping import add_links
 from bot.review import own_words, tagging, wording
 from bot.review.handover import Edit
 from bot.review.session import ReviewSession, Unavailable
+from bot.review.site_review import PENDING
 from bot.web import cards
 from bot.web.cards import Update
 from bot.web.context import render, sentence, services, visitor
@@ -75,7 +76,7 @@ def _open(session: ReviewSession, ask: Ask) -> Update:
         return cards.lost(session, ask.card, lost.why)
     if cards.stamp(session, card) == ask.stamp:
         return cards.unchanged(session, card)
-    return cards.shown(session, card)
+    return cards.shown(session, card, card.warnings.get(PENDING, ""))
 
 
 def _take_over(session: ReviewSession, ask: Ask) -> Update:
@@ -221,7 +222,8 @@ def act(action: str) -> Response:
         if ask.work:
             session.keep(_known(session, ask.card), ask.work, ask.known)
         try:
-            return jsonify(_ACTIONS[action](session, ask))
+            update = _ACTIONS[action](session, ask)
+            return jsonify(replace(update, news=session.take_news()) if update.status else update)
         except BotError as refusal:
             return jsonify(Update(error=sentence(str(refusal))))
 

@@ -17,6 +17,7 @@ from bot.review.choices import Choices
 from bot.review.handover import Edit
 from bot.review.notices import NO_MARKDOWN, Notice, notices
 from bot.review.session import ReviewSession, Unavailable
+from bot.review.site_review import PENDING
 from bot.review.terminal import desktop
 from bot.review.terminal.editor import TitleEditor, put
 from bot.review.terminal.handing import Handing
@@ -49,6 +50,8 @@ def _what_changed(old: Card, new: Card) -> str:
         return "The site has sent other Markdown for this post; these are its fixes."
     if was.titles != now.titles:
         return "The drafts have just changed."
+    if PENDING in new.warnings and PENDING not in old.warnings:
+        return new.warnings[PENDING]
     return "The missing tag has just changed." if was.missing_tag != now.missing_tag else ""
 
 
@@ -74,7 +77,7 @@ class Desk:
         self.why_lost = ""
         self.movable: list[int] = []  # the cards to offer that the reviewer's other screens hold
         self.scroll = self.cursor = self.dropped = 0
-        self.headline = self.why_empty = self.notice = self.trouble = ""
+        self.headline = self.why_empty = self.notice = self.trouble = self.news = ""
         self.offers_handover = False  # the notice is about the hand-over, so its keys are named
         # A card that changed by itself takes no verdict until it has been on screen a while.
         self.seen_at = self.reading_time = 0.0

@@ -38,7 +38,7 @@ class _Layout:
         desk, width = self.desk, self.width
         stale = f"Cards may be stale: {desk.trouble}" if desk.trouble else ""
         warning = paragraph(stale, width, "bold")[: 1 if self.small else 2]
-        return paragraph(desk.headline, width, "reverse") + warning
+        return paragraph(desk.headline, width, "reverse") + warning + paragraph(desk.news, width)
 
     def pinned(self) -> list[Line]:
         desk = self.desk

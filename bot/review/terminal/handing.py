@@ -21,6 +21,7 @@ class Handing:
         self.session, self.terminal = session, terminal
         self.pending: list[Entry] = []
         self.place = 0  # in `pending`
+        self.record = ""  # of the reviewer's suggested edits
         self.handover: Handover | None = None
         self.to_copy: deque[tuple[str, str]] = deque()  # (name, text), the next first
 
@@ -31,6 +32,7 @@ class Handing:
 
     def list_pending(self) -> None:
         self.pending, self.place = self.session.not_yet_live(), 0
+        self.record = self.session.suggested_record()
         self.move(0)
 
     def move(self, steps: int) -> None:

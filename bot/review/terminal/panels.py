@@ -44,12 +44,14 @@ def fix_rows(choices: Choices, cursor: int, width: int) -> list[list[Line]]:
 
 def pending_page(handing: Handing, width: int) -> Iterator[Line]:
     pending, place, handover = handing.pending, handing.place, handing.handover
+    yield from paragraph(handing.record, width)
     if not pending:
         yield from paragraph("None of your accepted edits is waiting to be made.", width)
         return
     yield rule(width, f"Not yet live: {place + 1} of {len(pending)}")
     yield from labelled("Now", shown_title(pending[place].title), width)
     if handover:
+        yield from labelled("Status", handover.status, width) if handover.status else ()
         yield from labelled("Link", handover.link or wording.NO_SITE, width)
         for label, text in wording.handover_parts(handover):
             yield from labelled(label, text, width)

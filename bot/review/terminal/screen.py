@@ -17,7 +17,7 @@ from prompt_toolkit.layout.processors import BeforeInput
 
 from bot.errors import EXPECTED, describe
 from bot.pipeline.duplicates import ScreenSearch
-from bot.review.freshness import refresh
+from bot.review.freshness import refresh, refresh_edits
 from bot.review.session import ReviewSession
 from bot.review.terminal import desktop
 from bot.review.terminal.desk import Desk, Mode
@@ -169,6 +169,23 @@ class Screen:
                     desk.catch_up(READING_TIME)
                     self.app.invalidate()
 
+    async def _follow_edits(self) -> None:
+        """Behind the card. News stays for one turn of this, or while the reviewer is away."""
+        desk, session, told = self.desk, self.desk.session, ""
+        with suppress(*EXPECTED):
+            desk.news = told = session.take_news()
+        self.app.invalidate()
+        while True:
+            if not self._idle:
+                with suppress(*EXPECTED):  # the next turn tries again
+                    trouble = await asyncio.to_thread(refresh_edits, session.home, session.view)
+                    desk.trouble = desk.trouble or one_line(trouble)
+                    desk.catch_up(READING_TIME)
+                    desk.news = f"{told} {session.take_news()}".strip()
+                told = ""
+                self.app.invalidate()
+            await asyncio.sleep(TICK * TICKS_PER_REFRESH)
+
     async def _keep_work(self) -> None:
         while True:
             await asyncio.sleep(SAVE_EVERY)
@@ -178,6 +195,7 @@ class Screen:
     def run(self) -> None:
         def start() -> None:
             self.app.create_background_task(self._keep_fresh())
+            self.app.create_background_task(self._follow_edits())
             self.app.create_background_task(self._keep_work())
             self.app.create_background_task(self._keep_searching())
             self._focus()

@@ -80,6 +80,7 @@ function apply(update) {
   for (const part of ["status", "handover", "pending"]) {
     if (update[part] !== null) $(`#${part}`).innerHTML = update[part];
   }
+  if (update.news) $("#news").append(`${update.news} `);
 }
 
 function renewIn(milliseconds) {
@@ -102,7 +103,7 @@ async function keepCard(mayInterrupt = false) {
   const update = await requestWithWork(action, { card: was || wanted, stamp: card.stamp(), linked: isCardsPage && !was });
   if (handsAreBusy() && !mayInterrupt) {
     update.card = null;
-    if (update.lost) say(update.lost, true);
+    if (update.lost || update.notice) say(update.lost || update.notice, true);
   }
   const first = !$("#headline");
   apply(update);
@@ -133,6 +134,7 @@ async function perform(action, fields) {
   if (isVerdict) {
     tab.addStep(id); // before the reply, which may be lost
     $("#handover").replaceChildren();
+    $("#news").replaceChildren();
   }
   const update = await requestWithWork(action, fields);
   const typedMore = lastLetter !== letter;
