@@ -131,3 +131,15 @@ def test_the_writers_answer_follows_the_small_models_and_keeps_the_focus(page, u
     held[0].continue_()
     expect(page.locator("#progress")).to_have_text("This is the writer's answer.")
     expect(page.locator("#result:focus-within")).to_have_count(1)
+
+
+def test_the_body_is_tidied_and_each_fix_is_a_switch(page, url):
+    fill_in(page, url)
+    page.get_by_label("Body").fill(typed := f"{BODY}\nI recieve a set. Thanks in advance")
+    page.get_by_role("button", name="Check the title").click()
+    copy = page.get_by_role("button", name="Copy the body")
+    expect(copy).to_have_attribute("data-copy", f"{BODY}\nI receive a set.")
+    page.get_by_label("Spelling").click()
+    expect(copy).to_have_attribute("data-copy", f"{BODY}\nI recieve a set.")
+    expect(page.locator("#tidied .post del")).to_have_text("Thanks in advance")
+    expect(page.locator("#markdown")).to_have_value(typed)

@@ -77,7 +77,7 @@ def _folded(db: Database, card: Card, reviewer: str) -> Card:
     entry = card.entry
     shown = shown_drafts.shown_to(db, entry.id, reviewer)
     if shown in entry.titles:
-        card = replace(card, seen=card.generated)
+        card = replace(card, seen=(shown, *card.generated))
         if work.get(db, entry.id, reviewer).unfolded:
             return card
     elif shown:

@@ -121,7 +121,7 @@ def judged_draft(card: Card, draft: str) -> str:
     """The draft that a verdict is about: the one picked, or else the best that was shown."""
     if card.drafts is DraftPolicy.HIDDEN:
         return ""
-    return draft or next(iter(card.entry.titles or card.seen[-1:]), "")
+    return draft or next(iter(card.entry.titles or card.seen), "")
 
 
 def _changes(card: Card, origin: TitleOrigin, work: Work | None) -> Changes:

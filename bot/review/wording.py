@@ -32,7 +32,7 @@ REASON_KEYS = {
 }
 MAX_RELATED = 3
 POLICIES = {
-    DraftPolicy.HANDED_OVER: "Drafts are generated text; the edit summary says so.",
+    DraftPolicy.HANDED_OVER: "Drafts are generated text: the edit summary says so.",
     DraftPolicy.SHOWN: "This site bans generated text: write the title in your own words.",
     DraftPolicy.HIDDEN: "",
 }

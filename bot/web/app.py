@@ -10,7 +10,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from bot.errors import EXPECTED, describe
-from bot.web import access, impact, pages, queue, tool
+from bot.web import access, impact, pages, queue, tidying, tool
 from bot.web.context import Services, render
 from model.questions.question import MAX_BODY
 
@@ -66,7 +66,7 @@ def create_app(services: Services) -> Flask:
     app = Flask(__name__)
     app.extensions["retitle"] = services
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST, MAX_FORM_MEMORY_SIZE=MAX_REQUEST)
-    for module in (access, impact, pages, queue, tool):
+    for module in (access, impact, pages, queue, tidying, tool):
         app.register_blueprint(module.routes)
     for kind in (HTTPException, *EXPECTED):
         app.register_error_handler(kind, _failure)

@@ -6,7 +6,7 @@ from bot.web.server import serving
 from tests.browser import chromium
 from tests.fakes import ROOT
 
-SIZE = {"width": 1180, "height": 640}
+SIZE = {"width": 1180, "height": 900}
 
 if __name__ == "__main__":
     with demo_home() as home, serving(home, "127.0.0.1", 0) as server, chromium() as browser:
@@ -15,6 +15,6 @@ if __name__ == "__main__":
         with page.expect_navigation():
             page.evaluate("document.forms[0].elements.wanted.value = '/digest'")  # takes no card
             page.get_by_role("button", name="Sign in").click()
-        page.goto(f"{server.url}/review/stackoverflow/9000000007")
+        page.goto(f"{server.url}/review/datascience/9000000101")
         page.wait_for_selector(".card")
         page.screenshot(path=ROOT / "docs" / "queue.png")

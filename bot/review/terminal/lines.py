@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.utils import get_cwidth
@@ -13,21 +14,29 @@ LABEL = 8  # columns
 STYLES = {Mark.KEPT: "", Mark.REMOVED: "ansired", Mark.ADDED: "ansigreen bold"}
 
 
+def _cells(line: Line) -> int:
+    return sum(get_cwidth(text) for _, text in line)
+
+
 def wrap(line: Line, width: int, indent: str = "") -> Iterator[Line]:
     """Break at spaces, by the cells that the characters take; longer words are cut."""
     row: Line = []
     used, longest = 0, max(1, (width - len(indent)) // 2)
-    for style, text in line:
-        for word in re.findall(r" +|[^ ]+", text):
-            fits = get_cwidth(word) <= width - len(indent)
-            for part in [word] if fits else re.findall(f".{{1,{longest}}}", word):
-                if used + get_cwidth(part) > width:
-                    yield row
-                    row, used = [("", indent)], len(indent)
-                    if part.isspace():
-                        continue
-                row.append((style, part))
-                used += get_cwidth(part)
+    pieces = ((style, piece) for style, text in line for piece in re.findall(r" +|[^ ]+", text))
+    for is_space, group in groupby(pieces, lambda piece: piece[1][0] == " "):
+        word = list(group)  # its style may change within it
+        units = [word]
+        if _cells(word) > width - len(indent):
+            cut = re.compile(f".{{1,{longest}}}")
+            units = [[(style, part)] for style, text in word for part in cut.findall(text)]
+        for unit in units:
+            if used + _cells(unit) > width:
+                yield row
+                row, used = [("", indent)], len(indent)
+                if is_space:
+                    continue
+            row += unit
+            used += _cells(unit)
     yield row
 
 

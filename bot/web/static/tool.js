@@ -1,6 +1,7 @@
 // Shows the small model's answer at once, and the writer's when it is ready.
 
 import { $, $$, post, say } from "./page.js";
+import { fixes, switchedBy } from "./switches.js";
 
 const form = $("#ask");
 const fields = $$("#ask input:not([type=hidden]), #ask textarea");
@@ -42,10 +43,33 @@ function showAnswer(html) {
   (same ?? $("#result")).focus({ preventScroll: true });
 }
 
+let tidied = null; // the question whose body's fixes are shown
+let tidyings = 0;
+
+// Shows the body with its fixes, as they are switched in `boxes`.
+async function tidy(boxes) {
+  const [mine, ask] = [++tidyings, new FormData()];
+  for (const name of ["title", "markdown", "tags"]) ask.set(name, tidied.get(name));
+  for (const box of boxes) ask.append(box.checked ? "on" : "off", box.dataset.key);
+  $("#tidied [data-copy]")?.setAttribute("disabled", ""); // it holds the text from before
+  try {
+    const { html } = await post($("#tidied").dataset.url, ask);
+    if (mine !== tidyings) return;
+    const focused = $("#tidied :focus")?.dataset.key;
+    $("#tidied").innerHTML = html;
+    $$("#tidied input").find(({ dataset }) => dataset.key === focused)?.focus({ preventScroll: true });
+  } catch (error) {
+    if (boxes.length > 0) say(error.message, true); // otherwise the answer shows the same error
+  }
+}
+
 async function ask() {
   const mine = ++latest;
   const question = new FormData(form);
   if (!program.open) question.delete("code");
+  tidied = question;
+  $("#tidied").replaceChildren();
+  tidy([]);
 
   function progress(text) {
     if (mine === latest) $("#progress").textContent = text;
@@ -82,6 +106,10 @@ form.addEventListener("submit", (event) => {
 });
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+});
+$("#tidied").addEventListener("change", ({ target }) => {
+  switchedBy(target);
+  tidy(fixes());
 });
 form.addEventListener("input", keep);
 program.addEventListener("toggle", keep);
