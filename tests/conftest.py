@@ -14,6 +14,7 @@ from bot.stackexchange.standin import StandIn
 from bot.web.server import serving
 from model.drafting.drafter import Drafter
 from model.drafting.manifest import SHIPPED
+from tests.browser import chromium
 from tests.fakes import FakeClock, Receiver
 from tests.signing_in import HOMES
 
@@ -43,6 +44,12 @@ def subnormal_floats():
 @pytest.fixture(scope="session")
 def drafter():
     return Drafter(device="cpu")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import requests
 from playwright.sync_api import expect
 
 from storage import verdicts
-from tests.browser import CHROMIUM, DESKTOP, PHONE, TEAM_HOST, chromium
+from tests.browser import CHROMIUM, DESKTOP, PHONE, TEAM_HOST
 from tests.edit_page import edit_page, fill_in
 from tests.fakes import DRAFT, WITH_DRAFTS
 from tests.signing_in import sign_in
@@ -17,12 +17,6 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH
 expect.set_options(timeout=30_000)
 
 MARKUP = "</textarea><img src=x onerror=\"document.title='run'\">"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
 
 
 @pytest.fixture

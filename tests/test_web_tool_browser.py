@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bot.web.server import Server
-from tests.browser import CHROMIUM, DESKTOP, SMALL_PHONE, TEAM_HOST, chromium
+from tests.browser import CHROMIUM, DESKTOP, SMALL_PHONE, TEAM_HOST
 from tests.fakes import WITH_DRAFTS
 from tests.signing_in import end_sessions, link_to, sign_in
 from tests.tiny_writer import install_tiny_writer
@@ -16,12 +16,6 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH
 expect.set_options(timeout=30_000)
 
 BODY = "I want to remove the duplicates from a list. How can I keep their order?"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
 
 
 @pytest.fixture
@@ -79,7 +73,7 @@ def test_the_demo_signs_in_through_a_private_file_and_says_what_it_is(page, bot,
             expect(page.locator("a[href*='stackoverflow.com']")).to_have_count(0)
         page.goto(f"{server.url}/digest")
         page.get_by_role("link", name="Review it").first.tap()
-        page.wait_for_url(f"{server.url}/review/stackoverflow/*")
+        page.wait_for_url(f"{server.url}/review/datascience/*")
 
     monkeypatch.setattr("webbrowser.open", opened.append)
     monkeypatch.setattr(Server, "wait", look)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from storage import verdicts, work
-from tests.browser import CHROMIUM, DESKTOP, PHONE, chromium
+from tests.browser import CHROMIUM, DESKTOP, PHONE
 from tests.fakes import DRAFT, WITH_DRAFTS, make_stale, question, seed
 from tests.signing_in import end_sessions, sign_in
 from tests.web import MARKDOWN, MESSY, Tab, fill_queue, posted, shows
@@ -16,12 +16,6 @@ expect.set_options(timeout=8_000)
 
 TYPED = f"{DRAFT} Fast"
 STAY = "if (location.host) localStorage['retitle: go to the edit page'] ??= 'false'"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
 
 
 @pytest.fixture
