@@ -145,7 +145,7 @@ def _reviewer(*where):
             if card := session.next_card():
                 entry = card.entry
                 try:
-                    session.approve(entry.id, Edit(entry.titles[0]))
+                    session.approve(entry.id, Edit(card.best_draft))
                 except BotError:
                     continue
                 noted.write(b"%d\n" % entry.id)
