@@ -15,7 +15,7 @@ from storage.ranking import CONFIDENCE, Signals
 
 # The prior's standard deviation for a weight of each kind. Amounts are standardised first.
 SPREADS = {"bias": 5.0, "confidence": 0.7, "tier": 1.5, "site": 1.0}
-LEARNED_SPREADS = {"tag": 1.0, "fault": 0.8, "feature": 0.25, "close": 0.6, "warned": 0.7}
+LEARNED_SPREADS = {"tag": 0.6, "fault": 0.5, "feature": 0.15, "close": 1.2, "warned": 0.4}
 AMOUNTS = ("confidence", "feature", "close")  # the other kinds are there or not
 SPREAD_PRIOR = 0.5  # a learned spread is pulled towards half its start, as by this many weights
 MOST_TAGS = 200

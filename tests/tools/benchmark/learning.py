@@ -1,4 +1,4 @@
-"""`bot learn` on small and large logs, and the queue that it has ordered."""
+"""`bot learn` on small and large logs, and the queue that it has ordered, in CPU time."""
 
 import os
 import time
@@ -14,7 +14,6 @@ from storage.states import Origin, State
 from storage.verdicts import Action, Verdict
 from tests.fakes import DRAFT, question
 from tests.tools.benchmark.interfaces import command, fresh_home
-from tests.tools.benchmark.model_speed import seconds
 
 FEATURES = 23  # as many as the small model has
 
@@ -50,6 +49,8 @@ def learning(folder, questions):
         with home.connect() as db:
             _fill(db, questions, judged, waiting)
             yield f"`bot learn`, {judged:,} verdicts, {size}", _cpu_time("learn")
-            took = seconds(queue.claim, db, View(), "screen", time.time())
+            began = time.process_time()
+            queue.claim(db, View(), "screen", time.time())
+            took = time.process_time() - began
             yield f"The next card, {size}", f"{1000 * took:.1f} ms"
             yield f"`bot learn --reset`, {size}", _cpu_time("learn", "--reset")
