@@ -11,7 +11,7 @@ import sys
 import time
 from bisect import bisect
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -30,6 +30,7 @@ from storage import log, queue, verdicts
 from storage.database import writing
 from storage.readings import MEASURES, SPANS
 from storage.schema import migrations
+from storage.suggested_edits import Status, SuggestedEdit
 from storage.verdicts import Action, Reason, Verdict
 from tests.fakes import BOT, DRAFT, FakeClock, question, seed
 from tests.signing_in import HOMES, client
@@ -58,7 +59,7 @@ class Life:
     closed_at: float
     deleted_at: float
     can_be_saved: bool
-    live_at: float = field(default=NEVER)
+    live_at: float = NEVER
 
     @classmethod
     def drawn(cls, random, asked_at, effect):
@@ -107,7 +108,15 @@ class Site:
         return {number: self.question(number) for number in ids}
 
     def suggested_edits(self, site, ids, since):
-        return []
+        """Every edit that is made goes through the site's review, and is approved."""
+        now, lives = self.home.clock.now(), {number: self.lives[number] for number in ids}
+        return [
+            SuggestedEdit(
+                n, n, DRAFT, int(now), Status.PENDING if now < life.live_at else Status.APPROVED
+            )
+            for n, life in lives.items()
+            if life.live_at < NEVER and not life.figures(now)["deleted"]
+        ]
 
 
 def _sitting(site, random, cards):
@@ -159,14 +168,14 @@ def _scratch_home(folder):
     return Home(Path(folder), parse("[channels.files]\nreports = false"), "", "", FakeClock())
 
 
-def coverage(folder, runs, cards=30):
-    for effect in (0, 1):
+def coverage(folder, runs, *effects):
+    for effect in effects or (0, 1):
         truths, found = defaultdict(list), defaultdict(list)
         for run in range(runs):
             home, db = _scratch_home(folder), Database(memory=True)
             migrations.apply(db)
-            for key, effects in simulate(home, db, Random(run), effect, cards=cards).items():
-                truths[key] += effects
+            for key, some in simulate(home, db, Random(run), effect).items():
+                truths[key] += some
             for one in gather(db, home.clock.now()).overall:
                 for name, estimate in one.measures.items():
                     found[one.days, name].append((one.n, estimate))
