@@ -102,7 +102,8 @@ def test_it_moves_what_the_team_rejects_says_so_and_can_be_reset(waiting, db, bo
 def test_a_moved_card_says_why_and_its_draft_is_trusted_as_before(waiting, home, db, bot):
     applying.learn(db, 0)
     card = ReviewSession(home, db, View(State.UNSURE, reviewer="ada")).next_card()
-    assert "often rejects" in notices(db, Choices(card))[0].text and not card.is_unsure
+    told = {notice.label: notice.text for notice in notices(db, Choices(card))}
+    assert "often rejects" in told["Learned"] and not card.is_unsure
     assert "moved by `bot learn`" in bot("list", "--unsure").stdout
 
 
