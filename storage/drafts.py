@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 import msgspec
 from sqlite_utils import Database
 
-from storage import handoff, log, ranking
+from storage import facts, handoff, log, ranking
 from storage.handoff import IN_BACKLOG, Awaits, Handoff
 from storage.log import Entry, Related
 from storage.states import WAITING, Event, State, move
@@ -87,7 +87,9 @@ def publish(db: Database, id_: int, draft: Draft, related: Sequence[Related], no
 
 def publish_missed(db: Database, id_: int, now: float) -> None:
     """For a card that has just come back by an undo or a reopening: show the draft that was
-    made while it was away, if there is one, and place it by today's ranking."""
+    made while it was away, or ask a writer that came meanwhile, and place it by today's ranking."""
+    if writer := facts.WRITER.get(db).version:
+        handoff.offer(db, writer, only=id_)
     ranking.place(db, [id_], now)
     entry, made = log.get(db, id_), list(of_question(db, id_).values())
     if not made or entry.awaits is Awaits.WRITER:

@@ -25,6 +25,10 @@ class Fact(Generic[T]):
         text = msgspec.json.encode(value).decode()
         db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", [f"{self.name}:{of}", text])
 
+    def clear(self, db: Database) -> None:
+        """Forget all of its values."""
+        db.execute("DELETE FROM facts WHERE instr(name, ?) = 1", [f"{self.name}:"])
+
 
 @dataclass(frozen=True)
 class Pause:
@@ -114,6 +118,7 @@ class WriterStatus:
     provider: str = ""  # empty until it has been loaded
     note: str = ""  # why CUDA is not in use
     failure: str = ""
+    built_at: float = 0  # a repair changes this
 
 
 @dataclass(frozen=True)

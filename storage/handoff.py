@@ -34,8 +34,10 @@ class Handoff(Enum):
     WITHDRAW = ((Awaits.REDRAFT,), Awaits.NOTHING)  # the writer is gone, or keeps dying on it
 
 
-# SQLite uses the partial index `backlog` only for a query that repeats the index's condition.
+# SQLite uses a partial index, such as `backlog` or `tried`, only for a query that repeats the
+# index's condition.
 IN_BACKLOG = "awaits != ''"
+_GIVEN_UP = f"writer_tries > 0 AND writer_tries >= {MAX_TRIES} AND awaits = ''"
 _LISTED = "id IN (SELECT value FROM json_each(?))"
 
 
@@ -60,11 +62,13 @@ def count(db: Database, *states: Awaits) -> int:
     return int(db.execute(sql, [json.dumps(states)]).fetchone()[0])
 
 
-def offer(db: Database, writer: str) -> None:
+def offer(db: Database, writer: str, only: int | None = None) -> None:
     """Have a writer read what it has not seen of the cards, and of what sweeps passed over."""
     unread = f"""writer_tries < {MAX_TRIES}
         AND EXISTS (SELECT 1 FROM bodies WHERE id = questions.id)
         AND NOT EXISTS (SELECT 1 FROM drafts WHERE question = id AND drafts.model = ?)"""
+    if only is not None:
+        unread += f" AND id = {only:d}"
     for which in ("state IN ('open', 'unsure')", "origin = 'sweep' AND state = 'quiet'"):
         _step(db, Handoff.OFFER, f"{which} AND {unread}", [writer])
 
@@ -80,5 +84,14 @@ def count_try(db: Database, ids: Sequence[int]) -> None:
     db.execute(sql, [json.dumps(list(ids))])
 
 
-def forget_tries(db: Database) -> None:
+def given_up(db: Database, since: float) -> int:
+    """How many questions, of those seen since then, the writer has died on too often."""
+    sql = f"""SELECT count(*) FROM questions INDEXED BY tried
+        WHERE {_GIVEN_UP} AND seen_at >= ?"""
+    return int(db.execute(sql, [since]).fetchone()[0])
+
+
+def try_again(db: Database) -> None:
+    """Give the writer the questions that it died on, since the cause may be gone."""
+    _step(db, Handoff.OFFER, f"{_GIVEN_UP} AND id IN (SELECT id FROM bodies)")
     db.execute("UPDATE questions SET writer_tries = 0 WHERE writer_tries > 0")

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -29,6 +29,11 @@ class Past(NamedTuple):
     author_link: str
     license: str
     body: str
+
+    @property
+    def has_own_link(self) -> bool:
+        """Whether the link came from the file, and was not made from the id."""
+        return "/questions/" in self.link
 
 
 _COLUMNS = Past._fields[:-1]
@@ -74,6 +79,19 @@ def clashing(db: Database, questions: Sequence[Past]) -> set[int]:
         for place, question in enumerate(questions)
         if _is_another(first.setdefault(question[:2], question), question)
     }
+
+
+def free_ids(db: Database, linked: Sequence[Past], new_id: Callable[[Past], int]) -> int:
+    """Give new ids to stored rows that have no link of their own, and whose ids these other
+    questions have by their links. Returns how many."""
+    sql = "UPDATE OR IGNORE questions SET question_id = ?, link = '' WHERE id = ?"
+    by_key, freed = {question[:2]: question for question in linked}, 0
+    for key, id_ in _stored_ids(db, linked).items():
+        if row := db.conn.execute(_SELECT, [id_]).fetchone():
+            stored = Past(*row)
+            if not stored.has_own_link and _is_another(stored, by_key[key]):
+                freed += db.execute(sql, [new_id(stored), id_]).rowcount
+    return freed
 
 
 def _complete(db: Database, id_: int, new: Past) -> bool:

@@ -1,5 +1,6 @@
 """No reply and no clock can lose a question or a card."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +17,7 @@ from bot.pipeline.jobs import Jobs
 from bot.pipeline.polling import look_again, poll_site
 from bot.review.freshness import refresh
 from bot.stackexchange.client import ApiError, Client
-from bot.stackexchange.standin import ODD_REPLIES, Reply, StandIn
+from bot.stackexchange.standin import ODD_REPLIES, Reply, StandIn, error
 from bot.stackexchange.tags import stored_tag
 from storage import bodies, drafts, facts, log, queue
 from storage.database import writing
@@ -125,8 +126,8 @@ def test_an_odd_page_loses_nothing(home, db, api, clock, reply, position):
     for _ in range(2):
         try:
             poll(home, db)
-        except ApiError as error:
-            assert "the API" in str(error)
+        except ApiError as failure:
+            assert "the API" in str(failure)
     assert sorted(entry.question_id for entry in log.everything(db)) == list(range(10, 301, 10))
 
 
@@ -258,3 +259,18 @@ def test_a_name_that_the_tag_methods_never_confirmed_is_soon_checked(make_home, 
     api.add([question(1, clock.now() - 900, tags=("c#",))])
     facts.TAG.put(db, facts.Tag("c-sharp", clock.now() - DAY), f"{SITE} c-sharp")
     assert poll(make_home('[sites.stackoverflow]\ntags = ["c-sharp"]'), db).logged == 1
+
+
+@pytest.mark.parametrize(("tag", "logged"), [("python", 1), ("py", 0)])
+def test_refused_tag_methods_stop_polling_only_for_what_may_be_a_synonym(
+    make_home, db, api, clock, tag, logged
+):
+    api.synonyms["py"] = "python"
+    api.add([question(1, clock.now() - 900)])
+    home = make_home(f'[sites.stackoverflow]\ntags = ["{tag}"]')
+    api.script.append(error(404, "no_method", "no method found with this name"))
+    with suppress(ApiError):
+        poll(home, db)
+    assert db["questions"].count == logged
+    poll(home, db)
+    assert db["questions"].count == 1

@@ -59,3 +59,21 @@ def test_private_questions_stay_out_of_public_reports_and_verdicts(bot, db, draf
     local, public = (Question("Sort a list", BODY, site=site) for site in ("", "stackoverflow"))
     index, (vector,) = Index(drafter), drafter.embed([local])
     assert index.related(db, vector, local) and not index.related(db, vector, public)
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_row_number_gives_way_to_a_later_files_link(bot, db, tmp_path, together):
+    numbered, linked = tmp_path / "numbered.csv", tmp_path / "linked.csv"
+    numbered.write_text("id,title\n1,How to bake bread\n2,Why is my soup cold\n")
+    linked.write_text(
+        "title,body,link\nSort a list,<p>Lists</p>,https://stackoverflow.com/questions/2/sort\n"
+    )
+    for _ in range(2):
+        for files in [[numbered, linked]] if together else [[numbered], [linked]]:
+            bot("import", "--no-index", *files)
+    sql = "SELECT title, question_id > 0, body FROM questions JOIN bodies USING (id) ORDER BY title"
+    assert db.execute(sql).fetchall() == [
+        ("How to bake bread", 1, ""),
+        ("Sort a list", 1, "<p>Lists</p>"),
+        ("Why is my soup cold", 0, ""),
+    ]

@@ -171,7 +171,55 @@ def test_a_question_that_kills_it_holds_up_no_other(jobs, db, install, workers, 
     for _ in range(handoff.MAX_TRIES + 2):
         jobs.keep_writing()
     assert [len(drafts.of_question(db, id_)) for id_ in (1, 2)] == [2, 1]
-    assert not waiting(db) and not warnings(jobs.home, db) and 2 in reported(db)
+    assert not waiting(db) and 2 in reported(db)
+    assert "kept dying on 1 of" in warnings(jobs.home, db)
+
+
+def test_a_repaired_writer_reads_what_it_kept_dying_on(jobs, db, install, workers, monkeypatch):
+    folder = install()
+    jobs.poll()
+    with monkeypatch.context() as patch:
+        when_asked(patch, lambda process, asked: asked[0].question_id and process.kill())
+        while waiting(db):
+            jobs.keep_writing()
+    assert "kept dying on 2 of" in warnings(jobs.home, db)
+    os.utime(folder / "model.json", (0, 0))
+    jobs.write()
+    assert all(entry.model.startswith("writer") for entry in log.everything(db))
+    assert not warnings(jobs.home, db)
+
+
+def test_with_a_damaged_tuned_writer_the_small_model_serves(make_home, built, api, clock, bot, db):
+    home = make_home('[model]\npath = "tuned"')
+    shutil.copytree(built, home.folder / "tuned")
+    (home.folder / "tuned" / "model.json").write_text("{")
+    api.add([question(2, clock.now() - 800)])
+    bot("poll")
+    assert reported(db) == [2] and "model.json is damaged" in warnings(home, db)
+    with closing(Models(home)) as models, ThreadPoolExecutor(20) as pool:
+        assert all(pool.map(lambda n: models.suggest(question(n), False), range(20)))
+
+
+def test_ctrl_c_in_a_poll_starts_no_writer(jobs, install, workers, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    jobs.poll()
+    install()
+    monkeypatch.setattr("bot.pipeline.jobs.poll_site", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        jobs.once()
+    assert not workers
+
+
+def test_a_card_that_was_decided_before_the_writer_came_is_redrafted(jobs, db, install, bot):
+    jobs.poll()
+    bot("verdict", 2, "reject", "--reason", "vague")
+    install()
+    jobs.write()
+    bot("verdict", 2, "undo")
+    jobs.write()
+    assert by_writer(log.get(db, 2).titles)
 
 
 @pytest.mark.parametrize("harm", [flip_a_byte, Path.unlink, lambda path: path.write_bytes(b"{")])
@@ -302,7 +350,7 @@ def test_a_home_that_only_sweeps_has_no_dead_poller(home, db, api, clock, bot):
     assert health.polling(home, db).problem
     api.add([question(1, clock.now() - 900)])
     bot("sweep", "--tag", "python")
-    assert not health.polling(home, db).problem
+    assert health.status(home, db).healthy
 
 
 def test_requests_past_the_writers_queue_are_refused_and_the_small_model_does_not_wait(

@@ -3,7 +3,6 @@
 from sqlite_utils import Database
 
 from bot.config import Channel, Config
-from bot.config.settings import FilesChannel
 from bot.stackexchange.tags import follows
 from storage import outbox
 from storage.log import Entry
@@ -12,11 +11,7 @@ DAY = 86400
 
 
 def _takes(db: Database, channel: Channel, entry: Entry) -> bool:
-    if channel.min_confidence is None:
-        sure_enough = entry.surest or isinstance(channel, FilesChannel)
-    else:
-        sure_enough = entry.confidence >= channel.min_confidence
-    return sure_enough and follows(db, channel, entry)
+    return channel.is_sure_enough(entry.confidence, entry.surest) and follows(db, channel, entry)
 
 
 def enqueue_report(db: Database, config: Config, entry: Entry, now: float) -> None:

@@ -24,10 +24,10 @@ def _open_browser(home: Home) -> None:
         announced_server(home, "127.0.0.1", 0, "you", demo=True) as server,
         suppress(KeyboardInterrupt),
     ):
-        say("Ctrl-C ends the demo.")
+        say("If no browser opens, use that link. Ctrl-C ends the demo.")
         # Other accounts can read a browser's command line, so the link goes in a file, in a
         # folder that only this account can open.
-        link = new_link(home, server.local_url, "you").replace("#", "?at-once#")
+        link = new_link(home, server.local_url, "you")
         page = home.folder / "open-the-demo.html"
         page.write_text(f'<meta http-equiv="refresh" content="0; url={link}">', "utf-8")
         webbrowser.open(page.as_uri())

@@ -27,6 +27,12 @@ class Channel(Struct, frozen=True, kw_only=True):
     digest: bool = True
     timeout_seconds: Timeout = 20.0
 
+    def is_sure_enough(self, confidence: float, surest: bool) -> bool:
+        """`surest` is whether a report is in the surer half of its model's."""
+        if self.min_confidence is None:
+            return surest or self.kind == "files"
+        return confidence >= self.min_confidence
+
     def __repr__(self) -> str:
         return f"<{self.kind} channel>"  # its settings may hold secrets
 

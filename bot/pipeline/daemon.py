@@ -12,8 +12,11 @@ from bot.clock import duration
 from bot.errors import EXPECTED, describe
 from bot.home import Home
 from bot.pipeline.jobs import Jobs
+from bot.pipeline.writer_process import installed
 from bot.reports.health import GET_THE_WRITER
 from model.text.visible import one_line
+from storage import handoff
+from storage.database import writing
 
 DELIVER_EVERY, DRAFT_EVERY, DIGEST_EVERY = 2.0, 5.0, 30.0  # seconds
 LEARN_EVERY = 600.0  # seconds between looks at whether the daily fit is due
@@ -44,7 +47,7 @@ def _introduce(home: Home, jobs: Jobs) -> None:
     small = jobs.drafting.small
     why = f" ({small.note})" if small.note else ""
     logger.info("small model %s on %s%s", small.version, small.provider, why)
-    if home.config.model.writer and not home.writer_folder():
+    if home.config.model.writer and not installed(home):
         logger.info("the small model serves; %s", GET_THE_WRITER)
     logger.info("polling %s every %s", ", ".join(home.config.sites), duration(jobs.interval))
 
@@ -53,6 +56,8 @@ def run(jobs: Jobs, since: float | None = None) -> None:
     """Until the home's clock is told to stop."""
     home, windows = jobs.home, iter([since])
     _introduce(home, jobs)
+    with home.connect() as db, writing(db):
+        handoff.try_again(db)
 
     def cycle() -> None:
         try:

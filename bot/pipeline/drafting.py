@@ -88,6 +88,8 @@ class Drafting:
         known = status = facts.WRITER.get(db)
         if not found or version not in ("", known.version):
             status = facts.WriterStatus(version, since=self.home.clock.now() if found else 0)
+        if found and version:
+            status = replace(status, built_at=found.built_at)
         if opened:
             status = replace(status, provider=opened.device.provider, note=opened.device.note)
         if writer.failure or writer.has_drafted:  # until then, an earlier process's word stands
@@ -96,8 +98,8 @@ class Drafting:
             return
         with writing(db):
             facts.WRITER.put(db, status)
-            if version and version != known.version:
-                handoff.forget_tries(db)
+            if version and (version, status.built_at) != (known.version, known.built_at):
+                handoff.try_again(db)
             if version and version != self._offered:
                 handoff.offer(db, version)
         self._offered = version

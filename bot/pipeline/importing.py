@@ -83,16 +83,17 @@ def _rows(db: Database, batch: list[Question], first_site: str) -> tuple[list[im
     Otherwise a second file's bodies would go under the first file's titles.
     """
     rows = [_as_past(question, first_site) for question in batch]
-    doubtful = [
-        n
-        for n, row in enumerate(rows)
-        # A link of that form came from the file, and was not made here from the id.
-        if 0 < row.question_id <= LAST_ROW_NUMBER and "/questions/" not in row.link
-    ]
-    clashing = [doubtful[place] for place in imports.clashing(db, [rows[n] for n in doubtful])]
-    for n in clashing:
-        rows[n] = _as_past(replace(batch[n], question_id=None, link=""), first_site)
-    return rows, len(clashing)
+    small = [n for n, row in enumerate(rows) if 0 < row.question_id <= LAST_ROW_NUMBER]
+    linked = [rows[n] for n in small if rows[n].has_own_link]
+    doubtful = [n for n in small if not rows[n].has_own_link]
+    without_id = imports.free_ids(db, linked, lambda row: key(Question(row.title, row.body)))
+    if doubtful:
+        for place in imports.clashing(db, [*linked, *(rows[n] for n in doubtful)]):
+            if place >= len(linked):
+                n = doubtful[place - len(linked)]
+                rows[n] = _as_past(replace(batch[n], question_id=None, link=""), first_site)
+                without_id += 1
+    return rows, without_id
 
 
 def store(home: Home, db: Database, questions: Iterable[Question]) -> Imported:

@@ -5,16 +5,17 @@ import math
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from sqlite_utils import Database
 
 from bot.channels.delivery import DeliveryWorker
-from bot.errors import BotError, describe
+from bot.errors import EXPECTED, BotError, describe
 from bot.home import Home
 from bot.learning import applying, wording
 from bot.pipeline import duplicates, following
-from bot.pipeline.drafting import Batch, Drafting
+from bot.pipeline.drafting import Drafting
 from bot.pipeline.polling import look_again, poll_site
 from bot.pipeline.writer_process import HARMLESS, WriterFailed
 from bot.reports.digest.schedule import enqueue_when_due, is_too_new
@@ -78,13 +79,13 @@ class Jobs:
         self, seconds: float = math.inf, after_each: Callable[[], None] = lambda: None
     ) -> None:
         """Have the writer read what awaits it, calling `after_each` batch."""
-        total = Batch(0, 0)
+        read = reported = 0
         with self.home.connect() as db:
             for batch in self.drafting.with_writer(db, seconds=seconds):
-                total = Batch(total.read + batch.read, total.reported + batch.reported)
+                read, reported = read + batch.read, reported + batch.reported
                 after_each()
-        if total.read:
-            logger.info("the writer read %d, and %d were reported", *total)
+        if read:
+            logger.info("the writer read %d, and %d were reported", read, reported)
 
     def keep_writing(self) -> None:
         """For the daemon, which loads and tries the writer even when there is no work, so that a
@@ -92,9 +93,9 @@ class Jobs:
         self.write()
         writer = self.drafting.writer
         if writer.may_try and not writer.has_drafted:
-            with suppress(WriterFailed):  # `write` records it
+            with suppress(WriterFailed):
                 writer.suggest([HARMLESS])
-            self.write()
+            self.write()  # which stores the outcome for `bot status`
 
     def poll(self, since: float | None = None) -> None:
         """Poll every site and draft what came. Raises if a site failed, after doing the rest."""
@@ -130,6 +131,7 @@ class Jobs:
             if 0 <= now - facts.FOLLOWED_UP.get(db) < FOLLOW_UP_EVERY:
                 following.confirm_deletions(home, db, client)
                 return
+            facts.LOOKUPS.clear(db)  # they hold bodies, and are of use for only a minute
             if days := home.config.storage.keep_bodies_days:
                 # This cannot be undone, so both clocks must agree that the time has come.
                 bodies.forget(db, min(now, facts.API_TIME.get(db)) - days * 86400)
@@ -181,15 +183,18 @@ class Jobs:
     def once(self, since: float | None = None, writer_seconds: float = WRITER_SECONDS) -> None:
         """Poll, draft with both models and deliver, even if the poll fails. What the writer does
         not reach in its time goes out with the small model's draft, and awaits the next run."""
-        try:
-            self.cycle(since)
+        failures = []
+        for job in (partial(self.cycle, since), self.draft):
+            try:
+                job()
+            except EXPECTED as error:
+                failures.append(error)
             self.deliver()
-            self.draft()
-        finally:
-            self.deliver()
-            self.write(writer_seconds, after_each=self.deliver)
-            with self.home.connect() as db:
-                self.drafting.release_held_back(db, patience=0)
-            self.deliver()
-            self.learn()
-            self.search()
+        self.write(writer_seconds, after_each=self.deliver)
+        with self.home.connect() as db:
+            self.drafting.release_held_back(db, patience=0)
+        self.deliver()
+        self.learn()
+        self.search()
+        if failures:
+            raise failures[0]

@@ -158,7 +158,9 @@ class Added:
 def _queue(home: Home, db: Database, link: str, live: Question | None) -> Added:
     if live is None:
         return Added(link, refusal="the site has no such question; it may be deleted")
-    if live.closed:
+    logged = log.find(db, live.question_id or 0, [live.site])
+    # `live` may be an answer of a minute ago, and so older than the last check.
+    if live.closed or any(e.closed and _is_recent(home, e.checked_at) for e in logged):
         return Added(link, refusal="the question is closed")
     now = home.clock.now()
     with writing(db):

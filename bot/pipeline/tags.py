@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from sqlite_utils import Database
 
 from bot.home import Home
-from bot.stackexchange.client import Client
+from bot.stackexchange.client import Client, Refusal
 from bot.stackexchange.tags import stored_tag
 from storage import facts
 from storage.facts import Tag
@@ -17,6 +17,11 @@ CANDIDATES = 5  # of the tags on its questions, for the one that a synonym stand
 logger = logging.getLogger("bot")
 
 
+def _carried(client: Client, site: str, tag: str) -> Counter[str]:
+    """The tags on the newest questions that the site gives for this one."""
+    return Counter(name for asked in client.newest(site, tag).questions for name in asked.tags)
+
+
 def _ask(client: Client, site: str, tag: str) -> tuple[str, bool]:
     """The site's name for the tag, and whether two replies bear that out.
 
@@ -24,7 +29,7 @@ def _ask(client: Client, site: str, tag: str) -> tuple[str, bool]:
     So neither the tag's info nor its questions are believed alone.
     """
     named = client.tag_names(site, tag)
-    carried = Counter(name for asked in client.newest(site, tag).questions for name in asked.tags)
+    carried = _carried(client, site, tag)
     for name in named:
         if carried and carried[name] == max(carried.values()):
             return name, True
@@ -40,7 +45,13 @@ def learn(home: Home, db: Database, client: Client, site: str, tags: Iterable[st
         lasts = RECHECK_KNOWN if known.confirmed else RECHECK_DOUBTFUL
         if 0 <= now - known.checked_at < lasts or not client.allowance.can_spare():
             continue
-        name, confirmed = _ask(client, site, tag)
+        try:
+            name, confirmed = _ask(client, site, tag)
+        except Refusal:
+            # Polling goes on, unless this may be a synonym, whose questions it would pass over.
+            if not known.name and tag not in _carried(client, site, tag):
+                raise
+            name, confirmed = tag, False
         if not confirmed:  # an odd reply must not change what the polls pass over
             name = known.name or name
         facts.TAG.put(db, Tag(name, now, confirmed), f"{site} {tag}")

@@ -125,7 +125,7 @@ class WriterProcess:
         """The writer does one thing at a time, and people go before the backlog."""
         with self._turns:
             if urgent and self._requests >= MAX_REQUESTS:
-                raise WriterBusy("the writer is busy; try again in a moment")
+                raise WriterBusy("the writer is busy")
             self._requests += urgent
             self._turns.wait_for(lambda: not self._in_use and (urgent or not self._requests))
             self._in_use = True

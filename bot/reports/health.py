@@ -10,7 +10,7 @@ from bot.home import Home
 from bot.stackexchange import tags
 from bot.stackexchange.quota import Allowance, pause_left
 from model.writer import store
-from storage import drafts, facts, log, outbox, polls, vectors
+from storage import drafts, facts, handoff, log, outbox, polls, vectors
 from storage.facts import Quota, Serving, WriterStatus
 from storage.outbox import Backlog
 from storage.ranking import LEARNED, Learned
@@ -138,6 +138,11 @@ def _stuck(db: Database, channel: Backlog, now: float) -> str:
 def _writer_warning(db: Database, writer: WriterStatus, now: float) -> str:
     if writer.failure:
         return f"the writer failed, so the small model's drafts go out: {writer.failure}"
+    if lost := handoff.given_up(db, now - drafts.NEWS_SECONDS):
+        return (
+            f"the writer kept dying on {lost:,} of the last day's questions, which keep the small "
+            "model's drafts; if memory was short, free some and restart `bot run`"
+        )
     oldest = drafts.oldest_for_writer(db, writer.since)
     if oldest is not None and now - oldest > drafts.WRITER_PATIENCE:
         return f"the writer is {duration(now - oldest)} behind, so the small model's drafts go out"
@@ -149,11 +154,7 @@ def status(home: Home, db: Database) -> Status:
     keyed, serving = facts.POLLER.get(db).keyed, facts.SERVING.get(db)
     channels = outbox.undelivered(db)
     stuck = [_stuck(db, c, now) for c in channels if c.channel in home.config.channels]
-    problems = [
-        polled.problem if polled.started else NOT_STARTED,
-        facts.SMALL_FAILURE.get(db),
-        *stuck,
-    ]
+    problems = [polled.problem, facts.SMALL_FAILURE.get(db), *stuck]
     writer = facts.WRITER.get(db)
     warnings = [_writer_warning(db, writer, now)]
     warnings += [f"no question has the tag {tag}" for tag in tags.unknown(db, home.config)]

@@ -51,7 +51,7 @@ class ApiError(BotError):
     pass
 
 
-class _Refusal(ApiError):
+class Refusal(ApiError):
     """The API answered, but not with what was asked for."""
 
 
@@ -143,10 +143,10 @@ class Client:
                 self.allowance.pause(max(asked or 0, DEFAULT_PAUSE), everyone=True)
         if "error_id" not in reply:
             status = response.status_code
-            return _Refusal(f"the API sent HTTP {status} without a whole page of questions")
+            return Refusal(f"the API sent HTTP {status} without a whole page of questions")
         if "filter" in message.lower():  # the stored one may be another server's
             facts.FILTER.put(self.db, Filter())
-        return _Refusal(f"the API refused: {message[:200]} (error {reply['error_id']})")
+        return Refusal(f"the API refused: {message[:200]} (error {reply['error_id']})")
 
     def _get(self, url: str, params: dict[str, Any]) -> SimpleNamespace:
         self._wait()
@@ -197,7 +197,7 @@ class Client:
         if not known.id and not 0 <= now - known.asked_at < FILTER_RETRY:
             try:
                 known = Filter(self._new_filter(), now)
-            except _Refusal:
+            except Refusal:
                 if self.allowance.pause_left():  # a throttle says nothing about the filter
                     raise
                 known = Filter("", now)

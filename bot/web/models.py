@@ -34,8 +34,10 @@ class Models:
 
     def _from_writer(self, question: Question) -> Suggestion | None:
         made = None
-        with suppress(WriterFailed):
-            (made,) = self.writer.suggest([question], urgent=True)
+        self.writer.look()
+        if self.writer.may_try:  # otherwise the request need not wait its turn
+            with suppress(WriterFailed):
+                (made,) = self.writer.suggest([question], urgent=True)
         if self.writer.installed and not self.home.poller_is_running():  # which records its own
             with self.home.connect() as db:
                 self.drafting.note_writer(db)

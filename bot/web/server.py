@@ -1,6 +1,7 @@
 """The HTTP server that `bot serve`, `bot run --serve` and `bot demo --browser` run."""
 
 import logging
+import os
 import secrets
 import socket
 import threading
@@ -78,9 +79,13 @@ def _running(services: Services, listener: socket.socket, path: str) -> Iterator
     stopping = threading.Event()
 
     def run() -> None:  # waitress's own loop cannot be ended from another thread
-        while not stopping.is_set():
-            wasyncore.loop(timeout=1, use_poll=True, map=connections, count=1)
-            _close_longest_idle(server)
+        try:
+            while not stopping.is_set():
+                wasyncore.loop(timeout=1, use_poll=True, map=connections, count=1)
+                _close_longest_idle(server)
+        except Exception:  # a daemon without its pages must not pass for healthy
+            logging.getLogger("bot").exception("the web server failed")
+            os._exit(1)
 
     thread = threading.Thread(target=run, daemon=True)
     thread.start()

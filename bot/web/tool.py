@@ -35,11 +35,13 @@ def _answer(fields: Any, fast: bool) -> "Answer":
         abort(413 if str(skip) == OVER_LIMIT else 400, str(skip))
     try:
         answer = services().models.suggest(question, fast)
-    except WriterBusy:
-        why = f"the writer is busy; try again in {RETRY_SECONDS} seconds"
+    except WriterBusy as busy:
+        why = f"{busy}; try again in {RETRY_SECONDS} seconds"
         raise ServiceUnavailable(why, retry_after=RETRY_SECONDS) from None
     if answer.suggestion.error:
         abort(422, answer.suggestion.error)
+    if drafts_on_typed(question.site, services().home.config) is DraftPolicy.HIDDEN:
+        return replace(answer, suggestion=answer.suggestion.without_drafts())
     return answer
 
 
@@ -59,8 +61,6 @@ def _result(answer: "Answer") -> str:
     config = services().home.config
     asked, made, refused = answer.question, answer.suggestion, config.model.refused_words
     drafts = drafts_on_typed(asked.site, config)
-    if drafts is DraftPolicy.HIDDEN:
-        made = made.without_drafts()
     title = one_line(asked.title)
     own_words = [
         point

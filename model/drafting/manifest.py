@@ -51,6 +51,8 @@ def reading_manifest(folder: Path) -> Iterator[Any]:
 
 
 def holds_writer(folder: Path) -> bool:
+    if any(folder.glob("*.weights")):  # only a writer has these, and its manifest may be damaged
+        return True
     with reading_manifest(folder) as saved:
         return "kind" in saved and bool(saved["kind"] == "writer")
 

@@ -12,7 +12,6 @@ from sqlite_utils import Database
 
 from bot.clock import duration
 from bot.config import Config
-from bot.config.settings import FilesChannel
 from bot.errors import BotError
 from bot.home import Home
 from bot.reports import health
@@ -136,15 +135,13 @@ def _held_back(home: Home, db: Database) -> list[tuple[str, str]]:
         unsent = [e for e in figures.reports_not_queued(db, name, since) if follows(db, channel, e)]
         if not unsent:
             continue
-        # Without a `min_confidence`, the bound is the model's own, which the log does not keep.
-        bound = 1 if channel.min_confidence is None else channel.min_confidence
-        unsure = sum(entry.confidence < bound for entry in unsent)
+        unsure = sum(not channel.is_sure_enough(e.confidence, e.surest) for e in unsent)
         sent = outbox.reports_between(db, name, since - since % DAY, since + 2 * DAY)
         may_be_capped = bool(channel.daily_cap) and sent >= channel.daily_cap
         if may_be_capped:
             why = "min_confidence or daily_cap" if unsure else "daily_cap"
             lines.append(("Held back", f"{len(unsent):,} from {name} in 24 h, by its {why}"))
-        elif unsure and not (isinstance(channel, FilesChannel) and channel.min_confidence is None):
+        elif unsure:
             lines.append(("Held back", f"{unsure:,} from {name} in 24 h, by its min_confidence"))
     return lines
 

@@ -9,7 +9,7 @@ function takeLink() {
   document.querySelector("#without-link").hidden = true;
   document.querySelector("#with-link").hidden = false;
   form.querySelector("button").focus();
-  if (location.search === "?at-once") form.submit(); // the demo opened this link itself
+  if ("demo" in form.dataset) form.submit(); // nobody else has its links
 }
 
 takeLink();
