@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -9,23 +10,31 @@ from model.editing import lexicon
 from model.editing.classifier import Example, chance, linear_score
 from model.editing.layout import Line, Post, Role
 from model.editing.markup import FORMULA
+from model.editing.names import COMMANDS
 from model.text.markdown import ALLOWED_TAG
 from model.text.words import FUNCTION_WORDS
 
 LINE = 0.4  # the chance from which a line joins a run
+NEXT_TO_CODE = 0.22
 SURE = 0.58  # the chance of its likeliest line from which a run starts switched on
 SURE_OF_QUOTE = 0.75
 READ = 240  # characters of a line, at most
 
 _PIECE = re.compile(r"[A-Za-z]+(?:'[a-z]+)?|\d+|[^\w\s]|_")
-_LINK = re.compile(r"!\[|\[[^\[\]]*\]\((?:https?:|/)|[\w ]{4}\]\[\d+\]|<img [^>]*src=.http")
+_LINK = re.compile(
+    r"!\[|\[[^\[\]]*\]\((?:https?:|/)|[\w ]{4}\]\[\d+\](?![\[;=)]| ?=)"
+    r"|<img [^>]{0,200}src=.http|imgur-embed|\A\s*<https?://\S*>\s*\Z"
+)
 _ERROR = re.compile(r"(?i)error|exception|warning|failed|cannot|traceback|fatal|undefined|denied")
 _FRAME = re.compile(r"\bat [\w$.<>]+ ?\(|File \"|:\d+[:)]|\bline \d")
 _PLAINLY_CODE = re.compile(
     r"(?:Uncaught )?[\w.]{2,80}(?:Error|Exception): \S|<[A-Za-z?][^:]{2}.*>\Z"
 )
-_ONLY_MARKUP = re.compile(r"(?:\s*</?(?:br|p|hr) ?/?>)+\s*", re.IGNORECASE)
+_ONLY_MARKUP = re.compile(r"(?:\s*+</?(?:br|p|hr) ?/?>)++\s*", re.IGNORECASE)
 _SHOWN_TAG = re.compile(ALLOWED_TAG, re.IGNORECASE)
+_COMMENT = re.compile(r"\s*(?:#(?!#)|//|/\*|\* |\*/|--|\.\.\.|')")
+_LEADS_TO_OUTPUT = re.compile(r"error|exception|message|output|\blogs?\b|trace|warning|result|says")
+_LEADS_TO_CODE = re.compile(r"code|command|\br[au]n|tried|query|line|like|follow|below|this\W*\Z")
 _TEX = re.compile(r"\\[A-Za-z]{2}|[_^]|^\$\S.*\S\$\W?$")
 
 
@@ -60,11 +69,13 @@ def content(line: Line) -> str:
 
 
 def _may_move(line: Line) -> bool:
-    if line.is_code or line.role is Role.KEPT or _LINK.search(line.text):
+    if line.is_code or line.role in (Role.KEPT, Role.RUN_TOGETHER) or _LINK.search(line.text):
         return False
-    if _ONLY_MARKUP.fullmatch(line.text) and not line.quoted and "br" in line.text:
+    if _ONLY_MARKUP.fullmatch(line.text) and not line.quoted:
         return False
-    return not any(_TEX.search(formula[0]) for formula in FORMULA.finditer(line.text))
+    # A dollar that follows a letter is part of a name, as in Java's `Outer$Inner`.
+    formulas = FORMULA.finditer(re.sub(r"(?<=\w\w)\$(?=[\w$])", "", line.text))
+    return not any(_TEX.search(formula[0]) for formula in formulas)
 
 
 def _own_measures(line: Line, likeness: float) -> dict[str, float]:
@@ -97,6 +108,14 @@ def _own_measures(line: Line, likeness: float) -> dict[str, float]:
         "quoted": line.quoted,
         "listed": line.margin,
         "role": line.role.value,
+        "in quotes": text.startswith(('"', "“", "'")) + content(line).endswith(('"', "”", "'")),
+        "command": chunks[0].lstrip("$`") in COMMANDS or text.startswith(("$ ", "./", "C:\\")),
+        "options": len(re.findall(r" --?[a-z]", text)),
+        "odd chunks": sum(bool(re.search(r"\w[._/\\=(]\w|[a-z][A-Z]", chunk)) for chunk in chunks),
+        "comment": bool(_COMMENT.match(text)),
+        "opens with a word": lexicon.count(lexicon.EDGE, *words[:1]),
+        "opens with a phrase": lexicon.count(lexicon.EDGE, *words[:2]),
+        "longest phrase": max(map(len, re.findall(r"(?:\b[a-z']+ )+", text)), default=0),
     }
 
 
@@ -124,6 +143,14 @@ def examples(post: Post) -> Iterator[tuple[Line, Example]]:
             names = ("block's mean", "block's least", "block's most", "block's lines")
             measures |= dict(zip(names, means[line.block], strict=True))
             measures |= {"since prose": since, "introduced": introduction.endswith(":")}
+            lead_in = introduction[-80:].lower()
+            measures["after talk of output"] = bool(_LEADS_TO_OUTPUT.search(lead_in))
+            measures["after talk of code"] = bool(_LEADS_TO_CODE.search(lead_in))
+            measures["after a full stop"] = introduction.endswith((".", "?", "!"))
+            above = content(lines[place - 1])[-80:].lower().rstrip("*- ") if place else ""
+            measures["under a colon"] = above.endswith(":")
+            measures["under talk of output"] = bool(_LEADS_TO_OUTPUT.search(above))
+            measures["under talk of code"] = bool(_LEADS_TO_CODE.search(above))
             measures["post has code"] = bool(post.code)
             for step in (-2, -1, 1, 2):
                 exists = 0 <= place + step < len(lines)
@@ -149,13 +176,23 @@ def examples(post: Post) -> Iterator[tuple[Line, Example]]:
 def _filled_in(post: Post, chances: dict[int, float]) -> set[int]:
     """The likely lines, and the doubtful ones that stand between them."""
     chosen = {number for number, value in chances.items() if value >= LINE}
+    # Less is asked of a line that touches a likely one in the same paragraph.
+    for order in (post.filled, post.filled[::-1]):
+        for line, neighbour in pairwise(order):
+            is_joined = line.number in chosen and line.block == neighbour.block
+            if is_joined and chances.get(neighbour.number, 0) >= NEXT_TO_CODE:
+                chosen.add(neighbour.number)
     gap: list[Line] = []
     last: Line | None = None
     for line in post.filled:
         if line.number in chosen or line.role is Role.INDENTED:
             if last and gap and len(gap) <= 3 and not (last.is_code and line.is_code):
                 is_tight = line.number - last.number == len(gap) + 1
-                if all(chances.get(x.number, -1) >= (0.03 if is_tight else 0.2) for x in gap):
+                least = 0.03 if is_tight else 0.2
+                if all(
+                    chances.get(x.number, -1) >= (0 if _COMMENT.match(x.text) else least)
+                    for x in gap
+                ):
                     chosen.update(x.number for x in gap)
             last, gap = line, []
         else:
@@ -201,8 +238,10 @@ def runs(post: Post) -> list[Run]:
             groups.append([])
         if belongs:
             groups[-1].append(line)
-    return [
+    likely = [
         Run(group, _is_sure(group, chances))
         for group in groups
         if any(line.number in chosen for line in group)
     ]
+    by_role = groupby(post.filled, lambda line: line.role)
+    return likely + [Run(list(lines), True) for role, lines in by_role if role is Role.RUN_TOGETHER]

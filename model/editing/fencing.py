@@ -10,7 +10,8 @@ from model.editing.layout import Line, Post, Role
 
 _INDENT = re.compile(r"\A(?: {4}| {0,3}\t)")
 _OPENS = re.compile(r"(?:[{(\[:]|<[^/<>][^<>]*(?<!/)>|\b(?:do|then|begin))\s*\Z|\A(?:def|Sub) ")
-_BREAK = re.compile(r"(?:\s*</?br ?/?>)+\s*\Z", re.IGNORECASE)
+_BREAK = re.compile(r"(?: ? ?</?br ?/?>){1,9}\s*\Z", re.IGNORECASE)
+_SET_OFF = re.compile(r"\A(\s*+)(\*\*\*?|`++)([^*`]++)\2\s*\Z")
 _ENTITY = re.compile(r"&(?:lt|gt|amp|nbsp|quot);")
 
 
@@ -18,11 +19,13 @@ def _unmarked(lines: list[Line]) -> list[str]:
     """The lines without the Markdown with which the asker tried to set them off."""
     texts = [re.sub(r"\A(?: {0,3}> ?)+", "", x.text) if x.quoted else x.text for x in lines]
     loose = [n for n, line in enumerate(lines) if not line.is_code and line.role is not Role.BLANK]
+    if lines[0].role is Role.RUN_TOGETHER:
+        return [html.unescape(re.sub(r"</?code>", "", text)) for text in texts]
     is_html = any("<" in _BREAK.sub("", texts[n][-500:]).replace("< ", "") for n in loose)
     for n in loose:
         if not is_html:
             texts[n] = _ENTITY.sub(lambda m: html.unescape(m[0]), _BREAK.sub("", texts[n]))
-        texts[n] = re.sub(r"\A(\s*)(\*\*|`+)([^*`]+)\2\s*\Z", r"\1\3", texts[n])
+        texts[n] = _SET_OFF.sub(r"\1\3", texts[n])
     first, last = texts[loose[0]], texts[loose[-1]]
     inner = "\n".join(texts[n] for n in loose).strip()
     for mark in ("`", "**"):

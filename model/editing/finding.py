@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from model.editing import blocks, capitals, inline, noise
 from model.editing.fencing import ways_to_block
 from model.editing.fix import Change, Fix, Kind, Tidied, apply_fixes
-from model.editing.layout import Paragraph, Post, is_english
+from model.editing.layout import Paragraph, Post, Role, is_english
 from model.editing.safety import Valuables, valuables
 from model.editing.todo import still_to_do
 from model.editing.wording import own_words, word_changes
@@ -43,12 +43,15 @@ def _after(markdown: str, changes: Iterable[Change]) -> Valuables:
 
 def _block_changes(post: Post, runs: list[blocks.Run], before: Valuables) -> Iterator[Change]:
     """For each run, the first way that makes code of its lines and of no others."""
+    # A loose `<?php` turns the blocks after it into HTML, and they come back with it.
+    swallowed = sum(line.role is Role.HTML for line in post.lines)
     for run in runs[:MAX_BLOCKS]:
         loose = sum(not line.is_code for line in run.lines)
         for change in ways_to_block(post, run):
             after = _after(post.markdown, [change])
             gained = after.lines.total() - before.lines.total()
-            if before.survive_in(after) and loose / 2 <= gained <= loose:
+            most = loose + (swallowed if run.lines[0].role is Role.HTML else 0)
+            if before.survive_in(after) and loose / 2 <= gained <= most:
                 yield change
                 break
 

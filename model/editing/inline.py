@@ -10,7 +10,7 @@ from model.editing.classifier import Example, chance
 from model.editing.fix import Change, Kind
 from model.editing.layout import Paragraph, Post, Role
 from model.editing.markup import HIDDEN, MARKUP
-from model.editing.names import is_name
+from model.editing.names import COMMANDS, is_name
 from model.editing.punctuation import is_run_on
 from model.text.words import FUNCTION_WORDS
 
@@ -27,11 +27,8 @@ _PART = rf"""(?:[\w$@\#%&*+/\\~^|.:?!-]|[-=]>|{_GROUP}|{_TAG})"""
 _ATOM = rf"(?:(?![(:?!]){_PART}{{1,200}}(?<![.:?!])|{_STRING})"
 _OPERATOR = r"(?:\ ?(?:[=!<>+-]?==?|[<>]|&&|\|\|)\ ?|\ [+*/%]\ )"
 _START = r"""(?<![^\s(,;:"'“‘])"""
-_COMMANDS = """sudo npm npx yarn pip pip3 git docker docker-compose ng ionic cordova mvn gradle adb
-    apt-get apt brew composer conda kubectl react-native flutter rails rake bundle gem dotnet cd ls
-    chmod curl gcc g++ pod heroku gcloud aws php python python3 node java import""".split()
 _ARGUMENT = rf"(?!(?:{'|'.join(FUNCTION_WORDS)}|but|command|again|works?)\b){_ATOM}"
-_COMMAND = rf"(?:{'|'.join(map(re.escape, _COMMANDS))})(?:\ {_ARGUMENT}){{1,8}}"
+_COMMAND = rf"(?:{'|'.join(map(re.escape, COMMANDS))})(?:\ {_ARGUMENT}){{1,8}}"
 # Each finds candidates of its own, which may overlap those of the others.
 _FORMS = {
     "atom": rf"{_START}(?![\"']){_ATOM}(?:(?<=\));)?(?!['’]t\b)",

@@ -19,6 +19,7 @@ BLOCK_PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "text
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _MARKERS = re.compile(r"(?:[ \t]*(?:>!?|(?:[-*+]|\d{1,3}[.)]|#{1,6})(?=[ \t])))*")
 _DEFINITION = re.compile(r" {0,3}\[[^\]]+\]: *\S+\s*")
+_CODE_TAGS = re.compile(r"^<code>[^<]{1,5000}+</code>[ \t]*$", re.MULTILINE)
 
 
 class Role(Enum):
@@ -31,6 +32,7 @@ class Role(Enum):
     INDENTED = auto()  # code
     FENCED = auto()  # code between fences or `pre` tags
     KEPT = auto()  # a link's definition, a comment or a displayed formula
+    RUN_TOGETHER = auto()  # lines in `code` tags without `pre`, which show as one line
 
 
 _ROLES = {
@@ -120,6 +122,12 @@ class Post:
             ):
                 line.role = Role.KEPT
         self._kept = kept
+        for found in _CODE_TAGS.finditer(source):
+            first = source.count("\n", 0, found.start())
+            lines = self.lines[first : first + found[0].count("\n") + 1]
+            if len(lines) > 1 and "<pre" not in source[max(0, found.start() - 60) : found.start()]:
+                for line in lines:
+                    line.role = line.role if line.role is Role.BLANK else Role.RUN_TOGETHER
 
     def with_code(self, lines: Iterable[Line]) -> "Post":
         """The post as it will be once these lines are in blocks."""

@@ -39,6 +39,9 @@ _MISWRITTEN = """nodejs:Node.js, node js:Node.js, vuejs:Vue.js, vue js:Vue.js, r
     stackoverflow:Stack Overflow, mongo db:MongoDB, net beans:NetBeans, j query:jQuery,
     elastic search:Elasticsearch, fire base:Firebase, git hub:GitHub, word press:WordPress,
     sqlserver:SQL Server, objective c:Objective-C, wifi:Wi-Fi, api's:APIs, url's:URLs"""
+COMMANDS = """sudo npm npx yarn pip pip3 git docker docker-compose ng ionic cordova mvn gradle adb
+    apt-get apt brew composer conda kubectl react-native flutter rails rake bundle gem dotnet cd ls
+    chmod curl gcc g++ pod heroku gcloud aws php python python3 node java import""".split()
 
 
 def _listed(text: str) -> list[str]:

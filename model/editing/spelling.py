@@ -162,7 +162,10 @@ def _skeleton(word: str) -> str:
     return re.sub(r"(.)\1+", r"\1", consonants.translate(str.maketrans("ckqz", "ssss")))
 
 
-def _example(candidate: Candidate, gain: float, lead: float, post: Post) -> Example:
+def _example(
+    candidate: Candidate, gain: float, lead: float, others: list[Candidate], post: Post
+) -> Example:
+    """`lead` is the candidate's score over that of the best of the `others` for its word."""
     word, new = candidate.word, candidate.new
     old, before, after = lexicon.plain(word.text), word.before[1], word.after[0]
     first, last = new.split()[0], new.split()[-1]
@@ -175,6 +178,13 @@ def _example(candidate: Candidate, gain: float, lead: float, post: Post) -> Exam
         "gain in context": gain - count(new) + count(old),
         "cost": _cost(candidate),
         "gain less cost": gain - _cost(candidate),
+        "cost over the least": _cost(candidate) - min(map(_cost, others), default=30),
+        "nearer than others": min((OSA.distance(old, x.new) for x in others), default=4)
+        - OSA.distance(old, new),
+        "another is known": any(lexicon.is_known_slip(old, other.new) for other in others),
+        "others": len(others),
+        "only the ending": _ENDINGS.sub("", old) in (new, _ENDINGS.sub("", new)),
+        "stem's count": count(_ENDINGS.sub("", old)) * bool(_ENDINGS.search(old)),
         "distance": OSA.distance(old, new),
         "share changed": OSA.normalized_distance(old, new),
         "length": len(old),
@@ -249,7 +259,8 @@ def examples(text: str, words: list[Word], post: Post) -> Iterator[tuple[Candida
             )
             gain, found = gains[key]
             if scores[key] - rival > -6:
-                yield found, _example(found, gain, scores[key] - rival, post)
+                others = [other for _, other in gains.values() if other is not found]
+                yield found, _example(found, gain, scores[key] - rival, others, post)
 
 
 def _cased_like(word: Word, new: str, post: Post) -> str:
