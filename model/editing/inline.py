@@ -47,6 +47,9 @@ _TRAILS_OFF = re.compile(r"\A[A-Za-z]+\.{2,}[A-Za-z]|\A[A-Za-z]+ / [A-Za-z]+\Z|\
 _CODE_SHAPE = re.compile(
     r"\A[a-z]{2,}[A-Z][a-z]|_|\(\)|[\[{=\\]|\A[$@/][A-Za-z]|\w\.\w+\(|/.*/.*\."
 )
+_PRODUCT_FOLLOWS = re.compile(
+    r"\W{0,3} (?:librar|lib\b|package|plugin|framework|gem\b|tool|sdk|api\b)", re.IGNORECASE
+)
 _CONTEXT = re.compile(r"[A-Za-z']+|\x00+|\S")
 _HIDDEN_TAG = re.compile(r"</?[A-Za-z][\w:.-]*(?:\s+[\w:@-]+(?:=[^<>]*)?)*\s*/?>")
 _TAGGED = re.compile(
@@ -173,6 +176,13 @@ def _example(candidate: Candidate, post: Post, times: int, is_inside: bool) -> E
         "usual with after": lexicon.count(lower, after[0]),
         "capital beside": bool(re.search(r"\b[A-Z]\w+ $", left))
         + bool(re.match(r" [A-Z]\w", right)),
+        "called a product": bool(_PRODUCT_FOLLOWS.match(right)),
+        "in a message": candidate.paragraph.unquoted[candidate.start] == HIDDEN,
+        "code before": bool(re.search(r"(?:[=({,]|\b(?:var|new|import|from|int)) ?\Z", left)),
+        "code after": bool(re.match(r" ?[=({;]|:\S|,\S", right)),
+        "heading": candidate.paragraph.lines[0].role is Role.HEADING,
+        "listed item": candidate.paragraph.lines[0].margin,
+        "paragraph's length": len(prose),
         "version follows": bool(re.match(r" v?\d", right)),
     }
     kind = "plain" if text.isalpha() and lexicon.is_word(text) else "odd"

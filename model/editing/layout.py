@@ -11,7 +11,7 @@ from itertools import accumulate
 from markdown_it import MarkdownIt
 
 from model.editing import lexicon
-from model.editing.markup import HIDDEN, MARKUP, hide_markup, untouchable
+from model.editing.markup import HIDDEN, MARKUP, hide_markup, hide_quoted, untouchable
 from model.text.language import is_foreign
 
 BLOCK_PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
@@ -77,6 +77,10 @@ class Paragraph:
     @property
     def start(self) -> int:
         return self.lines[0].start
+
+    @cached_property
+    def unquoted(self) -> str:
+        return hide_quoted(self.text)
 
     @property
     def is_plain(self) -> bool:

@@ -12,7 +12,7 @@ from model.editing.fix import Change, Kind
 from model.editing.layout import Paragraph, Post, Role
 from model.editing.markup import HIDDEN, MARKUP
 from model.editing.names import is_name
-from model.editing.phrases import GREETING, NOISE
+from model.editing.phrases import CHATTER, GREETING, NOISE
 from model.editing.punctuation import is_question
 from model.editing.sentences import sentences
 from model.text.words import FUNCTION_WORDS
@@ -22,22 +22,24 @@ LONGEST = 260  # characters
 
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|\x00+|[?!:]|\d+")
 _LEADING = re.compile(
-    rf"\A(?:{GREETING})\b[ ,]*|(?:\s*[,;:]|\s-)\s*(?:(?:and|but|so),?\s+)?|\s+(?:and|but|so),?\s+",
+    rf"\A(?:{GREETING})\b[ ,]*(?::-?\) +)?(?:so,? )?"
+    r"|(?:\s*[,;:]|\s-)\s*(?:(?:and|but|so),?\s+)?|\s+(?:and|but|so),?\s+",
     re.IGNORECASE,
 )
 _NEW_SENTENCE = re.compile(
     r"(?:i|i'?m|i'?ve|iam|my|we|how|what|why|can|could|is (?:it|there)|does|the|this|it|it's|here"
-    r"|there|please|below|currently|now|any\w*|some(?:one|body)|when i|in my)\b",
+    r"|there|please|below|currently|now|any\w*|some(?:one|body)|when|if|in my|on (?:my|every|the)|after|while)\b",
     re.IGNORECASE,
 )
 _ONGOING = re.compile(r"(?:(?:still|currently|now|just) )?[a-z]{2,}ing\b")
 _ASKS = re.compile(r"(?i:can|could|would|will|please|if|when|as soon)\b")
 _TRAILING = re.compile(
     r"(?:\s*[,;]\s*|\s+-\s+"
-    r"|\s+(?=(?:so |and )?(?:thank|please|pl[sz]\b|any help|can (?:any|some))))"
+    r"|\s+(?=(?:so |and )?(?:thank|please|pl[sz]\b|any help|can (?:any|some))"
+    r"|(?:and|but|because|since|as) i(?: a|'|’)?m (?:\w+ ){0,3}(?:new|beginner|newbie)\b))"
     r"(?!thanks to)(?=(?:(?:so|and|but) )?(?:thank|thx|please|pl[sz]|kindly|any|can|could|help"
     r"|sorry|hope|i(?: a|')?m (?:\w+ )?new|i would"
-    r"|(?:as|since|because) i|if (?:any|some|you)))",
+    r"|(?:as|since|because|but|and) i|if (?:any|some|you)))",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r" ?\([^()]{6,200}\)")
@@ -101,7 +103,7 @@ def _lead_in(candidate: Candidate) -> str:
 
 
 def _may_go(candidate: Candidate, post: Post, is_last: bool) -> bool:
-    text = candidate.text
+    text = re.sub(r":-?\(+", "", candidate.text)  # a sad face opens no bracket
     if len(text) > LONGEST or HIDDEN in text or "`" in text or text.count("(") > text.count(")"):
         return False
     before = candidate.paragraph.text[max(0, candidate.start - 600) : candidate.start]
@@ -113,13 +115,14 @@ def _may_go(candidate: Candidate, post: Post, is_last: bool) -> bool:
     is_printed = f'"{core}' in post.code or f"'{core}" in post.code
     introduction = _INTRODUCES.search(_lead_in(candidate))
     # After a colon the asker may have meant to paste something, and then signed off.
-    signs_off = is_last and bool(re.search(r"(?i)advance|help|\Athanks\W*\Z", text))
+    is_thanks = is_last and core.lower() == "thanks"
+    signs_off = is_thanks or bool(re.search(r"(?i)in advance|\bhelp\b|appreciate", text))
     return not is_printed and (not introduction or signs_off)
 
 
 def _is_content(text: str, post: Post) -> bool:
     """Whether a line that stands where a signature would names something of the question's."""
-    names = re.findall(r"[\w#+]+", text.lower())
+    names = re.findall(r"[\w#+]+", text.lower()) if not text.endswith(("?", "!")) else []
     if not 0 < len(names) <= 3 or not text.strip("-~ ").istitle() or NOISE.search(text):
         return False
     return any(is_name(n) or n in post.tag_words or post.words[n] > 1 for n in names) or all(
@@ -135,6 +138,8 @@ def _example(candidate: Candidate, post: Post, place: int, left: int) -> Example
     phrases = list(NOISE.finditer(text))
     following = paragraph.text[candidate.end : candidate.end + 120].strip()
     title = post.title.lower()
+    outside = _WORD.findall(NOISE.sub(" ", text))
+    telling = [w for w in outside if w.isalpha() and w not in FUNCTION_WORDS and w not in CHATTER]
     tokens = [lexicon.EDGE, *(word for word in found if word not in "?!:"), lexicon.EDGE]
     usual = [lexicon.count(*tokens[n : n + 3]) for n in range(len(tokens) - 2)] or [0]
     measures: dict[str, float] = {
@@ -159,6 +164,13 @@ def _example(candidate: Candidate, post: Post, place: int, left: int) -> Example
         "unknown": sum(not lexicon.is_word(word) for word in topical) / len(topical),
         "usual": fmean(usual),
         "least usual": min(usual),
+        "telling words": len(telling),
+        "share of them": len(telling) / (len(found) + 1),
+        "rarest of them": min(map(lexicon.count, telling), default=13),
+        "of them elsewhere": sum(post.words[word] > 1 for word in telling),
+        "topics outside phrases": sum(w in post.tag_words or is_name(w) for w in outside),
+        "numbers": sum(map(str.isdigit, found)),
+        "says how": bool(re.search(r"\b(?:how (?:to|can|do)|using|want to|need to)\b", text)),
         "in title": sum(len(word) > 3 and word in title for word in topical),
         "repeated": sum(post.words[word] > 1 for word in topical),
         "in its code": sum(word in post.lower_names_in_code for word in topical),

@@ -66,6 +66,26 @@ _BACKGROUND = (
     rf"|(?:{_PLEASE} )?(?:bear|bare) with me"
 )
 
+# The words that noise is mostly made of. Any other may tell something of the question.
+CHATTER = frozenset(
+    """about advance advice advise again almost answer answers any anybody anyone anything apologies
+    apologize appreciate appreciated ask asked asking assist assistance bad basic before beginner
+    best better bit can't cheers clear clue clues coding comment comments completely confused
+    correct could couldn't couple crazy day days details didn't direction doing don't driving easy
+    else english enough everyone everything excuse experience expert experts explain explanation
+    fairly feedback feel figure find first fix forgive give glad going good grateful great greatly
+    guidance guide guys happy hello help helpful helping helps here hey hi highly hint hints hope
+    hopefully hoping hours i'd i'll i'm i've idea ideas im info information insight issue it's just
+    kind kindly know knowledge knows learn learning let little lol long look looking lost lot luck
+    many may maybe might missing mistake more much myself native need needed never new newbie nice
+    noob obvious ok okay out please pls plz point pointers post pretty probably problem programming
+    provide ps question questions quite reading really regards resolve right searched seem sense
+    share silly similar simple since situation solution solutions solve some somebody someone
+    something sorry spent started starting still struggling stuck stumped stupid suggest suggestion
+    suggestions support sure tell thank thanks that's things think thoughts thx time tips too
+    totally tried trying understand very who would wrong""".split()
+)
+
 # Each group is named for its kind of phrase.
 NOISE = re.compile(
     rf"(?:(?P<greeting>{GREETING})|(?P<thanks>{_THANKS})|(?P<plea>{_PLEA})"

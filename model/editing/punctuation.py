@@ -9,7 +9,7 @@ from model.editing.layout import Paragraph, Post, Role
 from model.editing.sentences import Word, is_abbreviation, sentences, stands_free
 from model.text.words import FUNCTION_WORDS
 
-_CONTRACTIONS = {
+CONTRACTIONS = {
     word.replace("'", "").lower(): word
     for word in """aren't can't couldn't didn't doesn't don't hadn't hasn't haven't isn't shouldn't
     wasn't weren't won't wouldn't I'm I've here's that's there's they're what's you're we've you've
@@ -100,7 +100,7 @@ def _is_contraction(word: Word, new: str) -> bool:
 
 def apostrophes(text: str, words: list[Word]) -> Iterator[Change]:
     for word in words:
-        new = _CONTRACTIONS.get(word.text.lower())
+        new = CONTRACTIONS.get(word.text.lower())
         if (
             new
             and not word.text.isupper()

@@ -15,7 +15,9 @@ from model.editing.fix import Change, Kind
 from model.editing.layout import Post
 from model.editing.lexicon import count
 from model.editing.names import ALSO_WORDS, NAMES, is_name
+from model.editing.punctuation import CONTRACTIONS
 from model.editing.sentences import Word, stands_free
+from model.editing.slips import SLIPS, pairs, slips_in_phrases
 
 OFFERED, SURE = 0.15, 0.5  # chances
 RIVALS = 5  # candidates that are ranked for a word, at most
@@ -24,22 +26,8 @@ ALL_TOKENS = 16.5  # the log of the number that were counted
 BACKING_OFF = 1.0  # what a shorter context costs, as a log
 
 
-def _pairs(text: str) -> list[tuple[str, str]]:
-    return [(a, b) for a, b in (pair.replace("_", " ").split(":") for pair in text.split())]
-
-
-_SHORTHAND = dict(
-    _pairs("""pls:please plz:please plzz:please bcoz:because bcz:because coz:because cuz:because
-    wanna:want_to gonna:going_to alot:a_lot atleast:at_least aswell:as_well everytime:every_time
-    inorder:in_order doesnot:does_not didnot:did_not donot:do_not infront:in_front
-    eachother:each_other tho:though thru:through smth:something sth:something abt:about ppl:people
-    kinda:kind_of infact:in_fact ofcourse:of_course incase:in_case upto:up_to noone:no_one
-    dunno:don't_know informations:information advices:advice softwares:software datas:data
-    stuffs:stuff childs:children binded:bound finded:found runned:ran writed:wrote teached:taught
-    donno:don't_know""")
-)
 # Words that are taken for each other though they are not one keystroke apart, or are both common
-_CONFUSED = _pairs(
+_CONFUSED = pairs(
     """then:than than:then to:too too:to there:their their:there loose:lose loosing:losing
     weather:whether wether:whether setup:set_up login:log_in logout:log_out anyway:any_way
     cause:because it's:its you're:your your:you're whose:who's where:were were:where of:off
@@ -126,7 +114,10 @@ def _candidates(word: Word, following: Word | None) -> Iterator[Candidate]:
             yield Candidate(word, following.end, lower + after, "joined")
     is_real = lexicon.is_word(lower) or lower.endswith("'s")
     fits = min(count(before, lower), count(lower, after)) > (2.5 if is_real else 4)
-    if fits or len(lower) < 2 or is_name(lower) or lower.endswith("'s"):
+    if fits or len(lower) < 2 or is_name(lower) or lower.endswith("'s") or lower in CONTRACTIONS:
+        return
+    if lower.endswith("ys") and not is_real and lexicon.is_word(lower[:-2] + "ies"):
+        yield Candidate(word, word.end, lower[:-2] + "ies", "confused")
         return
     for new in _near(lower):
         is_dialect = new.replace("iz", "is").replace("yz", "ys") == lower  # as in "deserialised"
@@ -236,7 +227,7 @@ def _is_open_to_change(text: str, word: Word) -> bool:
 
 def examples(text: str, words: list[Word], post: Post) -> Iterator[tuple[Candidate, Example]]:
     for word, following in zip(words, [*words[1:], None], strict=False):
-        if not _is_open_to_change(text, word) or word.text.lower() in _SHORTHAND:
+        if not _is_open_to_change(text, word) or word.text.lower() in SLIPS:
             continue
         if following and (
             text[word.end : following.start] != " " or not stands_free(text, following)
@@ -271,14 +262,11 @@ def _cased_like(word: Word, new: str, post: Post) -> str:
 
 def corrections(text: str, words: list[Word], post: Post) -> Iterator[Change]:
     for word in words:
-        new = _SHORTHAND.get(word.text.lower())
-        is_named = (
-            word.text in post.names_in_code or may_be_identifier(text, word.start, word.end)
-            if new
-            else True
-        )
-        if new and not is_named and _is_open_to_change(text, word):
-            yield Change(word.start, word.end, _cased_like(word, new, post), Kind.SPELLING)
+        new = SLIPS.get(word.text.lower())
+        if new and _is_open_to_change(text, word) and word.text not in post.names_in_code:
+            on = not may_be_identifier(text, word.start, word.end)
+            yield Change(word.start, word.end, _cased_like(word, new, post), Kind.SPELLING, on)
+    yield from slips_in_phrases(text)
     best: dict[Word, tuple[float, Candidate]] = {}
     for candidate, example in examples(text, words, post):
         is_stutter = candidate.source == "doubled" and candidate.new in _NEVER_TWICE

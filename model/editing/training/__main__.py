@@ -14,7 +14,7 @@ from model.editing.layout import Post
 from model.editing.table import WEIGHTS
 from model.editing.training.counts import write_counts
 from model.editing.training.fitting import fit, fit_linear
-from model.editing.training.labels import NEEDS, TEACHERS, Labelled
+from model.editing.training.labels import CHECKS, NEEDS, TEACHERS, Labelled, Place
 from model.text.extract import Block, Content, extract
 
 LINES_OF_A_BLOCK = 6  # so that long listings do not drown short ones
@@ -60,12 +60,18 @@ def fit_model(name: str, posts: Sequence[Labelled]) -> None:
 
 def labelled_posts(data: Path) -> list[Labelled]:
     needs = {row["question_id"]: row for row in _rows(NEEDS)}
+    checks: dict[int, dict[Place, bool]] = {}
+    for row in _rows(CHECKS):
+        place = row["model"], row["start"], row["end"], row["new"]
+        checks.setdefault(row["question_id"], {})[place] = row["right"]
     return [
         Labelled(
-            Post(row["body_markdown"], row["title"], tuple(row["tags"])), needs[row["question_id"]]
+            Post(row["body_markdown"], row["title"], tuple(row["tags"])),
+            needs.get(row["question_id"], {}),
+            checks.get(row["question_id"], {}),
         )
         for row in _rows(data / "markdown-train.jsonl.xz")
-        if row["question_id"] in needs
+        if row["question_id"] in needs or row["question_id"] in checks
     ]
 
 
