@@ -14,8 +14,9 @@ from model.editing.names import COMMANDS, is_name
 from model.editing.punctuation import is_run_on
 from model.text.words import FUNCTION_WORDS
 
-OFFERED, SURE = 0.2, 0.5  # chances
-SURE_OF_CODE = 0.22  # for what has the shape of code, or is a name in the post's code
+OFFERED, SURE = 0.25, 0.48  # chances
+SURE_OF_CODE = 0.25  # for what has the shape of code
+SURE_IN_DOUBT = 0.7  # for what may be a product's name, or a piece of longer code
 
 _TEXT = r"[^()\[\]{}\n\x00\x1f]"
 _GROUP = rf"[(\[{{]{_TEXT}{{0,120}}+[)\]}}]"
@@ -45,11 +46,13 @@ _NAME = re.compile(r"[A-Za-z_]\w*")
 _TRAILS_OFF = re.compile(r"\A[A-Za-z]+\.{2,}[A-Za-z]|\A[A-Za-z]+ / [A-Za-z]+\Z|\A-[A-Z][a-z]+\Z")
 # No product is named in these ways.
 _CODE_SHAPE = re.compile(
-    r"\A[a-z]{2,}[A-Z][a-z]|_|\(\)|[\[{=\\]|\A[$@/][A-Za-z]|\w\.\w+\(|/.*/.*\."
+    r"\A[a-z]{3,}[A-Z][a-z]{2}|[^\W_]_[^\W_]|\(\)|[\[{=\\]|\A[$@/][A-Za-z]|\w\.\w+\(|/.*/.*\."
+    r"|\w\.(?:py|php|java|xml|json|html|css|ya?ml|ts|txt|csv|cs|cpp|sh|dll|exe|jar|gradle)\Z"
 )
 _PRODUCT_FOLLOWS = re.compile(
     r"\W{0,3} (?:librar|lib\b|package|plugin|framework|gem\b|tool|sdk|api\b)", re.IGNORECASE
 )
+_USE_PRECEDES = re.compile(r"\b(?:using|with|in|on|install\w*|from|use|like) \W{0,2}\Z")
 _CONTEXT = re.compile(r"[A-Za-z']+|\x00+|\S")
 _HIDDEN_TAG = re.compile(r"</?[A-Za-z][\w:.-]*(?:\s+[\w:@-]+(?:=[^<>]*)?)*\s*/?>")
 _TAGGED = re.compile(
@@ -176,6 +179,9 @@ def _example(candidate: Candidate, post: Post, times: int, is_inside: bool) -> E
         "usual with after": lexicon.count(lower, after[0]),
         "capital beside": bool(re.search(r"\b[A-Z]\w+ $", left))
         + bool(re.match(r" [A-Z]\w", right)),
+        "wrapped": bool(re.fullmatch(r"([_-]+)[A-Za-z-]+\1", text)),
+        "words in brackets": len(re.findall(r"(?<=[( ])[A-Za-z]+ (?=[A-Za-z])", text)),
+        "after a use": bool(_USE_PRECEDES.search(left)),
         "called a product": bool(_PRODUCT_FOLLOWS.match(right)),
         "in a message": candidate.paragraph.unquoted[candidate.start] == HIDDEN,
         "code before": bool(re.search(r"(?:[=({,]|\b(?:var|new|import|from|int)) ?\Z", left)),
@@ -231,25 +237,32 @@ def hidden_tags(post: Post, paragraphs: list[Paragraph]) -> Iterator[Change]:
                 )
 
 
-def _needed(text: str, post: Post) -> float:
+def _needed(text: str, example: Example) -> float:
     """The chance from which a fix starts switched on."""
-    is_used = text in post.names_in_code or text in post.names_in_spans
-    if (_CODE_SHAPE.search(text) and " " not in text) or (is_used and not lexicon.is_word(text)):
-        return SURE_OF_CODE
-    return (SURE + SURE_OF_CODE) / 2 if is_used else SURE
+    doubts = (
+        "tag",
+        "code before",
+        "code after",
+        "called a product",
+        "wrapped",
+        "words in brackets",
+    )
+    if any(example.measures[doubt] for doubt in doubts):
+        return SURE_IN_DOUBT
+    return SURE_OF_CODE if _CODE_SHAPE.search(text) and " " not in text else SURE
 
 
 def inline_code(post: Post, paragraphs: list[Paragraph]) -> list[Change]:
     """The longer of two that overlap comes first, and the sure come before the unsure."""
-    scored = [(found, chance("inline", example)) for found, example in examples(post, paragraphs)]
+    scored = [(found, e, chance("inline", e)) for found, e in examples(post, paragraphs)]
     best: dict[str, float] = {}
-    for candidate, value in scored:
+    for candidate, _, value in scored:
         best[candidate.text] = max(value, best.get(candidate.text, 0))
     changes = []
-    for candidate, value in scored:
+    for candidate, example, value in scored:
         # A name is formatted throughout the post or nowhere. A word may be a name only at times.
         if not lexicon.is_word(candidate.text) and candidate.form != "name":
             value = best[candidate.text]
         if value >= OFFERED:
-            changes.append(_change(candidate, value >= _needed(candidate.text, post)))
+            changes.append(_change(candidate, value >= _needed(candidate.text, example)))
     return sorted(changes, key=lambda change: (not change.on, change.start - change.end))

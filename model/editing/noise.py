@@ -17,7 +17,8 @@ from model.editing.punctuation import is_question
 from model.editing.sentences import sentences
 from model.text.words import FUNCTION_WORDS
 
-OFFERED, SURE = 0.2, 0.45  # chances
+OFFERED, SURE = 0.25, 0.45  # chances
+SURE_IF_TELLING = 0.7  # for text with a word that noise seldom has
 LONGEST = 260  # characters
 
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|\x00+|[?!:]|\d+")
@@ -28,7 +29,8 @@ _LEADING = re.compile(
 )
 _NEW_SENTENCE = re.compile(
     r"(?:i|i'?m|i'?ve|iam|my|we|how|what|why|can|could|is (?:it|there)|does|the|this|it|it's|here"
-    r"|there|please|below|currently|now|any\w*|some(?:one|body)|when|if|in my|on (?:my|every|the)|after|while)\b",
+    r"|there|please|below|currently|now|any\w*|some(?:one|body)|when|if|in my"
+    r"|on (?:my|every|the)|after|while)\b",
     re.IGNORECASE,
 )
 _ONGOING = re.compile(r"(?:(?:still|currently|now|just) )?[a-z]{2,}ing\b")
@@ -192,13 +194,17 @@ def examples(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidat
 
 def _chosen(post: Post, paragraphs: list[Paragraph]) -> list[tuple[Candidate, bool]]:
     """The candidates to offer, in order, with neighbours in one paragraph joined."""
-    scored = [(found, chance("noise", example)) for found, example in examples(post, paragraphs)]
+    offered = [
+        (found, value >= (SURE_IF_TELLING if example.measures["telling words"] else SURE))
+        for found, example in examples(post, paragraphs)
+        if (value := chance("noise", example)) >= OFFERED
+    ]
     taken, kept = bytearray(len(post.markdown)), []
-    for found, value in sorted(scored, key=lambda s: (s[1] < SURE, -len(s[0].text))):
+    for found, on in sorted(offered, key=lambda entry: (not entry[1], -len(entry[0].text))):
         start, end = found.paragraph.start + found.start, found.paragraph.start + found.end
-        if value >= OFFERED and not any(taken[start:end]):
+        if not any(taken[start:end]):
             taken[start:end] = b"\1" * (end - start)
-            kept.append((start, found, value >= SURE))
+            kept.append((start, found, on))
     joined: list[tuple[Candidate, bool]] = []
     for _, found, on in sorted(kept, key=lambda entry: entry[0]):
         last, was_on = joined[-1] if joined else (found, not on)

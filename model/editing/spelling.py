@@ -19,7 +19,8 @@ from model.editing.punctuation import CONTRACTIONS
 from model.editing.sentences import Word, stands_free
 from model.editing.slips import SLIPS, pairs, slips_in_phrases
 
-OFFERED, SURE = 0.15, 0.5  # chances
+OFFERED, SURE = 0.25, 0.8  # chances
+SURE_OF_A_WORD = 0.88  # for changing a letter of a word that the dictionary has
 RIVALS = 5  # candidates that are ranked for a word, at most
 EVERYDAY = 3000  # a real word may be a slip for one of the so many commonest
 ALL_TOKENS = 16.5  # the log of the number that were counted
@@ -275,7 +276,8 @@ def corrections(text: str, words: list[Word], post: Post) -> Iterator[Change]:
             best[candidate.word] = value, candidate
     for word, (value, candidate) in best.items():
         is_named = word.text in post.names_in_code and not lexicon.is_word(word.text)
-        on = value >= SURE and not is_named
+        is_real = candidate.source == "near" and lexicon.is_word(word.text)
+        on = value >= (SURE_OF_A_WORD if is_real else SURE) and not is_named
         yield Change(
             word.start, candidate.end, _cased_like(word, candidate.new, post), Kind.SPELLING, on
         )

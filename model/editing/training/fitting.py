@@ -15,7 +15,7 @@ from model.editing.classifier import Example, Tree
 from model.editing.table import packed
 
 FOLDS = 5
-TREES = 160
+TREES = 200
 BOOSTING = {
     "objective": "binary",
     "learning_rate": 0.06,
