@@ -8,11 +8,10 @@ from collections import Counter
 
 import pytest
 from hypothesis import given, settings
-from lxml import html
+from markdown_it import MarkdownIt
 
 from model.editing import Fix, Kind, apply_fixes, find_fixes, mend_title, summary_of
 from model.editing.finding import MAX_POST
-from model.text.markdown import to_html
 from tests.fakes import ROOT
 from tests.strategies import hostile_text
 
@@ -45,18 +44,18 @@ def edited(post, *tags):
         ("- So i tried the door\n- And i left it", "- So I tried the door\n- And I left it"),
         ("I call getHeat() on kiln_door.", "I call `getHeat()` on `kiln_door`."),
         ("My List<String> is in a <div> now.", "My `List<String>` is in a `<div>` now."),
-        ("It prints:\n\nKeyError: 'glaze'", "It prints:\n\n    KeyError: 'glaze'"),
+        ("It prints:\n\nKeyError: 'glaze'", "It prints:\n\n```\nKeyError: 'glaze'\n```"),
         (
             "My code is this:\n\nint heat() {\n\n    return 3;\n}\n\nIt is slow.",
             "My code is this:\n\n```\nint heat() {\n\n    return 3;\n}\n```\n\nIt is slow.",
         ),
         (
             "I run this:\n\n<code>a = fire(1)\nb = a &lt; 2</code>",
-            "I run this:\n\n    a = fire(1)\n    b = a < 2",
+            "I run this:\n\n```\na = fire(1)\nb = a < 2\n```",
         ),
         (
             "I run this:\n\n`a = fire(1);\nb = cool(a);`",
-            "I run this:\n\n    a = fire(1);\n    b = cool(a);",
+            "I run this:\n\n```\na = fire(1);\nb = cool(a);\n```",
         ),
     ],
 )
@@ -84,6 +83,9 @@ def test_what_an_editor_would_mend(asked, mended):
         ">! i dont know. Thanks!",
         "Use `i dont` or <kbd>i am</kbd> or [i dont know](http://x.test).",
         "Thanks to the cache it is fast.",
+        "All valid messages will be relayed to the network, even if it were to be attacked.",
+        "I searched the manual but did not find any help.",
+        "Is it useful in everyday programs?",
         "When I run\n\n    fire()\n\nthe kiln stays cold.",
         "    one()\n\nPlease help.\n\n    two()",
         "Please help me, it is urgent. Thanks in advance!",
@@ -104,6 +106,8 @@ def test_no_word_or_mark_changes(asked):
         "<!-- begin snippet: js hide: false -->\n\n<!-- language: lang-js -->\n\n"
         "    fire(teh);\n\n<!-- end snippet -->",
         "| Kiln | Heat |\n|---|---|\n| One | 900 |\n| Two | 1200 |",
+        "The book says:\n\n> **It is not depth**, but the paths that make\n> networks strong.",
+        "Why is it cold?\n\n<sub>This came up at the pottery fair in 2014.</sub>",
         "I use JavaScript with jQuery, MySQL and Node.js on GitHub.",
     ],
 )
@@ -134,7 +138,11 @@ def test_what_cannot_be_fixed_is_listed():
     ]
     (need,) = find_fixes("Here is my code:\n\n![kiln](https://x.test/a.png)").todo
     assert "picture" in need
-    broken = "i am having one kiln in that i am do heat but it not working i am try many time but same is coming how to solved this issue any one have idea in my kiln heat is not come when i click on button then it is show error so how i can do this in android i want heat should be come"
+    broken = (
+        "i am having one kiln in that i am do heat but it not working i am try many time but same "
+        "is coming how to solved this issue in my kiln heat is not come when i click on button "
+        "then it is show error so how i can do this in android i want heat should be come"
+    )
     assert "mend the grammar" in find_fixes(broken).todo
     assert find_fixes("The kiln is cold. How can I heat it?").todo == []
 
@@ -171,12 +179,11 @@ def random_post(rng):
 
 def code_and_links(post):
     """As a reader gets them: the lines of blocks, all code without spaces, and the addresses."""
-    page = html.fragment_fromstring(to_html(post), create_parent=True)
-    lines = [
-        line.strip() for pre in page.xpath("//pre/code") for line in pre.text_content().split("\n")
-    ]
-    code = [re.sub(r"\s", "", element.text_content()) for element in page.iter("code")]
-    return Counter(filter(None, lines)), code, set(page.xpath("//a/@href"))
+    page = MarkdownIt().render(post)
+    blocks = "\n".join(re.findall(r"<pre><code[^>]*>(.*?)</code></pre>", page, re.DOTALL))
+    code = [re.sub(r"\s", "", text) for text in re.findall(r"<code[^>]*>([^<]*)</code>", page)]
+    lines = Counter(line.strip() for line in blocks.split("\n") if line.strip())
+    return lines, code, set(re.findall(r'href="([^"]*)"', page))
 
 
 @pytest.mark.parametrize("seed", range(4))

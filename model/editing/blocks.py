@@ -11,19 +11,21 @@ from model.editing.classifier import Example, chance, linear_score
 from model.editing.layout import Line, Post, Role
 from model.editing.markup import FORMULA
 from model.editing.names import COMMANDS
+from model.text.language import is_foreign
 from model.text.markdown import ALLOWED_TAG
 from model.text.words import FUNCTION_WORDS
 
 LINE = 0.4  # the chance from which a line joins a run
 NEXT_TO_CODE = 0.22
-SURE = 0.58  # the chance of its likeliest line from which a run starts switched on
-SURE_OF_QUOTE = 0.75
+SURE = 0.65  # the chance of its likeliest line from which a run starts switched on
+SURE_OF_MESSAGE = 0.5
+SURE_OF_QUOTE = 0.8
 READ = 240  # characters of a line, at most
 
 _PIECE = re.compile(r"[A-Za-z]+(?:'[a-z]+)?|\d+|[^\w\s]|_")
 _LINK = re.compile(
-    r"!\[|\[[^\[\]]*\]\((?:https?:|/)|[\w ]{4}\]\[\d+\](?![\[;=)]| ?=)"
-    r"|<img [^>]{0,200}src=.http|imgur-embed|\A\s*<https?://\S*>\s*\Z"
+    r"!\[|\]\((?:https?:|/)|(?:[\w ]{4}|[.?!>)])\]\[\d+\](?![\[;=)]| ?=)"
+    r"|<img [^>]{0,200}src=.http|imgur-embed|\A\s*<https?://\S*>\s*\Z|\A\s*<su[bp]>"
 )
 _ERROR = re.compile(r"(?i)error|exception|warning|failed|cannot|traceback|fatal|undefined|denied")
 _FRAME = re.compile(r"\bat [\w$.<>]+ ?\(|File \"|:\d+[:)]|\bline \d")
@@ -32,9 +34,11 @@ _PLAINLY_CODE = re.compile(
 )
 _ONLY_MARKUP = re.compile(r"(?:\s*+</?(?:br|p|hr) ?/?>)++\s*", re.IGNORECASE)
 _SHOWN_TAG = re.compile(ALLOWED_TAG, re.IGNORECASE)
-_COMMENT = re.compile(r"\s*(?:#(?!#)|//|/\*|\* |\*/|--|\.\.\.|')")
+_COMMENT = re.compile(r"\s*(?:#(?!#)|//|/\*|\*(?:[ /]|\Z)|--|\.\.\.|')")
 _LEADS_TO_OUTPUT = re.compile(r"error|exception|message|output|\blogs?\b|trace|warning|result|says")
 _LEADS_TO_CODE = re.compile(r"code|command|\br[au]n|tried|query|line|like|follow|below|this\W*\Z")
+_LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d\d?[.)]) ")
+_LABEL = re.compile(r"\*\*[^*;{}=]+\*\*\W*|[A-Z][A-Za-z ]+(?::|<br ?/?>)\s*")
 _TEX = re.compile(r"\\[A-Za-z]{2}|[_^]|^\$\S.*\S\$\W?$")
 
 
@@ -68,7 +72,10 @@ def content(line: Line) -> str:
     return (line.text.lstrip(" \t>") if line.quoted else line.text).strip()
 
 
-def _may_move(line: Line) -> bool:
+def _may_move(line: Line, post: Post) -> bool:
+    # A table stays, unless it is part of one that was drawn with borders.
+    if line.role is Role.TABLE and not post.lines[max(0, line.block - 1)].text.startswith("+"):
+        return False
     if line.is_code or line.role in (Role.KEPT, Role.RUN_TOGETHER) or _LINK.search(line.text):
         return False
     if _ONLY_MARKUP.fullmatch(line.text) and not line.quoted:
@@ -138,7 +145,7 @@ def examples(post: Post) -> Iterator[tuple[Line, Example]]:
     means = {block: (fmean(s), min(s), max(s), len(s)) for block, s in blocks.items()}
     introduction, since = "", 0
     for place, line in enumerate(lines):
-        if _may_move(line):
+        if _may_move(line, post):
             measures = _own_measures(line, likeness[place])
             names = ("block's mean", "block's least", "block's most", "block's lines")
             measures |= dict(zip(names, means[line.block], strict=True))
@@ -173,6 +180,27 @@ def examples(post: Post) -> Iterator[tuple[Line, Example]]:
             introduction, since = content(line).rstrip("* "), 0
 
 
+def _may_fill(gap: list[Line], chances: dict[int, float], least: float) -> bool:
+    """Whether the lines between two pieces of code are code too, as comments are."""
+    doubtful = [line for line in gap if not _COMMENT.match(line.text)]
+    return (
+        len(doubtful) <= 3
+        and all(line.number in chances for line in gap)
+        and all(chances[x.number] >= least and not _is_label(x) for x in doubtful)
+    )
+
+
+def _is_label(line: Line) -> bool:
+    """Such as "**Expected result**", with which the asker names a block."""
+    return bool(_LABEL.fullmatch(line.text.strip()[:READ]))
+
+
+def _reads_as_prose(text: str) -> bool:
+    chunks = [chunk.strip(".,?!:;()\"'“”*") for chunk in text.split()]
+    words = sum(lexicon.is_word(c) or (c.isalpha() and not c.isascii()) for c in chunks)
+    return len(chunks) >= 8 and words >= 0.8 * len(chunks)
+
+
 def _filled_in(post: Post, chances: dict[int, float]) -> set[int]:
     """The likely lines, and the doubtful ones that stand between them."""
     chosen = {number for number, value in chances.items() if value >= LINE}
@@ -180,19 +208,16 @@ def _filled_in(post: Post, chances: dict[int, float]) -> set[int]:
     for order in (post.filled, post.filled[::-1]):
         for line, neighbour in pairwise(order):
             is_joined = line.number in chosen and line.block == neighbour.block
-            if is_joined and chances.get(neighbour.number, 0) >= NEXT_TO_CODE:
+            is_likely = chances.get(neighbour.number, 0) >= NEXT_TO_CODE
+            if is_joined and is_likely and not _is_label(neighbour):
                 chosen.add(neighbour.number)
     gap: list[Line] = []
     last: Line | None = None
     for line in post.filled:
         if line.number in chosen or line.role is Role.INDENTED:
-            if last and gap and len(gap) <= 3 and not (last.is_code and line.is_code):
+            if last and gap and not (last.is_code and line.is_code):
                 is_tight = line.number - last.number == len(gap) + 1
-                least = 0.03 if is_tight else 0.2
-                if all(
-                    chances.get(x.number, -1) >= (0 if _COMMENT.match(x.text) else least)
-                    for x in gap
-                ):
+                if _may_fill(gap, chances, least=0.03 if is_tight else 0.2):
                     chosen.update(x.number for x in gap)
             last, gap = line, []
         else:
@@ -215,14 +240,30 @@ def _chance(line: Line, example: Example) -> float:
     """A bare error, or a line of tags that the site would hide, always goes into a block."""
     text = line.text.strip()
     is_plain = not line.quoted and _PLAINLY_CODE.match(text) and not _SHOWN_TAG.match(text)
+    if (
+        is_foreign(text[:READ].lower())
+        and _reads_as_prose(text[:READ])
+        and not _COMMENT.match(text)
+    ):
+        return min(chance("blocks", example), LINE / 4)  # the model knows only English prose
     return 1.0 if is_plain else chance("blocks", example)
 
 
-def _is_sure(lines: list[Line], chances: dict[int, float]) -> bool:
-    """A short message reads well enough as a quotation."""
+def _is_sure(lines: list[Line], chances: dict[int, float], post: Post) -> bool:
+    """A list, or a quotation from a book, is the asker's own formatting."""
+    text = " ".join(map(content, lines))[:2000]
+    lead_in = post.markdown[max(0, lines[0].start - 100) : lines[0].start].lower()
+    is_message = _ERROR.search(text) or _LEADS_TO_OUTPUT.search(lead_in)
+    if not any(line.is_code for line in lines):
+        is_list = 2 * sum(bool(_LIST_ITEM.match(content(line))) for line in lines) > len(lines)
+        if is_list or (_reads_as_prose(text) and not is_message):
+            return False
     is_short_quote = all(line.quoted for line in lines) and len(lines) <= 3
     best = max(chances.get(line.number, 0) for line in lines)
-    return best >= (SURE_OF_QUOTE if is_short_quote else SURE)
+    # A short message reads well enough as a quotation.
+    if is_short_quote and not _ERROR.search(text):
+        return best >= SURE_OF_QUOTE
+    return best >= (SURE_OF_MESSAGE if is_message else SURE)
 
 
 def runs(post: Post) -> list[Run]:
@@ -239,7 +280,7 @@ def runs(post: Post) -> list[Run]:
         if belongs:
             groups[-1].append(line)
     likely = [
-        Run(group, _is_sure(group, chances))
+        Run(group, _is_sure(group, chances, post))
         for group in groups
         if any(line.number in chosen for line in group)
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from model.editing import lexicon
 from model.editing.fix import Change, Kind
-from model.editing.layout import Paragraph, Post
+from model.editing.layout import Line, Paragraph, Post
 from model.editing.names import ACCEPTED, ALSO_WORDS, NAMES
 from model.editing.pronoun import is_pronoun, is_variable_in
 from model.editing.punctuation import is_question
@@ -24,7 +24,7 @@ _BEFORE_IDENTIFIER = re.compile(
     r"|(?:\s--?[a-z][\w-]*|\b(?:sudo|apt|apt-get|npm|pip3?|brew|yum|conda|gem|cd|ng|git)"
     r"|\b(?:docker|flutter|ionic|cordova|react-native|tns)\s+(?:run|build|pull|exec|platform|add))"
     r"(?:\s+(?!(?:and|to|in|on|for|with|but|is|the|or|from)\b)[\w.:/-]+){0,3}\s+\Z"
-    r"|(?:\A|\n)import\s+\Z|[=<>]\s*\Z"
+    r"|\bimport\s+\Z|[=<>]\s*\Z"
 )
 _AFTER_IDENTIFIER = re.compile(
     r"\s+(?:(?:variable|command|module|folder|directory|package|executable|binary|field|column"
@@ -33,6 +33,9 @@ _AFTER_IDENTIFIER = re.compile(
     r"(?<! the)(?<! to)(?<! in)(?<! is)(?<! for)(?<! and)|\s+[\w/]+\.(?:py|php|js)\b"
 )
 _CONTRASTS = (", not ", " not ", " and ", " or ", " vs ", " vs. ", " to ")
+_HALF_A_SENTENCE = re.compile(
+    r"(?:\A|[.?!] )(?:(?:but|and|so|however),? )?(?:when|if|after) [^,.?!]*\Z", re.IGNORECASE
+)
 _STRAY = re.compile(
     r"(?<=[a-z]{2}) ?, (But|And|Which|Because|So|The|It|This|How|My) (?=[a-z]{2}|[Ii] )"
 )
@@ -129,6 +132,13 @@ def stray_capitals(text: str) -> Iterator[Change]:
         yield Change(*found.span(1), found[1].lower(), Kind.CAPITALS)
 
 
+def _awaits_main_clause(post: Post, code: Line) -> bool:
+    """Whether the words that lead to this code are like "When I run"."""
+    above = (post.lines[number] for number in range(code.number, -1, -1))
+    lead_in = next((line.text for line in above if not line.is_code and line.text.strip()), "")
+    return bool(_HALF_A_SENTENCE.search(lead_in[-120:]))
+
+
 def _opens_sentence(paragraph: Paragraph, post: Post, text: str) -> bool:
     """False where the paragraph may carry on a sentence, as it often does after code."""
     before = paragraph.before
@@ -136,6 +146,8 @@ def _opens_sentence(paragraph: Paragraph, post: Post, text: str) -> bool:
         return bool(paragraph.lines[0].margin) and text.rstrip().endswith((".", "?"))
     if before is None or is_question(text):
         return True
+    if before.is_code and _awaits_main_clause(post, before):
+        return False
     has_ended = not before.is_code and before.text.rstrip(" *").endswith((".", "?", "!"))
     return has_ended or not _CARRIES_ON.match(text.lstrip())
 
@@ -147,6 +159,8 @@ def sentence_starts(paragraph: Paragraph, text: str, post: Post) -> set[int]:
         previous = text[max(0, last - NEARBY) : last].rstrip(")")
         if not last:
             opens = _opens_sentence(paragraph, post, text[start:])
+        elif text[last - 1] in ')"”' and text[last - 2] in "?!":
+            opens = False  # the mark ends only an aside or a quotation
         elif previous.endswith("."):
             opens = not previous.endswith("..") and not is_abbreviation(previous, len(previous) - 1)
         else:

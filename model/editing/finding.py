@@ -77,9 +77,9 @@ def prose_changes(post: Post, paragraphs: list[Paragraph], code: list[Change]) -
         )
         words += word_changes(paragraph, own_words(paragraph, code[first:last]), post)
     sure = {change.start: change for change in reversed(words) if change.on}
-    return [
-        _with_next_word(found, sure, post) for found in noise.removals(post, paragraphs)
-    ] + words
+    removals = [_with_next_word(found, sure, post) for found in noise.removals(post, paragraphs)]
+    ends = {removal.end for removal in removals}  # a deleted sentence needs no full stop
+    return removals + [c for c in words if c.start < c.end or c.start not in ends]
 
 
 def _harmless(markdown: str, changes: list[Change], before: Valuables) -> list[Change]:

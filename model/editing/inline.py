@@ -46,7 +46,7 @@ _NAME = re.compile(r"[A-Za-z_]\w*")
 _TRAILS_OFF = re.compile(r"\A[A-Za-z]+\.{2,}[A-Za-z]|\A[A-Za-z]+ / [A-Za-z]+\Z|\A-[A-Z][a-z]+\Z")
 # No product is named in these ways.
 _CODE_SHAPE = re.compile(
-    r"\A[a-z]{3,}[A-Z][a-z]{2}|[^\W_]_[^\W_]|\(\)|[\[{=\\]|\A[$@/][A-Za-z]|\w\.\w+\(|/.*/.*\."
+    r"\A[a-z]{3,}[A-Z][a-z]{2}|[^\W_]_[^\W_]|\(\)|\w\[|[{=\\]|\A[$@/][A-Za-z]|\w\.\w+\(|/.*/.*\."
     r"|\w\.(?:py|php|java|xml|json|html|css|ya?ml|ts|txt|csv|cs|cpp|sh|dll|exe|jar|gradle)\Z"
 )
 _PRODUCT_FOLLOWS = re.compile(
@@ -247,7 +247,13 @@ def _needed(text: str, example: Example) -> float:
         "wrapped",
         "words in brackets",
     )
-    if any(example.measures[doubt] for doubt in doubts):
+    measures = example.measures
+    is_used = measures["in its code"] or measures["in its spans"]
+    is_wording = measures["words among names"] == 1 and re.fullmatch(r"\[?[A-Za-z\d -]+\]?", text)
+    is_unvouched = (
+        is_wording and not is_used and (not text.isalpha() or not measures["post has code"])
+    )
+    if is_unvouched or any(measures[doubt] for doubt in doubts):
         return SURE_IN_DOUBT
     return SURE_OF_CODE if _CODE_SHAPE.search(text) and " " not in text else SURE
 

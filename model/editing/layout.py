@@ -126,10 +126,10 @@ class Post:
             ):
                 line.role = Role.KEPT
         self._kept = kept
-        for found in _CODE_TAGS.finditer(source):
-            first = source.count("\n", 0, found.start())
-            lines = self.lines[first : first + found[0].count("\n") + 1]
-            if len(lines) > 1 and "<pre" not in source[max(0, found.start() - 60) : found.start()]:
+        for tags in _CODE_TAGS.finditer(source):
+            first = source.count("\n", 0, tags.start())
+            lines = self.lines[first : first + tags[0].count("\n") + 1]
+            if len(lines) > 1 and "<pre" not in source[max(0, tags.start() - 60) : tags.start()]:
                 for line in lines:
                     line.role = line.role if line.role is Role.BLANK else Role.RUN_TOGETHER
 

@@ -29,7 +29,7 @@ _LEADING = re.compile(
 )
 _NEW_SENTENCE = re.compile(
     r"(?:i|i'?m|i'?ve|iam|my|we|how|what|why|can|could|is (?:it|there)|does|the|this|it|it's|here"
-    r"|there|please|below|currently|now|any\w*|some(?:one|body)|when|if|in my"
+    r"|there|please|below|currently|now|any\w*|some(?:one|body)|when|in my"
     r"|on (?:my|every|the)|after|while)\b",
     re.IGNORECASE,
 )
@@ -42,6 +42,10 @@ _TRAILING = re.compile(
     r"(?!thanks to)(?=(?:(?:so|and|but) )?(?:thank|thx|please|pl[sz]|kindly|any|can|could|help"
     r"|sorry|hope|i(?: a|')?m (?:\w+ )?new|i would"
     r"|(?:as|since|because|but|and) i|if (?:any|some|you)))",
+    re.IGNORECASE,
+)
+_UNFINISHED = re.compile(
+    r"\b(?:\w*one|\w*body|you|u|so|and|but|to|find|found|get|got|need|for|without|of|with)\Z",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r" ?\([^()]{6,200}\)")
@@ -76,6 +80,7 @@ def _parts(paragraph: Paragraph, start: int, end: int) -> Iterator[Candidate]:
     for cut in list(_LEADING.finditer(text[:LONGEST]))[:3]:
         rest = text[cut.end() :]
         subject = _I_AM.match(text) if cut[0].rstrip().endswith(("and", "but")) else None
+        subject = subject if NOISE.match(text) else None
         if rest.count(" ") < 2 or (_ASKS.match(text) and not rest.startswith(("I", "i "))):
             continue
         if _NEW_SENTENCE.match(rest):
@@ -87,8 +92,9 @@ def _parts(paragraph: Paragraph, start: int, end: int) -> Iterator[Candidate]:
     for cut in list(_TRAILING.finditer(text, max(0, len(text) - LONGEST)))[-2:]:
         head = text[: cut.start()]
         is_clause = head.count(" ") >= 3 and not re.match(r"(?i:if|when|since|as)\b", head)
-        if is_clause and not re.search(r"(?i:\b(?:\w*one|\w*body|you|u|so|and|but|to))\Z", head):
-            stop = "" if head.endswith((".", "?", "!")) else "?" if is_question(head) else "."
+        if is_clause and not _UNFINISHED.search(head[-20:]):
+            asks = is_question(head) or re.fullmatch(r"\W*\w+ ?\?+", text[cut.start() :])
+            stop = "" if head.endswith((".", "?", "!")) else "?" if asks else "."
             gap = " " * paragraph.text[end : end + 1].isalpha()
             yield Candidate(paragraph, start + cut.start(), end, "trailing", stop + gap)
     for aside in _ASIDE.finditer(text):
@@ -111,6 +117,9 @@ def _may_go(candidate: Candidate, post: Post, is_last: bool) -> bool:
     before = candidate.paragraph.text[max(0, candidate.start - 600) : candidate.start]
     if before.count('"') % 2 or text.count('"') % 2 or before.count("(") > before.count(")"):
         return False
+    is_label = text.count(" ") < 3 and candidate.paragraph.text[: candidate.start].endswith(MARKUP)
+    if is_label and not NOISE.search(text):
+        return False  # such as "**Solution**"
     if candidate.part in ("trailing", "aside"):
         return True
     core = text.strip(" ,.!")
@@ -192,13 +201,32 @@ def examples(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidat
                 yield candidate, _example(candidate, post, place, left)
 
 
+def _offered(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidate, bool]]:
+    """Each likely candidate, and whether it is sure."""
+    scored = [(found, e, chance("noise", e)) for found, e in examples(post, paragraphs)]
+    cuts = {
+        (found.paragraph.start, found.start if found.part == "leading" else found.end): found
+        for found, _, value in scored
+        if found.part in ("leading", "trailing") and value >= SURE_IF_TELLING
+    }
+    for found, example, value in scored:
+        measures = example.measures
+        first, last = (cuts.get((found.paragraph.start, n)) for n in (found.start, found.end))
+        start = first.end if first and first.part == "leading" else found.start
+        end = last.start if last and last.part == "trailing" else found.end
+        # "Hi all, my kiln is cold" looks like noise for its greeting, so judge the rest alone.
+        if found.part == "sentence" and 0 < end - start < len(found.text):
+            place = int(measures["sentences before"]), int(measures["sentences after"])
+            rest = _example(found._replace(start=start, end=end), post, *place)
+            if rest.measures["telling words"]:
+                value = min(value, chance("noise", rest))
+        if value >= OFFERED:
+            yield found, value >= (SURE_IF_TELLING if measures["telling words"] else SURE)
+
+
 def _chosen(post: Post, paragraphs: list[Paragraph]) -> list[tuple[Candidate, bool]]:
     """The candidates to offer, in order, with neighbours in one paragraph joined."""
-    offered = [
-        (found, value >= (SURE_IF_TELLING if example.measures["telling words"] else SURE))
-        for found, example in examples(post, paragraphs)
-        if (value := chance("noise", example)) >= OFFERED
-    ]
+    offered = list(_offered(post, paragraphs))
     taken, kept = bytearray(len(post.markdown)), []
     for found, on in sorted(offered, key=lambda entry: (not entry[1], -len(entry[0].text))):
         start, end = found.paragraph.start + found.start, found.paragraph.start + found.end
@@ -257,8 +285,10 @@ def _removal(found: Candidate, on: bool, post: Post, follows_prose: bool) -> Cha
 def removals(post: Post, paragraphs: list[Paragraph]) -> list[Change]:
     chosen = _chosen(post, paragraphs)
     letters = sum(sum(map(str.isalpha, paragraph.text)) for paragraph in paragraphs)
-    if sum(sum(map(str.isalpha, found.text)) for found, _ in chosen) >= letters:
-        return []  # a post that is all noise needs closing, and no edit can leave it empty
+    # A post that is all noise needs closing, and no choice of fixes may leave it empty.
+    for fewer in ([entry for entry in chosen if entry[1]], []):
+        if sum(sum(map(str.isalpha, found.text)) for found, _ in chosen) >= letters:
+            chosen = fewer
     whole = {f.paragraph.start for f, _ in chosen if f.text.strip() == f.paragraph.text.strip()}
     follows_prose, is_prose = {}, False  # prose that stays, with only noise after it
     for previous, paragraph in zip([None, *paragraphs], paragraphs, strict=False):

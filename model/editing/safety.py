@@ -16,18 +16,21 @@ class Valuables(NamedTuple):
     spans: list[str]
     blocks: list[str]
     links: set[str]
+    worded: set[str]  # the web addresses of those links and pictures that have text of their own
 
     def survive_in(self, edited: "Valuables") -> bool:
-        """Inline code may move into a block. So may an address, which was then no real link."""
+        """Inline code may move into a block. So may a bare address, and code like `f[i](x)`."""
         code = unquote("".join("".join([*edited.blocks, *edited.spans]).split()))
         lost = [*(Counter(self.spans) - Counter(edited.spans)), *(self.links - edited.links)]
-        return not self.lines - edited.lines and all(
-            "".join(unquote(text).split()) in code for text in lost
+        return (
+            not self.lines - edited.lines
+            and self.worded <= edited.links
+            and all("".join(unquote(text).split()) in code for text in lost)
         )
 
 
 def valuables(markdown: str) -> Valuables:
-    found = Valuables(Counter(), [], [], set())
+    found = Valuables(Counter(), [], [], set(), set())
     for token in _PARSER.parse(markdown):
         if token.type in ("code_block", "fence"):
             found.blocks.append(token.content)
@@ -35,5 +38,8 @@ def valuables(markdown: str) -> Valuables:
         for part in token.children or []:
             if part.type == "code_inline":
                 found.spans.append(part.content)
-            found.links.update(str(part.attrs[key]) for key in ("href", "src") if key in part.attrs)
+            for address in (str(part.attrs[key]) for key in ("href", "src") if key in part.attrs):
+                found.links.add(address)
+                if address.startswith("http") and part.markup != "autolink":
+                    found.worded.add(address)
     return found

@@ -10,7 +10,8 @@ _ABBREVIATIONS = """etc vs eg ie ex al co inc ltd approx no nr incl resp viz min
     ref ver ch cf mr dr esp num pt pp wrt dept col msg std var env diff prev op thm def""".split()
 _BREAK = re.compile(
     r"""(?P<stop>[.?!]++)[)"”]?+
-      (?: \s++ | (?<=[a-z). ][.?!]) (?=[A-Z][a-z]*+[\s,'.!?] | (?:i|please|thanks|any|can)\ ) )
+      (?: \s++ | (?<=[a-z). ][.?!]) (?!Net\b)
+        (?=[A-Z][a-z]*+[\s,'.!?] | (?:i|please|thanks|any|can)\ ) )
     | (?<![^\n]{70}) \n \s*+ | \n \s*+ (?=[A-Z]) | \x1f{4,}+ \s*+""",
     re.VERBOSE,
 )

@@ -18,9 +18,9 @@ from model.editing.names import ALSO_WORDS, NAMES, is_name
 from model.editing.punctuation import CONTRACTIONS
 from model.editing.sentences import Word, stands_free
 from model.editing.slips import SLIPS, pairs, slips_in_phrases
+from model.text.words import FUNCTION_WORDS
 
-OFFERED, SURE = 0.25, 0.8  # chances
-SURE_OF_A_WORD = 0.88  # for changing a letter of a word that the dictionary has
+OFFERED, SURE = 0.25, 0.75  # chances
 RIVALS = 5  # candidates that are ranked for a word, at most
 EVERYDAY = 3000  # a real word may be a slip for one of the so many commonest
 ALL_TOKENS = 16.5  # the log of the number that were counted
@@ -35,10 +35,11 @@ _CONFUSED = pairs(
     affect:effect effect:affect advice:advise advise:advice threw:through trough:through
     though:through though:thought thought:though quite:quiet quit:quite except:expect expect:except
     accept:except expect:accept know:now now:know no:know write:right right:write hole:whole
-    brake:break sight:site peace:piece chose:choose choose:chose choosen:chosen past:paste
+    sight:site peace:piece chose:choose choose:chose choosen:chosen past:paste
     everyday:every_day maybe:may_be backup:back_up lookup:look_up workout:work_out im:in
     u:you ur:your r:are n:and iam:i_am wont:want its:it bellow:below principle:principal
-    threat:treat massage:message filed:field form:from from:form dose:does tanks:thanks"""
+    threat:treat massage:message filed:field form:from from:form dose:does tanks:thanks
+    tired:tried"""
 )
 _NEVER_TWICE = frozenset("the an and but of with from my have are be when how".split())
 _ENDINGS = re.compile(r"(?:e?[sd]|ing|e|t|n|ly|'s)\Z")
@@ -261,6 +262,23 @@ def _cased_like(word: Word, new: str, post: Post) -> str:
     return capitalised(new) if word.text[0].isupper() or new.startswith("i ") else new
 
 
+def _may_start_on(candidate: Candidate, post: Post) -> bool:
+    """The counts are of programmers' prose, and take other fields' words and names for slips."""
+    word, new = candidate.word, candidate.new
+    old = lexicon.plain(word.text)
+    if word.text in post.names_in_code and not lexicon.is_word(old):
+        return False
+    if new == "every day":
+        return word.after[0] in FUNCTION_WORDS or not word.after[0].isalpha()
+    if candidate.source != "near" or lexicon.is_known_slip(old, new) or new in post.tag_words:
+        return True
+    if word.text[0].isupper() and word.before[1] != lexicon.EDGE:
+        return is_name(new) or post.words[new] > 0
+    return not lexicon.is_word(old) or (
+        len(old) <= 4 and lexicon.count(old) < lexicon.count(new) - 3
+    )
+
+
 def corrections(text: str, words: list[Word], post: Post) -> Iterator[Change]:
     for word in words:
         new = SLIPS.get(word.text.lower())
@@ -275,9 +293,7 @@ def corrections(text: str, words: list[Word], post: Post) -> Iterator[Change]:
         if value >= best.get(candidate.word, (OFFERED,))[0]:
             best[candidate.word] = value, candidate
     for word, (value, candidate) in best.items():
-        is_named = word.text in post.names_in_code and not lexicon.is_word(word.text)
-        is_real = candidate.source == "near" and lexicon.is_word(word.text)
-        on = value >= (SURE_OF_A_WORD if is_real else SURE) and not is_named
+        on = value >= SURE and _may_start_on(candidate, post)
         yield Change(
             word.start, candidate.end, _cased_like(word, candidate.new, post), Kind.SPELLING, on
         )
