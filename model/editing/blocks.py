@@ -32,7 +32,7 @@ _FRAME = re.compile(r"\bat [\w$.<>]+ ?\(|File \"|:\d+[:)]|\bline \d")
 _PLAINLY_CODE = re.compile(
     r"(?:Uncaught )?[\w.]{2,80}(?:Error|Exception): \S|<[A-Za-z?][^:]{2}.*>\Z"
 )
-_ONLY_MARKUP = re.compile(r"(?:\s*+</?(?:br|p|hr) ?/?>)++\s*", re.IGNORECASE)
+_ONLY_MARKUP = re.compile(r"(?:\s*+</?(?:br|p|hr) ?/?>)+\s*", re.IGNORECASE)
 _SHOWN_TAG = re.compile(ALLOWED_TAG, re.IGNORECASE)
 _COMMENT = re.compile(r"\s*(?:#(?!#)|//|/\*|\*(?:[ /]|\Z)|--|\.\.\.|')")
 _LEADS_TO_OUTPUT = re.compile(r"error|exception|message|output|\blogs?\b|trace|warning|result|says")

@@ -21,7 +21,7 @@ SURE_IN_DOUBT = 0.7  # for what may be a product's name, or a piece of longer co
 _TEXT = r"[^()\[\]{}\n\x00\x1f]"
 _GROUP = rf"[(\[{{]{_TEXT}{{0,120}}+[)\]}}]"
 for _ in range(2):
-    _GROUP = rf"[(\[{{](?:{_TEXT}|{_GROUP}){{0,120}}+[)\]}}]"
+    _GROUP = rf"[(\[{{](?>(?:{_TEXT}|{_GROUP}){{0,120}})[)\]}}]"
 _TAG = r"</?[A-Za-z?][^<>\n\x00\x1f]{0,120}+(?:<[^<>\n\x00\x1f]{1,60}>[^<>\n\x00\x1f]{0,30})?>"
 _STRING = r"""(?:"[^"\n\x00\x1f]{1,60}"|'[^'\n\x00\x1f]{1,60}')"""
 _PART = rf"""(?:[\w$@\#%&*+/\\~^|.:?!-]|[-=]>|{_GROUP}|{_TAG})"""

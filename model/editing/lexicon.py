@@ -14,7 +14,8 @@ EDGE = "."  # the token for the start or end of a sentence
 CODE = "`"  # the token for code, a link or any other word that is not plain
 NUMBER = "0"
 TOKEN = re.compile(
-    r"""(?P<word>(?<![\w$@\#\\])[A-Za-z]++(?:['’][A-Za-z]{1,2}\b)?+(?![\w(=\[]|\.(?!i\b)[a-z]))
+    r"""(?P<word>(?<![\w$@\#\\])(?>[A-Za-z]+(?:['’][A-Za-z]{1,2}\b)?)
+      (?![\w(=\[]|\.(?!i\b)[a-z]))
     | (?P<number>\d[\d.,]*+(?!\w))
     | [\w$@\#\\][\w$.\\]*(?<!\.) | \x00+ | (?P<edge>[.?!:]+) | (?P<mark>[,()"])""",
     re.VERBOSE,

@@ -21,7 +21,7 @@ _UNTOUCHABLE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_BRACKETS = r"\[(?:[^\[\]]|\[[^\[\]]{0,300}\]){0,500}+\]"
+_BRACKETS = r"\[(?>(?:[^\[\]]|\[[^\[\]]{0,300}\]){0,500})\]"
 # A dollar before a name closes nothing, which leaves `$a = $b` and `$(a); $.get` to be code.
 _FORMULA = r"""\$(?![(.][\w'"\#])[^$`]{1,400}\$(?![\w$({]|\.\w)|\$[^\s$`]{1,30}(?<![-.=,/>(\['"])\$
     | \\\\?\(.{1,400}?\\\) | \\\\\[.{1,400}?\\\]"""
@@ -30,7 +30,7 @@ _INLINE = re.compile(
     rf"""
     (?P<hidden> (?<!`) (?P<ticks>`++) .{{1,2000}}? (?<!`) (?P=ticks) (?!`)
       | {_FORMULA}
-      | !? {_BRACKETS} \( (?:[^()\s]|\([^()\s]*\))*+ (?:\s+"[^"]*")? \s* \)
+      | !? {_BRACKETS} \( (?>(?:[^()\s]|\([^()\s]*\))*) (?:\s+"[^"]*")? \s* \)
       | \[(?:meta-)?tag:[^\]\s]*\]
       | <(?P<element>a|kbd|code|s|strike|del)\b [^<>]*> .{{0,500}}? </(?P=element)>
       | <(?:https?|ftp|mailto):[^<>\s]*> | <[\w.+-]+@[\w.-]+> | <!-- .{{0,500}}? -->
@@ -48,7 +48,7 @@ _INLINE = re.compile(
 _NAMED_TAG = re.compile(r"<\w+>\s+(?:tag|element)")
 _QUOTATION = re.compile(
     r"""["“„«] [^"“”„«»]{0,600} ["“”»] | ["“„«] [^\n]{0,200}
-    | (?<![\w\x00)]) ['‘] (?:[^'‘’\n]|(?<=\w)['’](?=\w)){0,300}+ ['’]""",
+    | (?<![\w\x00)]) ['‘] (?>(?:[^'‘’\n]|(?<=\w)['’](?=\w)){0,300}) ['’]""",
     re.VERBOSE,
 )
 # From here to the end of the line, the text is a program's or its output.
