@@ -55,6 +55,9 @@ def test_every_field_is_printed_as_before(old, bot, restored):
         bot("restore", old.folder / "backup.db")
     for command, before in json.loads((old.folder / "outputs.json").read_text()).items():
         rows = map(json.loads, bot(*command.split()).stdout.splitlines())
+        if command.startswith("study"):  # two items no longer give an interval of no width
+            for outcome in ("win", "lose", "tie"):
+                before[0][outcome]["interval"] = [0, 100]
         assert before and before == [
             {name: row[name] for name in was} for row, was in zip(rows, before, strict=True)
         ]
