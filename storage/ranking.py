@@ -36,6 +36,11 @@ class Ranking:
     line: float  # a card less likely than this moves to the second tier
     upper_line: float | None  # one of the second tier that is this likely moves to the queue
     trial_ranks: list[float]  # evenly spaced through the queue
+    familiar: list[set[str]] = field(default_factory=list)  # the judged sites, and the judged tags
+
+    def is_familiar(self, signals: Signals) -> bool:
+        """Whether the team has judged the like of a card."""
+        return not any(names.isdisjoint(signals) for names in self.familiar)
 
     def chance(self, signals: Signals) -> float:
         weights, means = self.weights, self.means
@@ -100,11 +105,12 @@ def placement(ranking: Ranking | None, card: Candidate) -> tuple[LearnedMove, fl
     """The card's move, and its rank in place of its confidence."""
     if ranking is None:
         return LearnedMove.NONE, None
-    chance = ranking.chance(card.signals())
+    signals = card.signals()
+    chance = ranking.chance(signals)
     if card.models_tier is State.UNSURE:
         rises = ranking.upper_line is not None and chance >= ranking.upper_line
         return LearnedMove.UP if rises else LearnedMove.NONE, chance
-    if chance >= ranking.line:
+    if chance >= ranking.line or not ranking.is_familiar(signals):
         return LearnedMove.NONE, chance
     # A trial takes a random place, since few teams reach the end. Its lot is the same every day.
     lot = zlib.crc32(str(card.id).encode()) / 2**32 / TRIAL_SHARE

@@ -157,7 +157,7 @@ def test_a_card_that_moved_down_is_not_lost_to_a_new_draft(waiting, db):
 def test_new_drafts_below_the_line_are_not_reported(waiting, home, db, bot):
     applying.learn(db, 0)
     asked = [
-        replace(one, question_id=1000 * copy + n, tags=(tag,))
+        replace(one, question_id=1000 * copy + n, tags=(tag,), site="stackoverflow")
         for n, one in enumerate(samples())
         for copy, tag in enumerate(("php", "java"), 1)
     ]
@@ -237,6 +237,42 @@ def test_one_models_features_say_nothing_of_anothers():
     low = replace(cards[0], features={"a": -2.0})
     assert learned.chance(low.signals()) < 0.1
     assert learned.chance(replace(low, model="m2").signals()) > 0.7
+
+
+@pytest.mark.parametrize("field", ["site", "tags"])
+def test_a_site_or_subject_that_nobody_has_judged_stays_in_the_queue(field):
+    random = Random(0)
+
+    def of(name):
+        return replace(made_up(random), **{field: name if field == "site" else [name]})
+
+    judged = [(of(name), name == "python") for name in ["python", "php"] * 100]
+    learned = fit(judged).ranking
+    moves = {
+        name: {placement(learned, of(name))[0] for _ in range(30)} - {LearnedMove.TRIAL}
+        for name in ("php", "rust")
+    }
+    assert moves == {"php": {LearnedMove.DOWN}, "rust": {LearnedMove.NONE}}
+
+
+def test_a_team_that_rejects_all_but_its_own_subject_loses_the_rest():
+    random = Random(0)
+    cards = [replace(made_up(random), tags=[f"rare{n}" if n % 2 else "r"]) for n in range(201)]
+    learned = fit([(card, card.tags == ["r"]) for card in cards[:200]]).ranking
+    assert placement(learned, replace(cards[200], tags=["rust"]))[0] is not LearnedMove.NONE
+
+
+def test_a_pattern_in_the_second_tier_alone_takes_nothing_from_the_queue():
+    """The queue's own verdicts are random here, so any line would cost as much as it saves."""
+    random, with_line = Random(0), 0
+    for _ in range(10):
+        second = [replace(made_up(random), state=State.UNSURE, tags=[tag]) for tag in "ab" * 40]
+        judged = [(card, card.tags == ["a"]) for card in second]
+        judged += [(made_up(random), random.random() < 0.55) for _ in range(120)]
+        learned = fit(judged).ranking
+        assert learned.upper_line
+        with_line += learned.line > 0
+    assert with_line <= 2
 
 
 @settings(max_examples=25)

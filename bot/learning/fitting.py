@@ -1,5 +1,6 @@
 """From verdicts to a ranking, if cross-validation shows that it helps."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from bot.learning.regression import AMOUNTS, Regression, kind_of
 from model.arrays import Array
-from storage.ranking import TRIAL_SHARE, Candidate, Ranking
+from storage.ranking import TRIAL_SHARE, Candidate, Ranking, Signals
 from storage.states import LearnedMove, State
 
 FEWEST_VERDICTS, MOST_VERDICTS = 30, 2000
@@ -19,6 +20,7 @@ HIGHEST_LINE = 2 / 3  # no card with a better chance leaves the queue
 MOST_LOST = 0.1  # the share of accepted cards that may fall below the line
 UPPER_LINE, FEWEST_RISING = 0.75, 15
 TRIAL_RANKS = 20
+FEWEST_UNFAMILIAR = 5
 MOST_PATTERNS, CLEAR_PATTERN = 6, 2.5  # the latter in standard errors
 
 
@@ -64,13 +66,22 @@ def _held_out(regression: Regression, counts: Array) -> Array:
     return chances
 
 
-def _evidence(chances: Array, accepted: Array, in_queue: Array, counts: Array) -> float:
-    """How much better the chances foretell the verdicts than each tier's plain rate does."""
-    rates = np.empty(len(chances))
-    for tier in (in_queue, ~in_queue):
-        rates[tier] = (counts[tier] @ accepted[tier] + 0.5) / (counts[tier].sum() + 1)
-    ratios = np.where(accepted, chances / rates, (1 - chances) / (1 - rates))
+def _evidence(chances: Array, accepted: Array, counts: Array) -> float:
+    """How much better the chances foretell the verdicts than their plain rate does."""
+    rate = (counts @ accepted + 0.5) / (counts.sum() + 1)
+    ratios = np.where(accepted, chances / rate, (1 - chances) / (1 - rate))
     return float(counts @ np.log(ratios))
+
+
+def _familiar(cards: Sequence[Signals]) -> list[set[str]]:
+    """The sites that were judged more than once, and the tags. Neither is given where enough cards
+    had none of them, since those speak for the next such card."""
+    counts = Counter(name for signals in cards for name in signals)
+    kinds = (
+        {name for name, count in counts.items() if count > 1 and kind_of(name) == kind}
+        for kind in ("site", "tag")
+    )
+    return [names for names in kinds if sum(map(names.isdisjoint, cards)) < FEWEST_UNFAMILIAR]
 
 
 def _line(chances: Array, counts: Array) -> float:
@@ -146,12 +157,16 @@ def fit(judged: Sequence[tuple[Candidate, bool]]) -> Fit:
     trial = np.array([card.move is LearnedMove.TRIAL for card in cards])
     recency = 0.5 ** (np.maximum(np.arange(len(cards)) - RECENT, 0) / HALF_LIFE)
     counts = recency * np.where(trial, TRIAL_COUNTS, 1)
-    regression = Regression([card.signals() for card in cards], accepted)
+    signals = [card.signals() for card in cards]
+    regression = Regression(signals, accepted)
     held_out = _held_out(regression, counts)
+    of_queue, of_second_tier = (
+        _evidence(held_out, accepted, recency * tier) for tier in (in_queue, ~in_queue)
+    )
 
     # Here a trial stands for all the cards that moved down, or each day's line would creep higher.
     represented, wanted = recency / np.where(trial, TRIAL_SHARE, 1), accepted & in_queue
-    line = _line(held_out[wanted], represented[wanted])
+    line = _line(held_out[wanted], represented[wanted]) if of_queue >= LEAST_EVIDENCE else 0
     upper_line = _upper_line(held_out[~in_queue], accepted[~in_queue])
     queued = [card for card in cards if card.models_tier is State.OPEN]
     check = _check(queued, held_out[in_queue], accepted[in_queue], line)
@@ -160,11 +175,11 @@ def fit(judged: Sequence[tuple[Candidate, bool]]) -> Fit:
         or check.rejected_in_first_half < check.rejected_in_first_half_before
         or upper_line
     )
-    if not helps or _evidence(held_out, accepted, in_queue, recency) < LEAST_EVIDENCE:
+    if not helps or of_queue + of_second_tier < LEAST_EVIDENCE:
         return Fit(len(cards), None, check)
 
     weights = regression.fit(counts)
     chances = regression.chances(weights)
     ranks = np.quantile(np.maximum(chances, line), np.linspace(0, 1, TRIAL_RANKS)).tolist()
-    ranking = Ranking(*regression.named(weights), line, upper_line, ranks)
+    ranking = Ranking(*regression.named(weights), line, upper_line, ranks, _familiar(signals))
     return Fit(len(cards), ranking, check, _patterns(regression, chances))
