@@ -15,6 +15,7 @@ from bot.pipeline.duplicates import AHEAD, ScreenSearch, search_ahead
 from bot.pipeline.jobs import Jobs
 from bot.review import wording
 from bot.review.card import card_of
+from bot.review.freshness import refresh
 from bot.stackexchange.client import ApiError
 from bot.stackexchange.quota import Allowance, Purpose
 from bot.stackexchange.standin import ODD_REPLIES, Reply, error
@@ -25,7 +26,7 @@ from storage.facts import Poller
 from storage.log import Related
 from storage.queue import View
 from tests.browser import CHROMIUM, SMALL_PHONE, chromium
-from tests.fakes import DRAFT, question, seed
+from tests.fakes import DRAFT, question, samples, seed, write_jsonl
 from tests.signing_in import sign_in
 from tests.terminal import Terminal
 from tests.web import Tab
@@ -164,6 +165,27 @@ def test_text_from_outside_the_network_is_not_sent(home, db, api, search, site):
     seed(home, db, question(2), confidence=0.5)
     search()
     assert searched(api) == [DRAFT]
+
+
+def test_imported_text_is_sent_only_once_the_site_has_shown_it_to_be_public(
+    home, db, api, bot, search, tmp_path
+):
+    """A file that names no site is filed under the first, though it may be a company's own."""
+    public, *private = (replace(one, site="", link="") for one in samples()[:12])
+    rows = [
+        {"question_id": one.question_id, "title": one.title, "body": one.body, "tags": one.tags}
+        for one in (public, *private)
+    ]
+    api.add([public, replace(SAME, question_id=private[0].question_id)])
+    bot("import", write_jsonl(tmp_path / "questions.jsonl", rows))
+    bot("sweep", "--imported")
+    cards = queue.best(db, View(), home.clock.now(), 100)
+    search()
+    assert len(cards) > 3 and not searched(api)
+    queue.hold(db, cards[-1].id, "screen", "ada", home.clock.now())
+    refresh(home, View())
+    search()
+    assert searched(api) == log.find(db, public.question_id, ["stackoverflow"])[0].titles[:1]
 
 
 FAULTS = [

@@ -23,6 +23,7 @@ from storage.database import writing
 from storage.duplicates import Duplicate
 from storage.log import Entry
 from storage.queue import View
+from storage.states import Origin
 
 if TYPE_CHECKING:
     from model.arrays import Array
@@ -80,6 +81,13 @@ def _coming_up(db: Database, now: float) -> Iterator[Entry]:
         yield from queue.best(db, view, now, AHEAD)
 
 
+def _is_known_public(entry: Entry) -> bool:
+    """No other text may go to the public API. An imported question can be a private one that was
+    filed under a public site, so a swept card waits until that site has shown it."""
+    confirmed = entry.origin is Origin.POLL or (entry.checked_at and not entry.missing_since)
+    return is_public(entry.site) and bool(confirmed)
+
+
 def search_next(home: Home, db: Database, embed: Embed) -> bool:
     """Search for the card that needs it soonest. False if none does, or none may be asked about.
 
@@ -89,8 +97,7 @@ def search_next(home: Home, db: Database, embed: Embed) -> bool:
     if not home.api_key or allowance.pause_left() or not allowance.can_spare(Purpose.SEARCH):
         return False
     for entry in _coming_up(db, now):
-        # A private site's text must not go to the public API.
-        if is_public(entry.site) and duplicates.is_due(db, entry.id, now):
+        if _is_known_public(entry) and duplicates.is_due(db, entry.id, now):
             return _search(home, db, embed, entry)
     return False
 
