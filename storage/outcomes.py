@@ -8,6 +8,8 @@ from storage import log
 from storage.log import Entry
 from storage.states import Event, State, move
 
+LONGEST_WAIT = 31 * 86400  # a check that is further off was planned by a fast clock
+
 
 @dataclass(frozen=True)
 class Sighting:
@@ -66,7 +68,8 @@ def make_stale(db: Database, id_: int, now: float) -> None:
 def due(db: Database, now: float, limit: int, among: str = "TRUE") -> list[Entry]:
     """The questions to ask about, with those whose check a fast clock put off."""
     where = f"""id IN (SELECT id FROM questions INDEXED BY due WHERE next_check IS NOT NULL
-        AND (next_check <= :now OR max(seen_at, checked_at) > :now + 3600) AND ({among})
+        AND (next_check NOT BETWEEN :now + 0.001 AND :now + {LONGEST_WAIT}
+            OR max(seen_at, checked_at) > :now + 3600) AND ({among})
         ORDER BY next_check LIMIT :limit)"""
     return log.select(db, where, {"now": now, "limit": limit})
 

@@ -51,6 +51,12 @@ def record_deleted(db: Database, id_: int, at: float) -> None:
     db.execute("REPLACE INTO readings VALUES (?, ?, 0, 0, 0, TRUE, FALSE, TRUE)", [id_, at])
 
 
+def was_retitled(db: Database, id_: int, at: float) -> bool:
+    """By the last reading before that time."""
+    sql = "SELECT retitled FROM readings WHERE question = ? AND at < ? ORDER BY at DESC LIMIT 1"
+    return db.execute(sql, [id_, at]).fetchone() == (1,)
+
+
 def record_polled(db: Database, seconds: float) -> None:
     """What polls said of reported questions, from `seconds` before the oldest unpaired accept."""
     sql = f"""INSERT OR IGNORE INTO readings
@@ -163,7 +169,7 @@ _PARTNER_WAS_EDITED = f"""EXISTS (SELECT 1 FROM verdicts w
     WHERE question = p.partner AND {_ACCEPTS} AND at < c1.at AND (SELECT closed FROM readings r
         WHERE r.question = v.question AND r.at >= w.at ORDER BY r.at LIMIT 1) IS NOT TRUE)"""
 _STATUS = f"""CASE
-    WHEN p.verdict IS NULL THEN 'too_recent'
+    WHEN p.verdict IS NULL THEN iif(:now <= v.at + :span + :slack, 'too_recent', 'not_on_time')
     WHEN p.start IS NULL THEN 'no_start'
     WHEN p.partner IS NULL THEN 'no_partner'
     WHEN e1.at IS NULL OR c1.at IS NULL THEN

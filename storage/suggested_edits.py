@@ -35,7 +35,9 @@ class Fate(StrEnum):
     UNSEEN = "unseen"  # the site shows no sign of it
 
 
-_OWN_STATUS = """(SELECT status FROM suggested_edits s WHERE s.question = q.id AND s.verdict = v.id
+# One that the site has stopped listing does not count as pending.
+_OWN_STATUS = f"""(SELECT status FROM suggested_edits s WHERE s.question = q.id AND s.verdict = v.id
+    AND (status != 'pending' OR q.edits_asked_at - s.seen_at < {HOLD_SECONDS})
     ORDER BY created_at DESC LIMIT 1)"""
 # The `Fate` of a verdict `v` on a question `q`
 FATE = f"""CASE
@@ -91,7 +93,8 @@ def record(db: Database, id_: int, edit: SuggestedEdit, own: bool, now: float) -
     sql = """INSERT INTO suggested_edits (question, id, created_at, status, seen_at, verdict)
         VALUES (:question, :id, :created_at, :status, :now,
             (SELECT id FROM verdicts WHERE :own AND question = :question AND undone_at IS NULL))
-        ON CONFLICT DO UPDATE SET seen_at = :now, verdict = coalesce(excluded.verdict, verdict),
+        ON CONFLICT DO UPDATE SET seen_at = :now, created_at = :created_at,
+            verdict = coalesce(excluded.verdict, verdict),
             status = iif(:status = 'pending', status, :status)"""
     db.execute(sql, vars(edit) | {"question": id_, "own": own, "now": now})
     return is_news
@@ -146,6 +149,13 @@ def fate_of(db: Database, id_: int) -> Fate | None:
     """None unless the question stands accepted."""
     row = db.execute(f"SELECT {FATE} FROM {_ACCEPTED} WHERE q.id = ?", [id_]).fetchone()
     return Fate(row[0]) if row else None
+
+
+def may_be_suggested(db: Database, id_: int) -> bool:
+    """Whether it stands accepted, and a suggestion of that edit could still be news."""
+    sql = f"""SELECT 1 FROM {_ACCEPTED} WHERE q.id = ?
+        AND ({FATE} != 'live' OR edits_asked_at <= at)"""
+    return db.execute(sql, [id_]).fetchone() is not None
 
 
 def fates(db: Database) -> dict[Fate, int]:

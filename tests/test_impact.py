@@ -17,12 +17,12 @@ from bot.reports.impact.comparing import MIN_PAIRS, gather
 from bot.reports.impact.screen import as_text
 from bot.stackexchange.client import Client
 from bot.stackexchange.standin import ODD_REPLIES, Reply
-from storage import log, verdicts
+from storage import facts, log, verdicts
 from storage.database import writing
 from storage.states import Origin
 from storage.verdicts import Action, Reason, Verdict
 from tests.browser import CHROMIUM, SMALL_PHONE, chromium
-from tests.fakes import DRAFT, question, seed
+from tests.fakes import DRAFT, FakeClock, question, seed
 from tests.signing_in import client, sign_in
 from tests.tools import impact as trials
 
@@ -117,6 +117,28 @@ def test_a_late_check_is_not_passed_off_as_on_time(begun):
     begun.rounds(4, 26, 6 * 24 - 5)
     assert (begun.after(1).n, begun.after(1).left_out) == (0, {"not_on_time": 24})
     assert begun.after(7).n == 24
+
+
+def test_edits_that_no_daemon_followed_are_not_called_too_recent(begun):
+    begun.home.clock.sleep(10 * DAY)
+    assert [begun.after(days).left_out for days in (7, 30)] == [
+        {"not_on_time": 24},
+        {"too_recent": 24},
+    ]
+
+
+def test_one_round_under_a_fast_clock_costs_no_edit_its_partner(team):
+    team.report(EDITED)
+    team.rounds(2)
+    team.report(ALONE)
+    team.rounds(2, 5)
+    team.judge(EDITED)
+    fast = replace(team.home, clock=FakeClock())
+    fast.clock.sleep(400 * DAY)
+    facts.API_TIME.put(team.db, team.home.clock.now())  # as the poll before a round does
+    following.follow(fast, team.db, Client(fast, team.db))
+    team.rounds(2, 2, 21, 2)
+    assert team.after(1).n == 24
 
 
 def test_what_a_question_gained_before_its_edit_does_not_count(team):

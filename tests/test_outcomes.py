@@ -8,7 +8,7 @@ from bot.stackexchange.standin import error
 from storage import bodies, facts, log, verdicts
 from storage.facts import Quota
 from storage.verdicts import Action, Verdict
-from tests.fakes import DRAFT, make_stale, question, seed
+from tests.fakes import DRAFT, FakeClock, make_stale, question, seed
 
 
 def follow(home, db, hours):
@@ -53,6 +53,34 @@ def test_an_edit_to_an_old_card_is_followed_until_it_is_live(home, db, api, cloc
     follow(home, db, 2)
     api.add([question(1, title=DRAFT)])  # the site's reviewers took their time
     assert follow(home, db, 24).retitled == "draft"
+
+
+@pytest.mark.parametrize("at_verdict", [False, True])
+def test_one_reading_of_a_fast_clock_does_not_end_the_checks(home, db, api, clock, at_verdict):
+    seed(home, db, question(1))
+    api.add([question(1)])
+    fast = replace(home, clock=FakeClock())
+    fast.clock.sleep(400 * 86400)
+    accept(fast if at_verdict else home, db)
+    follow(fast, db, 2)
+    follow(home, db, 2)
+    api.add([question(1, title=DRAFT)])
+    assert follow(home, db, 25).retitled == "draft"
+
+
+def test_the_checks_end_after_a_month(home, db, api):
+    seed(home, db, question(1))
+    api.add([question(1)])
+    follow(home, db, 31 * 24)
+    follow(home, db, 365 * 24)
+    assert len(api.calls) == 1
+
+
+def test_a_private_site_is_not_named_to_the_api(home, db, api):
+    seed(home, db, question(1, site="private wiki.example.org"))
+    accept(home, db)
+    follow(home, db, 2)
+    assert not api.calls
 
 
 def test_a_rollback_before_the_verdict_is_not_the_reviewers(home, db, api):

@@ -142,6 +142,53 @@ def test_another_persons_edit_is_not_taken_for_the_reviewers(home, db, api, titl
     assert suggested_edits.fate_of(db, 1) is Fate.UNSEEN and not suggested_edits.untold(db, "ada")
 
 
+def test_a_later_edit_that_only_keeps_the_reviewers_title_is_not_theirs(home, db, api):
+    cards(home, db, api, 1)
+    accept(home, db, 1)
+    api.add([question(1, title=OWN)])
+    daemon(home, db)
+    home.clock.sleep(HOUR)
+    api.settle(api.suggest_edit(1, OWN), approved=False)
+    daemon(home, db, 24)
+    assert not site_review.take_news(db, "ada") and not site_review.record(db, "ada", 0)
+
+
+def test_a_touch_up_of_the_old_title_is_not_taken_for_a_light_edit(home, db, api):
+    old = "how to keep one of each item in a list please"
+    api.add([asked := question(1, title=old)])
+    seed(home, db, asked)
+    chosen = Verdict("ada", Action.EDIT, "How to keep one of each item in a Python list?")
+    verdicts.give(db, 1, chosen, "s", home.clock.now())
+    api.settle(api.suggest_edit(1, f"{old.capitalize()}?"), approved=False)
+    daemon(home, db)
+    assert not site_review.take_news(db, "ada")
+
+
+def test_own_edits_that_the_site_no_longer_lists_stop_counting_as_pending(home, db, api):
+    cards(home, db, api, 5)
+    accept(home, db, 1, 2, 3, 4)
+    for number in (1, 2, 3, 4):
+        api.suggest_edit(number, OWN)
+    daemon(home, db)
+    listed, api.suggested = api.suggested, []
+    daemon(home, db)
+    assert "Limit" in warned(home, db, 5)
+    daemon(home, db, 6)
+    assert not warned(home, db, 5) and suggested_edits.fate_of(db, 1) is Fate.UNSEEN
+    api.suggested = listed
+    daemon(home, db)
+    assert suggested_edits.fate_of(db, 1) is Fate.PENDING
+
+
+def test_an_edit_that_is_live_is_asked_about_once(home, db, api):
+    cards(home, db, api, 1)
+    accept(home, db, 1)
+    api.add([question(1, title=OWN)])
+    for hours in (2, 24, 72, 96):
+        daemon(home, db, hours)
+    assert sum("suggested-edits" in path for _, path, _ in api.calls) == 1
+
+
 def test_a_second_try_after_a_rejection_is_followed_too(home, db, api):
     cards(home, db, api, 1)
     accept(home, db, 1)

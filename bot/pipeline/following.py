@@ -10,10 +10,10 @@ from bot.home import Home
 from bot.pipeline import outcomes, pairing, suggested_edits
 from bot.stackexchange.client import LOOKUP_SIZE, Client
 from bot.stackexchange.quota import Purpose
+from storage import facts
 from storage.log import Entry
 from storage.outcomes import due, due_edits, missing
-from storage.states import State
-from storage.suggested_edits import unsettled
+from storage.suggested_edits import may_be_suggested, unsettled
 
 PER_ROUND = 2000  # questions of each kind
 Check = Callable[[Home, Database, Client, Sequence[Entry]], object]
@@ -30,8 +30,7 @@ def _ask(
     and then go on as the least of all purposes."""
     home, first = client.home, {entry.id for entry in entries}
     once_each = {entry.id: entry for entry in [*entries, *others]}.values()
-    for site in sorted({entry.site for entry in once_each}):
-        of_site = [entry for entry in once_each if entry.site == site]
+    for site, of_site in sorted(outcomes.by_public_site(once_each).items()):
         try:
             for start in range(0, len(of_site), LOOKUP_SIZE):
                 needed_for = purpose if of_site[start].id in first else Purpose.OUTCOMES
@@ -49,8 +48,10 @@ def confirm_deletions(home: Home, db: Database, client: Client) -> None:
 
 def follow(home: Home, db: Database, client: Client) -> None:
     now = home.clock.now()
-    pairing.pair_up(db, now)
-    accepted = [entry for entry in due_edits(db, now, PER_ROUND) if entry.state is State.ACCEPTED]
+    # An edit gets one search for a partner, so the API's clock must agree that it is time.
+    if now - (facts.API_TIME.get(db) or now) < outcomes.DAY:
+        pairing.pair_up(db, now)
+    accepted = [entry for entry in due_edits(db, now, PER_ROUND) if may_be_suggested(db, entry.id)]
     pending = unsettled(db, now, LOOKUP_SIZE)
     _ask(client, suggested_edits.check, Purpose.REVIEW, [*accepted, *pending])
 

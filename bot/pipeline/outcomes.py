@@ -1,7 +1,7 @@
 """Find out what became of questions on their site. Whatever a check does, a later one can undo."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from sqlite_utils import Database
@@ -10,6 +10,7 @@ from bot.home import Home
 from bot.stackexchange.client import ApiError, Client
 from model.drafting.rules import is_cosmetic, without_status
 from model.questions.question import Question
+from model.questions.sites import is_public
 from model.text.overlap import is_close
 from storage import bodies, drafts, log, outbox, outcomes, readings, verdicts
 from storage.database import writing
@@ -45,6 +46,8 @@ def _next_check(db: Database, entry: Entry, now: float, dropping: bool) -> float
     times = [since + age for age in CHECK_AFTER if since + age > now]
     if dropping:  # however old the card, a drop is looked at again
         times.append(now + HOUR)
+    if since > now:  # by a fast clock
+        times.append(now + DAY)
     if end := readings.next_span_end(db, entry.id, now):
         times.append(end)
     may_come_back = entry.state is State.DROPPED and entry.deleted
@@ -85,13 +88,19 @@ def record_sighting(db: Database, entry: Entry, live: Question, now: float) -> b
     return dropped
 
 
-def for_each_site(entries: Sequence[Entry], ask: Callable[[str, list[Entry]], T]) -> list[T]:
-    """Raises if a site failed, after doing the rest."""
+def by_public_site(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    """The API knows no private site, and is not told of one."""
     by_site = defaultdict(list)
     for entry in entries:
-        by_site[entry.site].append(entry)
+        if is_public(entry.site):
+            by_site[entry.site].append(entry)
+    return by_site
+
+
+def for_each_site(entries: Sequence[Entry], ask: Callable[[str, list[Entry]], T]) -> list[T]:
+    """Raises if a site failed, after doing the rest."""
     results, failures = [], []
-    for site, group in by_site.items():
+    for site, group in by_public_site(entries).items():
         try:
             results.append(ask(site, group))
         except ApiError as error:
@@ -113,6 +122,8 @@ def check(home: Home, db: Database, client: Client, entries: Sequence[Entry]) ->
                     gone += record_sighting(db, entry, live, now)
                 else:
                     gone += _record_absence(db, entry, now)
+                if now - client.time > DAY:  # the checks end only when both clocks say so
+                    outcomes.check_by(db, entry.id, now + CHECK_AFTER[-1])
         return gone
 
     return sum(for_each_site(entries, check_site))

@@ -9,7 +9,7 @@ from bot.pipeline.outcomes import for_each_site
 from bot.stackexchange.client import Client
 from model.drafting.rules import is_cosmetic
 from model.text.overlap import is_close
-from storage import outcomes, suggested_edits, verdicts
+from storage import outcomes, readings, suggested_edits, verdicts
 from storage.database import writing
 from storage.log import Entry
 from storage.suggested_edits import FOLLOW_SECONDS, SuggestedEdit
@@ -23,10 +23,11 @@ def _is_own(db: Database, entry: Entry, edit: SuggestedEdit) -> bool:
     verdict, given_at = verdicts.standing(db, entry.id), verdicts.given_at(db, entry.id)
     if not (verdict and given_at and verdict.title) or edit.title in ("", entry.title):
         return False
+    if readings.was_retitled(db, entry.id, edit.created_at - CLOCK_SLACK):
+        return False  # somebody's later edit, which may only repeat the title
     came_after = edit.created_at >= given_at - CLOCK_SLACK
-    return is_cosmetic(edit.title, verdict.title) or (
-        came_after and is_close(edit.title, verdict.title)
-    )
+    is_near = is_close(edit.title, verdict.title) and not is_cosmetic(edit.title, entry.title)
+    return is_cosmetic(edit.title, verdict.title) or (came_after and is_near)
 
 
 def check(home: Home, db: Database, client: Client, entries: Sequence[Entry]) -> None:

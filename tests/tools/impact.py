@@ -96,6 +96,10 @@ class Site:
         self.home, self.db, self.lives = home, db, {}
         self.allowance = SimpleNamespace(can_spare=lambda _: True)
 
+    @property
+    def time(self):
+        return self.home.clock.now()
+
     def question(self, number):
         life, now = self.lives[number], self.home.clock.now()
         seen = life.figures(now)
