@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlite_utils import Database
 
-from storage import drafts
+from storage import drafts, verdicts, work
 
 
 def get(db: Database, id_: int) -> str:
@@ -53,3 +53,5 @@ def forget(db: Database, before: float) -> None:
     with db.atomic():
         for table in ("bodies", "markdown", "originals"):
             db.execute(f"DELETE FROM {table} WHERE id IN ({done_with})", {"before": before})
+        verdicts.forget_markdown(db, before)
+        work.forget_decided(db, before)

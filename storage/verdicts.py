@@ -68,7 +68,7 @@ class Changes:
 
     summary: str = ""
     fixes: list[ListedFix] = field(default_factory=list)
-    tag: str = ""  # the first that is added
+    tag: str = ""  # the one that an older verdict adds
     drafted: bool | None = None  # whether the title comes from a draft
     source: str | None = None  # the asker's Markdown, as it was reviewed
     markdown: str | None = None  # what that becomes
@@ -145,6 +145,14 @@ def given_at(db: Database, id_: int) -> float | None:
     sql = "SELECT at FROM verdicts WHERE question = ? AND undone_at IS NULL"
     row = db.execute(sql, [id_]).fetchone()
     return float(row[0]) if row else None
+
+
+def forget_markdown(db: Database, before: float) -> None:
+    """Take the post's text out of old verdicts, once its question's body has been forgotten."""
+    sql = """UPDATE verdicts SET changes = json_remove(changes, '$.source', '$.markdown', '$.fixes')
+        WHERE at < ? AND question NOT IN (SELECT id FROM bodies)
+        AND json_extract(changes, '$.source') IS NOT NULL"""
+    db.execute(sql, [before])
 
 
 def not_yet_live(db: Database, reviewer: str) -> list[Entry]:

@@ -81,3 +81,10 @@ def forget_oldest(db: Database) -> None:
     sql = """DELETE FROM work WHERE id <= (SELECT id FROM work ORDER BY id DESC LIMIT 1 OFFSET ?)
         AND (SELECT state FROM questions q WHERE q.id = question) IN ('accepted', 'rejected')"""
     db.execute(sql, [KEPT_DECIDED])
+
+
+def forget_decided(db: Database, before: float) -> None:
+    """Remove the work behind old verdicts whose bodies have been forgotten. It may hold a body."""
+    sql = """DELETE FROM work WHERE question NOT IN (SELECT id FROM bodies)
+        AND question IN (SELECT question FROM verdicts WHERE undone_at IS NULL AND at < ?)"""
+    db.execute(sql, [before])
