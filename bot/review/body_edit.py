@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from bot.review.diff import Difference, Mark, differences, fix_diff, with_differences
+from bot.review.edit_link import normalised
 from model.editing import Fix, Kind, Tidied, apply_fixes, find_fixes
 from storage.verdicts import ListedFix
 from storage.work import Rewrite
@@ -147,13 +148,15 @@ class BodyEdit:
                 return False
             if fix.kind in (Kind.BLOCK, Kind.INLINE) and "`" in fix.new:
                 return "`" in change.new
-            return bool(fix.new and fix.new in change.new) or fix.old not in change.new
+            if fix.kind is Kind.NOISE or not fix.new:
+                return fix.old not in change.new
+            return fix.new in change.new
 
         return [self.keys[key] for key in self.keys_on if stands(self.keys[key])]
 
     @property
     def is_edited_by_hand(self) -> bool:
-        return self.markdown != apply_fixes(self.source, self.done)
+        return normalised(self.markdown) != normalised(apply_fixes(self.source, self.done))
 
     @cached_property
     def groups(self) -> list[Group]:
