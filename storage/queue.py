@@ -73,6 +73,13 @@ def other_holder(db: Database, id_: int, holder: str, now: float) -> str | None:
     return str(row[0]) if row else None
 
 
+def own_holder(db: Database, id_: int, reviewer: str) -> str:
+    """The screen of this reviewer's that holds the card; empty if none does."""
+    sql = "SELECT holder FROM questions WHERE id = ? AND held_by = ? AND holder IS NOT NULL"
+    row = db.execute(sql, [id_, reviewer]).fetchone()
+    return str(row[0]) if row else ""
+
+
 def held_elsewhere(db: Database, view: View, holder: str, now: float) -> list[int]:
     """The cards of the view that its reviewer holds on other screens."""
     sql = f"""SELECT id FROM questions INDEXED BY held
@@ -99,6 +106,13 @@ def claim(db: Database, view: View, holder: str, now: float) -> Entry | None:
 
 def release(db: Database, holder: str) -> None:
     db.execute("UPDATE questions SET holder = NULL, held_until = 0 WHERE holder = ?", [holder])
+
+
+def release_named(db: Database, part: str) -> None:
+    """Free the cards of every holder whose name has this part."""
+    sql = """UPDATE questions SET holder = NULL, held_until = 0
+        WHERE holder IS NOT NULL AND instr(holder, ?)"""
+    db.execute(sql, [part])
 
 
 def release_card(db: Database, id_: int, reviewer: str) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import msgspec
 from sqlite_utils import Database
 
+from storage import shown_drafts
 from storage.database import writing
 
 KEPT_DECIDED = 10_000  # the newest rows of decided cards; those of other cards all stay
@@ -17,7 +18,7 @@ class Typed:
 
     start: str
     text: str
-    from_draft: bool = False  # otherwise from the asker's words, or from nothing
+    draft: str = ""  # that `start` is, with its spelling mended; or none, for the asker's words
 
     @property
     def touched(self) -> bool:
@@ -44,7 +45,9 @@ class Work:
     fixes: dict[str, bool] = field(default_factory=dict)  # the switches set by hand, by their keys
     tags: dict[str, bool] = field(default_factory=dict)  # those added or removed by hand
     rewrites: list[Rewrite] = field(default_factory=list)  # the newest first
-    unfolded: bool = False  # whether they have opened a draft that their site bans
+    # No screen can take these two back, so they are no part of what screens compare.
+    unfolded: bool = field(default=False, compare=False)  # they opened a draft that the site bans
+    unprompted: list[str] = field(default_factory=list, compare=False)  # `texts` before any draft
 
     @property
     def texts(self) -> list[str]:
@@ -74,6 +77,8 @@ def put(db: Database, id_: int, reviewer: str, work: Work, known: Collection[str
         titles = [typed for typed in stored.titles if typed.touched and typed.text not in replaced]
         rewrites = [rewrite for rewrite in stored.rewrites if rewrite.id not in replaced]
         work = replace(work, titles=work.titles + titles, rewrites=work.rewrites + rewrites)
+        unprompted = stored.unprompted if shown_drafts.shown_to(db, id_, reviewer) else work.texts
+        work = replace(work, unfolded=work.unfolded or stored.unfolded, unprompted=unprompted)
         db.execute(sql, [reviewer, id_, msgspec.json.encode(work).decode(), bool(work.names)])
 
 

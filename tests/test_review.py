@@ -59,6 +59,12 @@ def test_skips_and_tags_are_each_reviewers_own(home, db):
     assert session(home, db, "bo", tags=["c"]).next_card().entry.question_id == 2
 
 
+def test_the_second_tier_does_not_point_to_itself(home, db):
+    seed(home, db, question(1), state="unsure")
+    session(home, db, "bo", state=State.UNSURE).next_card()
+    assert session(home, db, "ada", state=State.UNSURE).elsewhere() == Elsewhere(1, 0, 0, 0)
+
+
 def test_a_session_made_anew_for_each_request_keeps_its_card(home, db):
     def request():
         return ReviewSession(home, db, View(reviewer="ada"), holder="a tab")

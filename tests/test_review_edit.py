@@ -25,7 +25,7 @@ from storage.drafts import Draft
 from storage.queue import View
 from storage.states import State
 from storage.verdicts import Action, Verdict
-from storage.work import Rewrite, Work
+from storage.work import Rewrite, Typed, Work
 from tests.fakes import DRAFT, WITH_DRAFTS, make_stale, question, seed
 from tests.test_edit_link import spliced, unpacked
 from tests.web import posted
@@ -100,6 +100,14 @@ def test_fixes_can_be_switched_after_typing_and_the_summary_names_what_stands(sc
     assert [kept.text for kept in without.rewritten("Afresh.").set_aside] == [typed]
 
 
+def test_the_summary_claims_no_fix_whose_text_has_gone_and_no_blank_line(screen):
+    choices = Choices(screen("").card(1)).tagged(["python"])
+    afresh = choices.rewritten("All gone, bar these words.")
+    assert wording.summary(afresh) == "Clearer title; removed noise; edited the text"
+    unfixed = choices.switched(choices.switches)
+    assert wording.summary(unfixed.rewritten(POST + "\n")) == "Clearer title"
+
+
 def test_an_unsure_fix_starts_off_and_does_not_come_on_with_its_kind(screen, monkeypatch):
     sure, unsure = replace(FIXES[0], kind=FIXES[1].kind), replace(FIXES[1], on=False)
     found = replace(find_fixes(POST), fixes=[sure, unsure], todo=["mend the grammar"])
@@ -113,15 +121,18 @@ def test_an_unsure_fix_starts_off_and_does_not_come_on_with_its_kind(screen, mon
     assert [(n.label, n.text) for n in notices(ada.db, choices)] == [("To do", "mend the grammar")]
 
 
-def test_a_drafts_spelling_is_mended_unless_that_is_switched_off(screen):
+def test_a_drafts_spelling_is_mended_unless_that_is_switched_off(screen, bot):
     misspelt = "How to seperate the duplicates in a list?"
     ada = screen(titles=[misspelt])
     choices = Choices(ada.card(1))
-    handover = ada.approve(1, Edit(misspelt, misspelt, choices.work))
+    handover = ada.approve(1, Edit(choices.title, misspelt, choices.work))
     assert "separate" in handover.title and "checked by me" in handover.summary
     ada.undo(1)
-    off = choices.switched(group(choices, "Title"))
-    assert ada.approve(1, Edit(misspelt, misspelt, off.work)).title == misspelt
+    assert ada.work(1).texts == []
+    assert choices.switched(group(choices, "Title")).title == misspelt
+    assert ada.approve(1, Edit(misspelt, misspelt, choices.work)).title == misspelt  # as typed
+    ada.undo(1)
+    assert bot("verdict", 1, "accept", "--fixes", "--json").rows[0]["title"] == handover.title
 
 
 @pytest.mark.parametrize(
@@ -175,6 +186,23 @@ def test_every_command_gives_the_edit_that_was_accepted(screen, db, bot):
     assert bot("list", "--accepted", "--json").rows[0]["edit"] == edit
     exported = json.loads(bot("export", "verdicts", "--format", "jsonl").stdout)
     assert edit.items() <= exported.items()
+
+
+def test_the_markdown_is_forgotten_with_the_body_once_the_verdict_is_as_old(screen, db, clock):
+    ada = screen()
+    clock.sleep(9)
+    ada.keep(1, done := Choices(ada.card(1)).rewritten(POST + " Why?").work)
+    handover = ada.approve(1, Edit(OWN, work=done))
+    bodies.forget(db, clock.now() - 1)
+    assert not bodies.get(db, 1) and ada.handover(1) == handover and ada.work(1) == done
+    bodies.forget(db, clock.now() + 1)
+    assert "orders.csv" not in "".join(db.conn.iterdump())
+    later = ada.handover(1)
+    assert (later.title, later.body, later.summary) == (
+        OWN,
+        "",
+        "Clearer title; added the list tag",
+    )
 
 
 def test_a_script_gets_the_fixes_only_if_it_asks(screen, bot):
@@ -266,6 +294,17 @@ def test_once_the_draft_is_shown_a_near_copy_is_refused(screen, db, bot, way):
         assert "too near" in bot("verdict", 1, "edit", "--title", title, status=1).stderr
     assert ada.card(1).entry.titles == []
     assert ada.approve(1, Edit(newer.titles[0])).title == newer.titles[0]
+
+
+@pytest.mark.parametrize("way", ["unfold", "link", "list"])
+def test_a_title_typed_before_the_draft_was_shown_stays_the_reviewers_own(screen, bot, way):
+    ada = screen("")
+    ada.keep(1, Work([Typed("", NEAR)]))
+    {"unfold": ada.unfold, "link": ada.note_drafts_seen, "list": lambda _: bot("list")}[way](1)
+    ada.keep(1, Work([Typed("", DRAFT)], unprompted=[DRAFT]), [NEAR])
+    with pytest.raises(BotError, match="too near"):
+        ada.approve(1, Edit(DRAFT))
+    assert ada.approve(1, Edit(NEAR)).title == NEAR
 
 
 def test_the_askers_own_words_are_no_copy_of_a_draft(screen):

@@ -36,7 +36,7 @@ def screen(make_home, db, api):
 
 
 def writing_title(text):
-    return Work([Typed(DRAFT, text, True)], editing=True, fixes={"7": False}, tags={"a": True})
+    return Work([Typed(DRAFT, text, DRAFT)], editing=True, fixes={"7": False}, tags={"a": True})
 
 
 def redraft(db, model="m2"):
@@ -96,6 +96,7 @@ def test_a_reviewer_takes_over_their_own_card_but_nobody_elses(screen, db, bot):
         second.take(1)
     second.take_over(1)
     first.release()
+    bot("verdict", 1, "edit", "--title", "Short", status=1)
     with pytest.raises(Unavailable, match="another reviewer"):
         second.take_over(2)
     assert first.on_own_screens() == [1]

@@ -49,6 +49,15 @@ def test_a_card_says_why_it_takes_no_verdict(url, clock):
     assert second.do("undo", target=1)["notice"] == "Undid your accept." and second.card == 1
 
 
+def test_signing_out_frees_the_cards_of_that_browser_alone(url):
+    laptop, second_tab, phone = Tab(url), Tab(url), Tab(url)
+    second_tab.http = laptop.http
+    for tab in (laptop, second_tab, phone):
+        tab.do("next")
+    laptop.http.post(f"{url}/sign-out")
+    assert [bool(Tab(url).do("open", card=card)["lost"]) for card in (1, 2, 3)] == [0, 0, 1]
+
+
 def test_opening_a_link_changes_nothing(url, db, api):
     browser = client(url)
     before = list(db.conn.iterdump())

@@ -5,7 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from bot.review.body_edit import version_of
 from storage import verdicts, work
+from storage.work import Rewrite, Work
 from tests.browser import CHROMIUM, DESKTOP, PHONE
 from tests.fakes import DRAFT, WITH_DRAFTS, make_stale, question, seed
 from tests.signing_in import end_sessions, sign_in
@@ -141,6 +143,37 @@ def test_each_tab_has_its_own_card_and_a_reviewer_can_move_theirs(page, visit, u
     page.keyboard.type("er\n")
     expect(page.locator("#typed")).to_contain_text(f"{TYPED}er")
     assert verdicts.standing(db, 1) is None
+
+
+def test_a_tab_accepts_what_it_shows_and_takes_up_what_another_screen_typed(visit, db):
+    page = visit()
+    shows(page, 1)
+    typed = Rewrite("phone", version_of(MARKDOWN), [], f"{MARKDOWN} From my phone.")
+    page.route("**/open", lambda route: route.abort())
+    work.put(db, 1, "ada", Work(rewrites=[typed]), [])
+    page.get_by_label("Noise").click()
+    expect(page.locator("#summary")).not_to_contain_text("noise")
+    expect(page.locator("#post")).not_to_contain_text("From my phone")
+    page.unroute("**/open")
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.locator("#post")).to_contain_text("From my phone")
+    until(page, lambda: page.keyboard.press("a") or verdicts.standing(db, 1))
+    assert verdicts.standing(db, 1).edit.markdown.endswith("From my phone.")
+
+
+def test_a_tag_that_is_begun_stops_an_accept_and_a_draft_is_edited_as_mended(visit, db):
+    db.execute("UPDATE drafts SET titles = json_array('How to seperate the duplicates?')")
+    page = visit(PHONE)
+    shows(page, 1)
+    page.fill("#new-tag", "set")
+    page.tap("[data-do=accept]")
+    expect(page.locator("#notice")).to_contain_text("begun a tag")
+    page.keyboard.press("Enter")
+    expect(page.locator("#summary")).to_contain_text("list and set tags")
+    page.tap("[data-do=edit]")
+    page.keyboard.type(" Fast\n")
+    shows(page, 2)
+    assert verdicts.standing(db, 1).title == "How to separate the duplicates? Fast"
 
 
 def test_a_page_from_the_back_forward_cache_takes_its_card_again(page, url):

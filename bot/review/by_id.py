@@ -11,10 +11,11 @@ from bot.errors import BotError
 from bot.home import Home
 from bot.review.card import Card
 from bot.review.handover import Edit, Handover, judged_draft
+from bot.review.own_words import respelt
 from bot.review.session import ReviewSession
 from bot.stackexchange.policy import DraftPolicy
 from model.questions.sites import is_public, parse_link
-from storage import log, shown_drafts
+from storage import log, queue, shown_drafts
 from storage.log import Entry
 from storage.queue import View
 from storage.verdicts import Reason
@@ -39,11 +40,11 @@ def find(home: Home, db: Database, question: str) -> Entry:
 
 @contextmanager
 def _session(home: Home, question: str, reviewer: str) -> Iterator[tuple[ReviewSession, Entry]]:
-    """A command may decide a card that its own reviewer has on a screen."""
+    """A command stands in for the reviewer's own screen, if one holds the card."""
     with home.connect() as db:
-        session, entry = ReviewSession(home, db, View(reviewer=reviewer)), find(home, db, question)
-        session.free_own(entry.id)
-        yield session, entry
+        entry = find(home, db, question)
+        holder = queue.own_holder(db, entry.id, reviewer)
+        yield ReviewSession(home, db, View(reviewer=reviewer), holder), entry
 
 
 def _shown_draft(session: ReviewSession, card: Card) -> str:
@@ -81,7 +82,8 @@ def approve(home: Home, question: str, reviewer: str, title: str | None, fixes: 
             logger.warning("No fixes: the site has not sent this post's Markdown")
         work = Work() if fixes else None
         if title is None:
-            return session.approve(entry.id, Edit(draft, draft, work, card.version, True))
+            mended = respelt(card, draft) if fixes and card.has_usable_draft else draft
+            return session.approve(entry.id, Edit(mended, draft, work, card.version, True))
         return session.approve(entry.id, Edit(title, draft, work, card.version))
 
 

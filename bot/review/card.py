@@ -27,6 +27,7 @@ class Card:
     record: tuple[int, int]  # of the reviewed cards with this fault: accepted, and all
     generated: tuple[str, ...]  # every model's drafts, never to be shown from here
     seen: tuple[str, ...] = ()  # the drafts that its site bans, and its reviewer has been shown
+    unprompted: tuple[str, ...] = ()  # the titles that they had typed before that
     folded: tuple[str, ...] = ()  # the drafts that unfolding would show
     demo: bool = False  # its question is made up, so nothing may link it to a real site
     duplicates: tuple[Duplicate, ...] = ()  # the likeliest first
@@ -75,10 +76,11 @@ class Card:
 def _folded(db: Database, card: Card, reviewer: str) -> Card:
     """A site that bans drafts has them folded away, until the reviewer asks for these very ones."""
     entry = card.entry
-    shown = shown_drafts.shown_to(db, entry.id, reviewer)
+    shown, done = shown_drafts.shown_to(db, entry.id, reviewer), work.get(db, entry.id, reviewer)
+    card = replace(card, unprompted=tuple(done.unprompted))
     if shown in entry.titles:
         card = replace(card, seen=(shown, *card.generated))
-        if work.get(db, entry.id, reviewer).unfolded:
+        if done.unfolded:
             return card
     elif shown:
         earlier = (title for title in card.generated if title not in entry.titles)

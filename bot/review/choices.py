@@ -41,10 +41,11 @@ class Choices:
         titles = self.card.entry.titles
         return titles[self.number] if titles else ""
 
-    def as_accepted(self, draft: str) -> str:
+    @property
+    def title(self) -> str:
         """A draft may copy the asker's misspellings. They are mended, unless switched off."""
         is_mended = self.card.has_usable_draft and self._is_on(TITLE_KEY)
-        return respelt(self.card, draft) if is_mended else draft
+        return respelt(self.card, self.draft) if is_mended else self.draft
 
     @cached_property
     def _tidied(self) -> Tidied:

@@ -1,7 +1,7 @@
 """From a reviewer's edit to a verdict, and to what they need to make that edit on the site."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -12,7 +12,7 @@ from bot.review.body_edit import listed
 from bot.review.card import Card
 from bot.review.choices import Choices
 from bot.review.edit_link import Post, Summary, prefilled_link
-from bot.review.own_words import is_near_copy
+from bot.review.own_words import is_near_copy, respelt
 from bot.review.summary import TitleOrigin, edit_summary
 from bot.stackexchange.policy import DraftPolicy
 from model.drafting.rules import broken_rule, is_cosmetic, refused_word
@@ -111,7 +111,7 @@ def remark(card: Card, title: str, refused: Sequence[str]) -> str:
 def title_origin(card: Card, title: str, draft: str) -> TitleOrigin:
     if card.drafts is not DraftPolicy.HANDED_OVER:
         return TitleOrigin.OWN
-    if title == draft or title in card.entry.titles:
+    if title in (draft, *card.entry.titles) or title == respelt(card, draft):
         return TitleOrigin.DRAFT_CHECKED
     near = any(is_close(title, other) for other in card.entry.titles)
     return TitleOrigin.DRAFT_EDITED if draft or near else TitleOrigin.OWN
@@ -150,8 +150,6 @@ def _changes(card: Card, origin: TitleOrigin, work: Work | None) -> Changes:
 def approval(card: Card, edit: Edit, reviewer: str) -> Verdict:
     title = " ".join(edit.title.split())
     origin = title_origin(card, title, edit.draft)
-    if edit.work is not None and title == edit.draft:
-        title = Choices(card, edit.work).as_accepted(title)
     reason = objection(card, title)
     if edit.as_verdict and card.drafts is DraftPolicy.SHOWN and reason in (None, NEAR_COPY):
         is_draft = is_near_copy(card, title, (edit.draft,))
@@ -186,6 +184,11 @@ def hand_over(card: Card, verdict: Verdict) -> Handover:
     edit = verdict.edit
     if edit.drafted is None:
         edit = _older_edit(card, verdict)
+    if edit.body_summary and edit.source is None:  # the Markdown has been forgotten
+        title_part = edit.summary.partition("; ")[0]
+        edit = replace(
+            edit, summary=Summary(title_part, "", edit.tags_summary).text, body_summary=""
+        )
     is_banned = edit.drafted and card.drafts is not DraftPolicy.HANDED_OVER
     credit, semicolon, rest = edit.summary.partition("; ")
     if is_banned:

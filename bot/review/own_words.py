@@ -43,10 +43,11 @@ def completions(card: Card, typed: str) -> list[tuple[str, str]]:
     return [(offer.label, offer.text) for offer in completer.complete(typed)]
 
 
-def _is_askers(card: Card, title: str, likeness: float) -> bool:
-    """Whether the title quotes the asker, or is at least that like something that they wrote."""
+def _has_another_source(card: Card, title: str, likeness: float) -> bool:
+    """Whether the title quotes, or is at least that like, something that the asker wrote, or that
+    the reviewer did before they were shown a draft."""
     content = extract(card.body[:MAX_BODY])
-    theirs = [card.entry.title, *content.sentences, *content.errors]
+    theirs = [card.entry.title, *content.sentences, *content.errors, *card.unprompted]
     theirs += [point.text for point in card.starting_points]
     words = f" {' '.join(tokens(title))} "
     return any(
@@ -57,10 +58,10 @@ def _is_askers(card: Card, title: str, likeness: float) -> bool:
 
 
 def is_near_copy(card: Card, title: str, drafts: tuple[str, ...]) -> bool:
-    """Whether the title is one of the drafts, lightly edited, and not the asker's own words."""
+    """Whether the title is one of the drafts, lightly edited, and not a person's own words."""
     likenesses = [
         1.0 if is_cosmetic(title, draft) else jaccard(title, draft)
         for draft in drafts
         if is_cosmetic(title, draft) or (tokens(title) and is_close(title, draft))
     ]
-    return bool(likenesses) and not _is_askers(card, title, max(likenesses))
+    return bool(likenesses) and not _has_another_source(card, title, max(likenesses))

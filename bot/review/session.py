@@ -18,7 +18,9 @@ from bot.review.card import Card, card_of
 from bot.review.choices import Choices
 from bot.review.freshness import REPEAT_AFTER, refresh_one, why_gone
 from bot.review.handover import Edit, Handover, approval, hand_over, judged_draft
+from bot.review.own_words import respelt
 from bot.stackexchange.policy import DraftPolicy
+from model.text.visible import one_line
 from storage import log, outcomes, queue, shown_drafts, suggested_edits, verdicts, work
 from storage.database import writing
 from storage.log import Entry
@@ -120,13 +122,10 @@ class ReviewSession:
         """The view's cards that the reviewer's other screens hold."""
         return queue.held_elsewhere(self.db, self.view, self.holder, self._now())
 
-    def free_own(self, id_: int) -> None:
-        """End the lease that another of the reviewer's screens has on the card."""
-        queue.release_card(self.db, id_, self.reviewer)
-
     def take_over(self, id_: int) -> Card:
+        """As `take`, even from another of the reviewer's screens."""
         with writing(self.db):
-            self.free_own(id_)
+            queue.release_card(self.db, id_, self.reviewer)
             return self.take(id_)
 
     def release(self) -> None:
@@ -213,8 +212,9 @@ class ReviewSession:
             if not (verdict and verdicts.undo(self.db, id_, self.reviewer, self._now())):
                 return None
             done = self.work(id_)
-            typed = (" ".join(text.split()) for text in done.texts)
-            if verdict.action is Action.EDIT and verdict.title not in typed:  # as a script's is
+            at_hand = map(one_line, [*done.texts, respelt(self.card(id_), verdict.draft)])
+            if verdict.action is Action.EDIT and one_line(verdict.title) not in at_hand:
+                # A script's title was typed on no screen.
                 self.keep(id_, replace(done, titles=[Typed("", verdict.title), *done.titles]))
             entry = log.get(self.db, id_)
             if entry.deleted or entry.closed or entry.retitled:  # since the verdict
@@ -261,14 +261,15 @@ class ReviewSession:
         return health.polling(self.home, self.db)
 
     def elsewhere(self) -> Elsewhere:
-        def more_in(view: View) -> int:
-            return queue.waiting(self.db, view, self._now()) - here
+        def waiting_in(view: View) -> int:
+            return queue.waiting(self.db, view, self._now())
 
         here, view = self.waiting(), self.view
+        second_tier = replace(view, state=State.UNSURE)
         return Elsewhere(
             held_by_others=here - len(self.on_own_screens()),
-            skipped=more_in(replace(view, reviewer="")),
-            in_other_tags=more_in(replace(view, tags=())),
-            in_second_tier=more_in(replace(view, state=State.UNSURE)) + here,
+            skipped=waiting_in(replace(view, reviewer="")) - here,
+            in_other_tags=waiting_in(replace(view, tags=())) - here,
+            in_second_tier=0 if view == second_tier else waiting_in(second_tier),
             held_back=suggested_edits.count_held_back(self.db, self._now()),
         )

@@ -13,7 +13,8 @@ from flask import Blueprint, abort, g, redirect, request, url_for
 from werkzeug import Response
 
 from bot.web.context import Visitor, render, services, visitor
-from storage import queue, reviewers, sessions
+from bot.web.queue import release_browser
+from storage import reviewers, sessions
 from storage.database import writing
 
 routes = Blueprint("access", __name__)
@@ -156,8 +157,7 @@ def sign_in() -> Response:
 def sign_out() -> Response:
     with services().home.connect() as db, writing(db):
         sessions.end(db, _session_secret())
-        if name := visitor().name:
-            queue.release_reviewer(db, name)
+        release_browser(db)
     response = redirect(url_for("access.sign_in"), 303)
     response.delete_cookie(services().cookie_name)
     return response

@@ -20,7 +20,7 @@ from bot.stackexchange.policy import DraftPolicy, drafts_on
 from bot.web.body import safe_body
 from bot.web.context import render, services
 from storage import verdicts
-from storage.work import Rewrite
+from storage.work import Rewrite, Work
 
 MAX_PENDING = 50  # accepted edits that are listed
 
@@ -80,8 +80,8 @@ def _edit_values(session: ReviewSession, choices: Choices) -> dict[str, Any]:
     }
 
 
-def preview(session: ReviewSession, card: Card) -> Update:
-    return Update(edit=render("edit.html", **_edit_values(session, session.choices(card))))
+def preview(session: ReviewSession, choices: Choices) -> Update:
+    return Update(edit=render("edit.html", **_edit_values(session, choices)))
 
 
 def _render(session: ReviewSession, card: Card, why_lost: str = "") -> str:
@@ -97,6 +97,7 @@ def _render(session: ReviewSession, card: Card, why_lost: str = "") -> str:
         movable=session.is_on_own_screen(entry.id),
         work=json.dumps(asdict(choices.work)),
         diffs=[word_diff(shown_title(entry.title), title) for title in entry.titles],
+        mended=[Choices(card, Work(draft=title)).title for title in entry.titles],
         drafts_off=card.drafts is DraftPolicy.HIDDEN,
         now=session.home.clock.now(),
         **_edit_values(session, choices),

@@ -10,10 +10,12 @@ from typing import Annotated
 
 import msgspec
 from flask import Blueprint, Response, abort, jsonify, request
+from sqlite_utils import Database
 
 from bot.errors import BotError
 from bot.pipeline.sweeping import add_links
 from bot.review import own_words, tagging, wording
+from bot.review.choices import Choices
 from bot.review.handover import Edit
 from bot.review.session import ReviewSession, Unavailable
 from bot.review.site_review import PENDING
@@ -24,7 +26,7 @@ from model.questions.question import MAX_TITLE
 from model.questions.readers.values import tags as tags_in
 from model.questions.sites import is_public
 from model.text.visible import one_line
-from storage import facts, log, queue
+from storage import facts, log, queue, sessions
 from storage.queue import View
 from storage.states import State
 from storage.verdicts import REASONS, Reason
@@ -55,6 +57,22 @@ class Ask:
     text: str = ""
 
 
+def _tab(name: str) -> str:
+    """The first part of the name of a lease's holder."""
+    return f"{visitor().name}'s tab {name}, "
+
+
+def _browser() -> str:
+    """The second part, which is the same for all the tabs of one sign-in."""
+    return f"browser {sessions.hash_of(visitor().csrf_token)[:16]}"
+
+
+def release_browser(db: Database) -> None:
+    """Free the cards of all the tabs of the browser that is asking."""
+    if visitor().csrf_token:
+        queue.release_named(db, _browser())
+
+
 def _known(session: ReviewSession, id_: int) -> int:
     if not (0 < id_ < 2**63 and log.ids_after(session.db, id_ - 1, 1) == [id_]):
         abort(404, "there is no such card")
@@ -66,7 +84,8 @@ def _next(session: ReviewSession, ask: Ask) -> Update:
 
 
 def _open(session: ReviewSession, ask: Ask) -> Update:
-    """Take a card, or keep it. It is sent only if the page does not show it as it is now."""
+    """Take a card, or keep it. It is sent only if the page does not show it as it is now,
+    with what the reviewer has done to it on any screen."""
     if ask.linked:
         session.note_drafts_seen(_known(session, ask.card))
     try:
@@ -74,7 +93,7 @@ def _open(session: ReviewSession, ask: Ask) -> Update:
     except Unavailable as lost:
         session.release()
         return cards.lost(session, ask.card, lost.why)
-    if cards.stamp(session, card) == ask.stamp:
+    if cards.stamp(session, card) == ask.stamp and session.work(ask.card) == ask.edit.work:
         return cards.unchanged(session, card)
     return cards.shown(session, card, card.warnings.get(PENDING, ""))
 
@@ -95,11 +114,11 @@ def _keep(session: ReviewSession, ask: Ask) -> Update:
 
 
 def _preview(session: ReviewSession, ask: Ask) -> Update:
-    """The card's edit as the saved work now makes it, unless the page shows an older card."""
+    """What accepting the page's work would make of the card, unless the page's card is older."""
     card = session.card(_known(session, ask.card))
     if card.version != ask.edit.version:
         return Update(notice="The question has changed on its site. What you typed is kept.")
-    return cards.preview(session, card)
+    return cards.preview(session, Choices(card, ask.edit.work or Work()))
 
 
 def _unfold(session: ReviewSession, ask: Ask) -> Update:
@@ -216,9 +235,9 @@ def act(action: str) -> Response:
     with home.connect() as db:
         tier = State.UNSURE if ask.second_tier else State.OPEN
         view = View(tier, facts.REVIEWER_TAGS.get(db, name), name)
-        session = ReviewSession(home, db, view, f"{name} {ask.tab}", services().demo)
-        if ask.earlier_tab:
-            queue.release(db, f"{name} {ask.earlier_tab}")
+        session = ReviewSession(home, db, view, _tab(ask.tab) + _browser(), services().demo)
+        if ask.earlier_tab:  # it may have had another sign-in
+            queue.release_named(db, _tab(ask.earlier_tab))
         if ask.work:
             session.keep(_known(session, ask.card), ask.work, ask.known)
         try:

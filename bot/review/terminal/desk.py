@@ -203,13 +203,13 @@ class Desk:
     def edit(self) -> None:
         if not self.card.has_usable_draft:
             return self.write()
-        self.editor.open_on_draft(self.choices.draft, self.card)
+        self.editor.open_on_draft(self.choices)
         return self.open(Mode.EDIT)
 
     def accept(self) -> None:
         if not self.card.has_usable_draft:
             return self.write()
-        return self._approve(self.choices.draft, self.choices.draft)
+        return self._approve(self.choices.title, self.choices.draft)
 
     def save(self) -> None:
         # Where a draft cannot be used, the verdict is still about the one that was picked.

@@ -7,6 +7,7 @@ from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
 
 from bot.review.card import Card
+from bot.review.choices import Choices
 from model.text.visible import one_line
 from storage.work import Typed
 
@@ -31,7 +32,7 @@ class TitleEditor:
     @property
     def draft(self) -> str:
         """The draft being edited, if one is."""
-        return next((typed.start for typed in self._titles[:1] if typed.from_draft), "")
+        return self._titles[0].draft if self._titles else ""
 
     def load(self, titles: Sequence[Typed]) -> None:
         self._titles = list(titles)
@@ -40,16 +41,17 @@ class TitleEditor:
     def _open(self, wanted: list[Typed]) -> None:
         self.load(wanted + [typed for typed in self.typed if typed not in wanted])
 
-    def open_on_draft(self, draft: str, card: Card) -> None:
+    def open_on_draft(self, choices: Choices) -> None:
         """Go on with what was typed, unless it was typed over another of the card's drafts."""
-        others = set(card.entry.titles) - {draft}
-        begun = [typed for typed in self.typed if not (typed.from_draft and typed.start in others)]
-        fresh = [] if any(typed.start == draft for typed in begun) else [Typed(draft, draft, True)]
-        self._open(begun + fresh)
+        draft, title = choices.draft, choices.title
+        others = set(choices.card.entry.titles) - {draft}
+        begun = [typed for typed in self.typed if typed.draft not in others]
+        is_begun = any(typed.draft == draft for typed in begun)
+        self._open(begun if is_begun else [*begun, Typed(title, title, draft)])
 
     def open_to_write(self, card: Card) -> None:
         """On what was typed, or else on an empty line. The asker's wordings wait behind it."""
-        begun = [typed for typed in self.typed if not typed.from_draft]
+        begun = [typed for typed in self.typed if not typed.draft]
         used = {typed.start for typed in begun}
         fresh = [Typed(p.text, p.text) for p in card.starting_points if p.text not in used]
         self._open((begun or [Typed("", "")]) + fresh)

@@ -43,8 +43,7 @@ class _Layout:
     def pinned(self) -> list[Line]:
         desk = self.desk
         if desk.mode in (Mode.CARD, Mode.REJECT, Mode.TAGS):
-            choices = desk.choices
-            return card.titles(desk.card, choices.as_accepted(choices.draft), self.width)
+            return card.titles(desk.card, desk.choices.title, self.width)
         if desk.mode is Mode.FIXES:
             on = [switch.on for switch in desk.choices.switches]
             return [rule(self.width, f"Fixes: {sum(on)} of {len(on)} on")]

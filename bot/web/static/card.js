@@ -26,7 +26,7 @@ const isTouched = ({ start, text }) => text.trim() !== "" && text !== start;
 const typed = () => state?.titles.filter(isTouched) ?? [];
 const drafts = () => $$("[name=draft]").map((choice) => choice.value);
 export const hasTyping = () => typed().length > 0 || state?.rewrites.length > 0;
-export const writesOwnTitle = () => isEditing() && !state.titles[0].from_draft;
+export const writesOwnTitle = () => isEditing() && !state.titles[0].draft;
 
 function listTyped() {
   const waiting = typed().filter((title) => !isEditing() || title !== state.titles[0]);
@@ -66,7 +66,6 @@ function changeEdit(fields) {
 
 export const noteFixes = (boxes) => changeEdit({ fixes: { ...state.fixes, ...valuesOf(boxes) } });
 export const noteTags = (tags) => changeEdit({ tags: { ...state.tags, ...tags } });
-export const currentWork = () => state;
 export const foundFixes = () => fixes().filter(({ dataset }) => !state.rewrites.some(({ id }) => id === dataset.key));
 
 export function noteBody() {
@@ -105,16 +104,20 @@ export async function redraw(ask) {
   return update;
 }
 
+// As `Choices.title`: with its spelling mended, unless that is switched off.
+function pickedDraft() {
+  const text = state?.fixes.title === false ? draft() : ($("[name=draft]:checked")?.dataset.mended ?? "");
+  return { start: text, text, draft: draft() };
+}
+
 // The edit to send: of the picked draft, or of the editor's title while that is open.
 export function edit() {
-  const title = isEditing() ? state.titles[0] : { text: draft(), start: draft(), from_draft: true };
+  const title = isEditing() ? state.titles[0] : pickedDraft();
   const judged = draftIsUsable() ? "" : draft(); // a draft that cannot be used is still judged
-  return {
-    title: title.text,
-    draft: title.from_draft ? title.start : judged,
-    version: Number(data().version),
-  };
+  return { title: title.text, draft: title.draft || judged, version: Number(data().version) };
 }
+
+export const wholeEdit = () => ({ ...edit(), work: structuredClone(state) });
 
 function mark(index) {
   const choice = $$("[name=draft]")[index];
@@ -127,20 +130,19 @@ function mark(index) {
 export function pick(index) {
   if (!mark(index)) return false;
   changeEdit({ draft: draft() });
-  if (isEditing() && draftIsUsable()) load(titleFrom(draft(), true));
+  if (isEditing() && draftIsUsable()) load(typed().find((title) => title.draft === draft()) ?? pickedDraft());
   return true;
 }
 
-// What has been made of that draft or starting point so far.
-const titleFrom = (start, from_draft) =>
-  typed().find((title) => title.start === start && title.from_draft === from_draft) ?? { start, text: start, from_draft };
+// What has been made of that starting point so far.
+const titleFrom = (start) => typed().find((title) => title.start === start && !title.draft) ?? { start, text: start, draft: "" };
 
 // Puts a title in the editor. The one that was there is listed under it, if it was typed in.
 function load(title) {
   const field = $("#title");
   $("#editor").hidden = false;
   if (isInBody()) $("#body-editor").hidden = true;
-  if (title.from_draft && mark(drafts().indexOf(title.start))) state.draft = title.start;
+  if (mark(drafts().indexOf(title.draft))) state.draft = title.draft;
   for (const button of $$("[data-start]")) button.ariaPressed = String(button.dataset.start === title.start);
   field.value = title.text;
   field.focus();
@@ -152,17 +154,17 @@ function load(title) {
 
 // Goes on with what was typed, unless it was typed over another of the card's drafts.
 export function editDraft() {
-  const isOfAnother = ({ start, from_draft }) => from_draft && start !== draft() && drafts().includes(start);
-  load(typed().find((title) => !isOfAnother(title)) ?? titleFrom(draft(), true));
+  const isOfAnother = (title) => title.draft !== draft() && drafts().includes(title.draft);
+  load(typed().find((title) => !isOfAnother(title)) ?? pickedDraft());
 }
 
 // Opens the title that was being written, or else an empty one.
-export const write = () => load(typed().find((title) => !title.from_draft) ?? titleFrom("", false));
+export const write = () => load(typed().find((title) => !title.draft) ?? titleFrom(""));
 
 // Loads one of the asker's wordings; by default the next, and after the last an empty title.
 export function startFrom(button) {
   const starts = $$("[data-start]").map(({ dataset }) => dataset.start);
-  load(titleFrom(button?.dataset.start ?? starts[starts.indexOf(state.titles[0].start) + 1] ?? "", false));
+  load(titleFrom(button?.dataset.start ?? starts[starts.indexOf(state.titles[0].start) + 1] ?? ""));
 }
 
 export function askWhy() {
@@ -188,19 +190,18 @@ function focusedControl() {
   return kind && `#card ${group ? `[name=${group}]` : ""}[data-${kind}="${CSS.escape(dataset[kind])}"]`;
 }
 
-// Shows a card with the reviewer's work on it: the page's own if that is the newer, or the server's.
+// Shows a card with the reviewer's work on it: the server's, unless the page has some that is unsent.
 export function show(html) {
-  const [was, ownIsNewer, focused] = [id(), isHeld() || work.isUnsent(), focusedControl()];
+  const [was, focused] = [id(), focusedControl()];
   $("#card").innerHTML = html;
   const isSame = id() === was;
   if (!isSame || !isHeld()) scrollTo(0, 0);
-  if (!isSame || !ownIsNewer) {
+  if (!isSame || !work.isUnsent()) {
     state = id() ? JSON.parse(data().work) : null;
     work.begin(id(), structuredClone(state));
   }
   drawn = changes;
   if (!state) return;
-  state.unfolded = JSON.parse(data().work).unfolded; // only the server unfolds a draft
   if (work.isUnsent()) changeEdit({});
   loadBody();
   mark(drafts().indexOf(state.draft));

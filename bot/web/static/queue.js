@@ -9,9 +9,14 @@ import { switchedBy, switchTogether, valuesOf } from "./switches.js";
 const SCROLL_PIXELS = 80;
 
 const send = (action, fields) => session.act(action, { edit: card.edit(), ...fields });
-const accept = () => send("accept", { edit: { ...card.edit(), work: structuredClone(card.currentWork()) } });
 const switches = () => $$("#fixes input:enabled");
 const sayNoMarkdown = () => say("Only the title can be edited here.");
+
+function accept() {
+  if (!$("#new-tag")?.value.trim()) return send("accept", { edit: card.wholeEdit() });
+  $("#new-tag").focus();
+  say("You have begun a tag. Add it with Enter, or delete it.");
+}
 
 function addTags(tags) {
   $("#new-tag").value = "";

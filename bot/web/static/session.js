@@ -70,7 +70,7 @@ function saveSoon() {
 
 async function save() {
   if (card.needsRedraw()) {
-    const { notice } = await card.redraw(() => requestWithWork("preview", { edit: card.edit() }));
+    const { notice } = await card.redraw(() => requestWithWork("preview", { edit: card.wholeEdit() }));
     if (notice) say(notice);
   } else if (work.isUnsent()) await requestWithWork("keep");
 }
@@ -100,7 +100,8 @@ async function keepCard(mayInterrupt = false) {
     return;
   }
   const action = was || wanted ? "open" : "next";
-  const update = await requestWithWork(action, { card: was || wanted, stamp: card.stamp(), linked: isCardsPage && !was });
+  const shown = was ? { card: was, stamp: card.stamp(), edit: card.wholeEdit() } : { card: wanted, linked: isCardsPage };
+  const update = await requestWithWork(action, shown);
   if (handsAreBusy() && !mayInterrupt) {
     update.card = null;
     if (update.lost || update.notice) say(update.lost || update.notice, true);
