@@ -49,6 +49,12 @@ def test_a_card_says_why_it_takes_no_verdict(url, clock):
     assert second.do("undo", target=1)["notice"] == "Undid your accept." and second.card == 1
 
 
+def test_a_verdict_whose_reply_was_lost_does_not_pass_for_a_skip(url):
+    tab = Tab(url)
+    tab.do("reject", card=1, reason="fine")
+    assert "rejected already, by you" in tab.do("skip", card=1)["error"]
+
+
 def test_signing_out_frees_the_cards_of_that_browser_alone(url):
     laptop, second_tab, phone = Tab(url), Tab(url), Tab(url)
     second_tab.http = laptop.http

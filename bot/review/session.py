@@ -200,7 +200,10 @@ class ReviewSession:
             self._give(id_, Verdict(self.reviewer, Action.REJECT, "", reason, judged))
 
     def skip(self, id_: int) -> None:
+        """A verdict whose reply was lost may stand, and must not pass for a skip."""
         with writing(self.db):
+            if (verdict := verdicts.standing(self.db, id_)) and verdict.reviewer == self.reviewer:
+                self.require(id_)
             queue.skip(self.db, id_, self.reviewer, self._now())
             self._close_editor(id_)
             self.release()
