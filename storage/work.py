@@ -18,7 +18,7 @@ class Typed:
 
     start: str
     text: str
-    draft: str = ""  # that `start` is, with its spelling mended; or none, for the asker's words
+    draft: str = ""  # the draft that `start` was made from; empty for a person's own words
 
     @property
     def touched(self) -> bool:
@@ -45,9 +45,11 @@ class Work:
     fixes: dict[str, bool] = field(default_factory=dict)  # the switches set by hand, by their keys
     tags: dict[str, bool] = field(default_factory=dict)  # those added or removed by hand
     rewrites: list[Rewrite] = field(default_factory=list)  # the newest first
-    # No screen can take these two back, so they are no part of what screens compare.
+    # `put` looks after the last two, so a screen's work equals the stored work whatever they hold.
     unfolded: bool = field(default=False, compare=False)  # they opened a draft that the site bans
-    unprompted: list[str] = field(default_factory=list, compare=False)  # `texts` before any draft
+    unprompted: list[str] = field(
+        default_factory=list, compare=False
+    )  # `texts` before one was seen
 
     @property
     def texts(self) -> list[str]:

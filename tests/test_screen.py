@@ -1,7 +1,9 @@
 """The review screen: whole in a real terminal, and its desk alone where timing would matter."""
 
+import asyncio
 import base64
 import io
+import os
 import re
 import subprocess
 import sys
@@ -28,7 +30,7 @@ from tests.fakes import DRAFT, ROOT, WITH_DRAFTS, make_stale, question, seed, wa
 from tests.strategies import hostile_text
 from tests.terminal import Terminal
 from tests.test_edit_link import spliced, unpacked
-from tests.web import posted
+from tests.web import fill_queue, posted
 
 OTHER = "Why does my list still hold repeated items?"
 READY = "q quit"
@@ -136,25 +138,79 @@ def test_a_body_that_was_in_the_editor_outlasts_a_change_and_a_lost_card(home, d
     lent = desk.lend()
     bodies.store_markdown(db, 1, "All new.")
     desk.catch_up()
-    desk.take_back(lent, "My own body.")
+    desk.rewrite(lent, "My own body.")
+    desk.take_back(lent)
     assert re.search("asker has changed the post.* All new", " ".join(drawn(desk)))
     desk.copy_set_aside()
     lent = desk.lend()
     outcomes.drop(db, 1, "closed")
-    desk.take_back(lent, "All newer.")
+    desk.rewrite(lent, "All newer.")
+    desk.take_back(lent)
     assert desk.mode is Mode.LOST
     desk.copy_typed()
     assert clipboard == ["My own body.", "All newer."] and len(work.get(db, 1, "ada").rewrites) == 2
 
 
 def test_an_editor_that_fails_is_named_and_what_it_saved_is_kept(monkeypatch):
+    saves = []
     monkeypatch.setenv("VISUAL", "false")
     with pytest.raises(BotError, match=r"editor \(false\) ended with status 1"):
-        desktop.edit("A body")
+        asyncio.run(desktop.edit("A body", saves.append))
     monkeypatch.setenv(
         "VISUAL", """sh -c 'printf "\\357\\273\\277A\\r\\nB\\r\\n" > "$0"; exit 1'"""
     )
-    assert desktop.edit("A body") == "A\nB"
+    asyncio.run(desktop.edit("A body", saves.append))
+    assert saves[-1] == "A\nB"
+
+
+def test_a_stray_byte_and_a_saved_body_outlast_a_terminal_that_dies_in_the_editor(home, db, api):
+    fill_queue(home, api, 1)
+    editor = """sh -c 'for s in s/order/rank/ s/rank/place/; do sed -i $s "$0"; read _; done'"""
+    terminal = Terminal("review", VISUAL=editor)
+    terminal.press("", READY)
+    os.write(terminal.process.child_fd, "wcafé".encode("latin-1") + b" au lait")
+    terminal.press("", "caf? au lait")
+    terminal.press("\x1b", READY)
+    for key, word in (("b", "rank"), ("\r", "place")):
+        terminal.process.send(key)
+        wait_until(lambda word=word: word in str(work.get(db, 1, "ada").rewrites))
+    terminal.process.close(force=True)
+    kept = work.get(db, 1, "ada")
+    assert kept.texts == ["caf? au lait"] and len(kept.rewrites) == 1
+
+
+def test_an_editor_that_changes_nothing_is_remarked_on(home, db):
+    seed(home, db, question(1, **MESSY))
+    desk = open_desk(home, db)
+    desk.take_back(desk.lend())
+    assert "unchanged" in desk.notice and desk.mode is Mode.CARD
+
+
+def test_the_desk_takes_up_what_was_done_on_another_screen(make_home, db, api):
+    fill_queue(home := make_home(WITH_DRAFTS), api, 1)
+    desk, phone = open_desk(home, db), ReviewSession(home, db, View(reviewer="ada"))
+    phone.keep(1, phone.choices(phone.take_over(1)).tagged(["set"]).rewritten("Mine.").work)
+    phone.release()
+    with pytest.raises(BotError, match="another screen"):
+        desk.accept()
+    assert "body edited" in " ".join(drawn(desk))
+    desk.accept()
+    edit = verdicts.standing(db, 1).edit
+    assert (edit.markdown, edit.tags) == ("Mine.", ["set"])
+
+
+def test_without_a_browser_an_earlier_edits_title_is_copied_too(make_home, db, api, monkeypatch):
+    clipboard = []
+    monkeypatch.setattr(desktop, "copy", lambda name, text, terminal: clipboard.append(text) or "")
+    monkeypatch.setenv("SSH_CONNECTION", "from afar")
+    fill_queue(home := make_home(WITH_DRAFTS), api, 2)
+    desk = open_desk(home, db)
+    desk.accept()
+    desk.pick(1)
+    desk.accept()
+    desk.show_pending()
+    desk.handing.move(1)
+    assert "/posts/1/edit" in desk.handing.go() and clipboard[-1] == DRAFT != clipboard[-2]
 
 
 def test_review_works_with_the_api_down_and_remembers_tags(home, db):

@@ -19,7 +19,7 @@ from bot.review.notices import NO_MARKDOWN, Notice, notices
 from bot.review.session import ReviewSession, Unavailable
 from bot.review.site_review import PENDING
 from bot.review.terminal import desktop
-from bot.review.terminal.editor import TitleEditor, put
+from bot.review.terminal.editor import Field, TitleEditor, put
 from bot.review.terminal.handing import Handing
 from bot.stackexchange.policy import DraftPolicy
 from model.text.visible import one_line
@@ -27,6 +27,7 @@ from storage.verdicts import REASONS, Reason
 from storage.work import Work
 
 ACCEPTED, REJECTED, SKIPPED = "accepted", "rejected", "skipped"
+UNCHANGED = "The body is unchanged. An editor with its own window must wait, as `code --wait` does."
 
 
 class Mode(Enum):
@@ -69,7 +70,7 @@ class Desk:
         self.in_hand: Choices | None = None
         self.overlay: Mode | None = None
         self.editor = TitleEditor()
-        self.tag_line = Buffer(multiline=False, on_text_changed=lambda _: self._read_tags())
+        self.tag_line = Field(multiline=False, on_text_changed=lambda _: self._read_tags())
         self.notices: list[Notice] = []
         self.handing = Handing(session, terminal)
         self.steps: list[tuple[int, str]] = []  # each card and what was done with it, to undo
@@ -121,12 +122,15 @@ class Desk:
             self.session.keep(self.card.entry.id, work, self.saved.names)
             self.saved = work
 
-    def _show(self, card: Card | None, notice: str) -> None:
-        self.saved = self.session.work(card.entry.id) if card else Work()
-        self.in_hand, self.notice = None, notice
+    def _take_up(self, card: Card | None, stored: Work) -> None:
+        self.in_hand, self.saved = None, stored
         if card:
-            self._choose(Choices(card, self.saved))
-        self.editor.load(self.saved.titles)
+            self._choose(Choices(card, stored))
+        self.editor.load(stored.titles)
+
+    def _show(self, card: Card | None, notice: str) -> None:
+        self._take_up(card, self.session.work(card.entry.id) if card else Work())
+        self.notice = notice
         self.open(Mode.EDIT if self.saved.editing and self.saved.titles else None)
         self._count()
 
@@ -169,6 +173,9 @@ class Desk:
         self._choose(Choices(today, old.work))
         if changed and self.mode is Mode.TAGS:
             self.edit_tags()
+        if not self.overlay and (stored := self.session.work(today.entry.id)) != self.saved:
+            self._take_up(today, stored)
+            self.notice = changed = changed or "Your work from another screen is here."
         return changed
 
     def catch_up(self, reading_time: float = 0) -> bool:
@@ -312,16 +319,21 @@ class Desk:
         self._choose(self.choices.switched(switches))
 
     def lend(self) -> Choices:
-        """Hold the card still while its body is in the reviewer's editor."""
+        """The choices whose body goes to the reviewer's editor. No other card comes meanwhile."""
         if not self.choices.body:
             raise BotError(NO_MARKDOWN[0].lower() + NO_MARKDOWN[1:-1])
         self.open(Mode.BODY)
         return self.choices
 
-    def take_back(self, lent: Choices, text: str) -> None:
-        """What was typed is kept, even if the card has changed or gone meanwhile."""
-        self.open(None)
+    def rewrite(self, lent: Choices, text: str) -> None:
+        """What the editor saved is kept, even if the card has changed or gone meanwhile."""
         self._choose(Choices(self.card, lent.rewritten(text).work))
+        self.keep_work()
+
+    def take_back(self, lent: Choices) -> None:
+        self.open(None)
+        if self.choices.work == lent.work:
+            self.notice = self.notice or UNCHANGED
         self.catch_up()
 
     def edit_tags(self) -> None:

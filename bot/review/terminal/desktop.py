@@ -1,11 +1,13 @@
 """The reviewer's editor, clipboard and browser. Over SSH, the last two are at the far end."""
 
+import asyncio
 import base64
 import os
 import subprocess
 import sys
 import threading
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +18,7 @@ from prompt_toolkit.output import Output
 from bot.errors import BotError
 
 PATIENCE = 0.5  # seconds for which the screen waits on the system's clipboard
+WATCH_EVERY = 0.1  # seconds between looks at the file that is in the editor
 
 
 def _over_ssh() -> bool:
@@ -53,16 +56,29 @@ def browse(url: str) -> bool:
     return bool(graphical) and not _over_ssh() and webbrowser.open(url)
 
 
-def edit(text: str) -> str:
-    """The text as the reviewer's editor leaves it, however that ends."""
+def _as_saved(path: Path, opened: str) -> str | None:
+    """None if there is no file, as there may not be in the middle of a save."""
+    try:
+        text = path.read_text("utf-8-sig", "replace")
+    except FileNotFoundError:
+        return None
+    return text if opened.endswith("\n") else text.removesuffix("\n")  # editors add one
+
+
+async def edit(text: str, on_save: Callable[[str], None]) -> None:
+    """Run the reviewer's editor. Each save is passed on at once, in case the terminal dies."""
     usual = "notepad" if sys.platform == "win32" else "vi"
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or usual
     with TemporaryDirectory(prefix="retitle-") as folder:
         path = Path(folder) / "body.md"
         path.write_text(text, "utf-8", "replace")
-        failed = subprocess.call(f'{editor} "{path}"', shell=True)  # as git runs it
-        edited = path.read_text("utf-8-sig", "replace") if path.exists() else text
-    edited = edited if text.endswith("\n") else edited.removesuffix("\n")  # editors add one
-    if failed and edited == text:
-        raise BotError(f"the editor ({editor}) ended with status {failed}; set EDITOR")
-    return edited
+        first = last = _as_saved(path, text)
+        process = subprocess.Popen(f'{editor} "{path}"', shell=True)  # as git runs it
+        status = None
+        while status is None:
+            await asyncio.sleep(WATCH_EVERY)
+            status, saved = process.poll(), _as_saved(path, text)
+            if saved is not None and saved != last:
+                on_save(last := saved)
+    if status and last == first:
+        raise BotError(f"the editor ({editor}) ended with status {status}; set EDITOR")

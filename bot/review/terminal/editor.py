@@ -12,11 +12,18 @@ from model.text.visible import one_line
 from storage.work import Typed
 
 
+class Field(Buffer):
+    """A byte that is not UTF-8 arrives as a lone surrogate, which cannot be stored. It is "?"."""
+
+    def insert_text(self, data: str, *options: bool, **named: bool) -> None:
+        super().insert_text(data.encode(errors="replace").decode(), *options, **named)
+
+
 class TitleEditor:
     """It holds one title at a time. The others wait their turn, with what was typed in them."""
 
     def __init__(self) -> None:
-        self.buffer = Buffer(multiline=False)
+        self.buffer = Field(multiline=False)
         self._titles: list[Typed] = []  # the first is in the buffer, which has its newer text
 
     @property

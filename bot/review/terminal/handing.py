@@ -66,13 +66,14 @@ class Handing:
         return lacking + self.copy_next()
 
     def go(self) -> str:
-        """Without a browser, the link is only offered: the clipboard may hold the title."""
+        """If nothing of this edit has been copied, its title replaces what another left on the
+        clipboard. So without a browser the link is only shown, and is the next part to copy."""
         handover = self._in_hand()
         if not handover.link:
             return wording.NO_SITE
+        is_first = self.next_part == next(iter(handover.to_copy))
+        copied = self.copy_next() if is_first else ""
         if desktop.browse(handover.prefilled_link):
-            is_first = self.next_part == next(iter(handover.to_copy))
-            copied = self.copy_next() if is_first else ""
             return f"Opened the edit page in your browser. {copied}".strip()
         self._turn_to(LINK)
-        return f"No browser here. Open {handover.link}"
+        return f"{copied} No browser here. Open {handover.link}".strip()

@@ -83,16 +83,20 @@ class Screen:
     def _edit_body(self) -> None:
         desk, lent = self.desk, self.desk.lend()
 
+        def on_save(text: str) -> None:
+            self.last_key = time.monotonic()
+            with suppress(*EXPECTED):  # the work is in hand, and the next round saves it
+                desk.rewrite(lent, text)
+
         async def edit() -> None:
-            text = lent.body.markdown if lent.body else ""
             try:
-                async with in_terminal():  # in a thread, so that the lease is still renewed
-                    text = await asyncio.to_thread(desktop.edit, text)
+                async with in_terminal():
+                    await desktop.edit(lent.body.markdown if lent.body else "", on_save)
             except EXPECTED as error:
                 desk.notice = _not_done(error)
             self.last_key = time.monotonic()
-            with suppress(*EXPECTED):  # the work is in hand, and the next round saves it
-                desk.take_back(lent, text)
+            with suppress(*EXPECTED):  # the next tick catches up
+                desk.take_back(lent)
             self.app.invalidate()
 
         self.app.create_background_task(edit())
@@ -170,7 +174,10 @@ class Screen:
                     self.app.invalidate()
 
     async def _follow_edits(self) -> None:
-        """Behind the card. News stays for one turn of this, or while the reviewer is away."""
+        """Ask the site about pending edits, and tell the reviewer what became of theirs.
+
+        That news stays on screen until the next round, and no round runs while they are idle.
+        """
         desk, session, told = self.desk, self.desk.session, ""
         with suppress(*EXPECTED):
             desk.news = told = session.take_news()
