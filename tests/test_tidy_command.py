@@ -43,7 +43,8 @@ def test_json_gives_the_edited_body_and_where_each_fix_goes(bot, tmp_path):
 
 def test_plain_text_on_standard_input_is_a_post_whatever_its_line_ends(bot):
     for text in (POST, POST.replace("\n", "\r\n")):
-        assert bot("tidy", "--markdown", input=text.encode()).stdout == EDITED + "\n"
+        shown = bot("tidy", "--markdown", input=text.encode()).stdout
+        assert shown == f"# Kiln doesn't heat in Python\n\n{EDITED}\n"
 
 
 def test_a_comment_that_looks_like_a_heading_stays_in_the_body(bot):

@@ -71,8 +71,8 @@ def _describe(question: Question, title: str, tidied: Tidied) -> Iterator[str]:
 @click.command()
 @click.argument("file", default="-")
 @click.option("--tags", metavar="A,B", help="Tags for posts that have none. They vouch for names.")
-@click.option("--markdown", "as_markdown", is_flag=True, help="Print one post's edited body alone.")
-@click.option("--fast", is_flag=True, help="Use no writer. None is used without it either.")
+@click.option("--markdown", "as_markdown", is_flag=True, help="Print one post, edited.")
+@click.option("--fast", is_flag=True, help="Accepted for scripts: tidy never uses the writer.")
 @json_option
 def tidy(file: str, tags: str | None, as_markdown: bool, fast: bool, as_json: bool) -> None:
     """List the fixes for a Markdown post, a file of questions or standard input.
@@ -92,13 +92,13 @@ def tidy(file: str, tags: str | None, as_markdown: bool, fast: bool, as_json: bo
         topics = question.tags or tags_in(tags or "")
         tidied = find_fixes(question.markdown, question.title, topics)
         body = apply_fixes(question.markdown, (fix for fix in tidied.fixes if fix.on))
+        title = mend_title(question.title, topics, question.markdown)
         if as_markdown:
-            click.echo(visible(body) if sys.stdout.isatty() else body, color=True)
+            post = f"# {title}\n\n{body}" if title else body
+            click.echo(visible(post) if sys.stdout.isatty() else post, color=True)
             for need in tidied.todo:
                 say(f"still to do: {need}")
-            continue
-        title = mend_title(question.title, topics, question.markdown)
-        if as_json:
+        elif as_json:
             edited = {"question_id": question.question_id, "title": title, "markdown": body}
             print_json(edited | asdict(tidied))
         else:

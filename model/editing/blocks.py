@@ -16,6 +16,7 @@ from model.text.markdown import ALLOWED_TAG
 from model.text.words import FUNCTION_WORDS
 
 LINE = 0.4  # the chance from which a line joins a run
+LINE_OF_WORDS = 0.55  # for one without marks, which may be a caption
 NEXT_TO_CODE = 0.22
 SURE = 0.65  # the chance of its likeliest line from which a run starts switched on
 SURE_OF_MESSAGE = 0.5
@@ -38,7 +39,11 @@ _COMMENT = re.compile(r"\s*(?:#(?!#)|//|/\*|\*(?:[ /]|\Z)|--|\.\.\.|')")
 _LEADS_TO_OUTPUT = re.compile(r"error|exception|message|output|\blogs?\b|trace|warning|result|says")
 _LEADS_TO_CODE = re.compile(r"code|command|\br[au]n|tried|query|line|like|follow|below|this\W*\Z")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d\d?[.)]) ")
+_SETTING_OFF = re.compile(r"\A[-*+] |</?(?:br|code|b|i|strong) ?/?>|&nbsp;", re.IGNORECASE)
 _LABEL = re.compile(r"\*\*[^*;{}=]+\*\*\W*|[A-Z][A-Za-z ]+(?::|<br ?/?>)\s*")
+_HEADING = re.compile(r"#+ ?[\w ():]+#*|<h\d>.*|\W*|-+<br>")
+_TELLS = re.compile(r"(?i)(?:gives|returns|says?|for example|e\.g|i\.e|ex|but|and|then)[ ,.:)]")
+_WORDS_ALONE = re.compile(r"[#*. ]*[A-Za-z][A-Za-z ]*[*:; ]*(?:<br ?/?>)?")
 _TEX = re.compile(r"\\[A-Za-z]{2}|[_^]|^\$\S.*\S\$\W?$")
 
 
@@ -72,6 +77,18 @@ def content(line: Line) -> str:
     return (line.text.lstrip(" \t>") if line.quoted else line.text).strip()
 
 
+def lead_in_cues(text: str) -> list[str]:
+    """What tells that code comes next, from the end of a paragraph."""
+    last = ["^", *re.findall(r"[a-z']+|[:.?,]", text[-80:].lower())[-8:], "$"]
+    return ["bias", *last, *map(" ".join, pairwise(last)), "end " + " ".join(last[-3:])]
+
+
+def _bare(line: Line) -> str:
+    """A line's content without the marks with which the asker set it off."""
+    text = content(line)
+    return _SETTING_OFF.sub("", text[:READ]).strip(" *`") or text[:READ]
+
+
 def _may_move(line: Line, post: Post) -> bool:
     # A table stays, unless it is part of one that was drawn with borders.
     if line.role is Role.TABLE and not post.lines[max(0, line.block - 1)].text.startswith("+"):
@@ -86,7 +103,7 @@ def _may_move(line: Line, post: Post) -> bool:
 
 
 def _own_measures(line: Line, likeness: float) -> dict[str, float]:
-    text = content(line)[:READ]
+    text, marked = _bare(line), content(line)[:READ]
     words = re.findall(r"[a-z']+", text.lower())
     chunks = text.split() or [""]
     return {
@@ -108,9 +125,10 @@ def _own_measures(line: Line, likeness: float) -> dict[str, float]:
         "error": len(_ERROR.findall(text)),
         "named error": bool(_PLAINLY_CODE.match(text)),
         "frames": len(_FRAME.findall(text)),
-        "backticks": text.count("`"),
-        "in backticks": text.startswith("`") and text.rstrip(".").endswith("`"),
-        "bold": text.startswith("**"),
+        "backticks": marked.count("`"),
+        "in backticks": marked.startswith("`") + 2 * marked.rstrip(".").endswith("`"),
+        "bold": marked.startswith("**"),
+        "broken by hand": line.text.endswith(("  ", "<br>", "<br/>")),
         "address": text.startswith(("http", "<http")),
         "quoted": line.quoted,
         "listed": line.margin,
@@ -136,14 +154,14 @@ def examples(post: Post) -> Iterator[tuple[Line, Example]]:
     likeness = [
         0.0
         if line.is_code or line.role is Role.KEPT
-        else linear_score("lines", line_cues(content(line)))
+        else linear_score("lines", line_cues(_bare(line)))
         for line in lines
     ]
     blocks: dict[int, list[float]] = {}
     for line, score in zip(lines, likeness, strict=True):
         blocks.setdefault(line.block, []).append(score)
     means = {block: (fmean(s), min(s), max(s), len(s)) for block, s in blocks.items()}
-    introduction, since = "", 0
+    introduction, since, leads = "", 0, 0.0
     for place, line in enumerate(lines):
         if _may_move(line, post):
             measures = _own_measures(line, likeness[place])
@@ -158,6 +176,9 @@ def examples(post: Post) -> Iterator[tuple[Line, Example]]:
             measures["under a colon"] = above.endswith(":")
             measures["under talk of output"] = bool(_LEADS_TO_OUTPUT.search(above))
             measures["under talk of code"] = bool(_LEADS_TO_CODE.search(above))
+            measures["led up to"] = leads
+            measures["led up to and alike"] = leads + likeness[place]
+            measures["leads on"] = linear_score("lead-ins", lead_in_cues(_bare(line)))
             measures["post has code"] = bool(post.code)
             for step in (-2, -1, 1, 2):
                 exists = 0 <= place + step < len(lines)
@@ -171,9 +192,11 @@ def examples(post: Post) -> Iterator[tuple[Line, Example]]:
                     f"{step} quoted": exists and other.quoted,
                 }
             before = re.findall(r"[a-z]+|:", introduction[-60:].lower())[-6:]
-            cues = line_cues(content(line)) + [f"after {word}" for word in before]
+            cues = line_cues(_bare(line)) + [f"after {word}" for word in before]
             yield line, Example(measures, cues)
         since += 1
+        if place + 1 < len(lines) and (lines[place + 1].block != line.block or likeness[place] < 0):
+            leads = 0.0 if line.is_code else linear_score("lead-ins", lead_in_cues(_bare(line)))
         if line.is_code:
             introduction = ""
         elif likeness[place] < -1 and not line.quoted:
@@ -185,7 +208,7 @@ def _may_fill(gap: list[Line], chances: dict[int, float], least: float) -> bool:
     doubtful = [line for line in gap if not _COMMENT.match(line.text)]
     return (
         len(doubtful) <= 3
-        and all(line.number in chances for line in gap)
+        and all(chances.get(x.number, 0) >= 0.01 and x.role is not Role.RULE for x in gap)
         and all(chances[x.number] >= least and not _is_label(x) for x in doubtful)
     )
 
@@ -193,6 +216,10 @@ def _may_fill(gap: list[Line], chances: dict[int, float], least: float) -> bool:
 def _is_label(line: Line) -> bool:
     """Such as "**Expected result**", with which the asker names a block."""
     return bool(_LABEL.fullmatch(line.text.strip()[:READ]))
+
+
+def _is_words(line: Line) -> bool:
+    return bool(_WORDS_ALONE.fullmatch(line.text.strip()[:READ]))
 
 
 def _reads_as_prose(text: str) -> bool:
@@ -203,13 +230,17 @@ def _reads_as_prose(text: str) -> bool:
 
 def _filled_in(post: Post, chances: dict[int, float]) -> set[int]:
     """The likely lines, and the doubtful ones that stand between them."""
-    chosen = {number for number, value in chances.items() if value >= LINE}
+    chosen = {
+        number
+        for number, value in chances.items()
+        if value >= (LINE_OF_WORDS if _is_words(post.lines[number]) else LINE)
+    }
     # Less is asked of a line that touches a likely one in the same paragraph.
     for order in (post.filled, post.filled[::-1]):
         for line, neighbour in pairwise(order):
             is_joined = line.number in chosen and line.block == neighbour.block
             is_likely = chances.get(neighbour.number, 0) >= NEXT_TO_CODE
-            if is_joined and is_likely and not _is_label(neighbour):
+            if is_joined and is_likely and not _is_label(neighbour) and not _is_words(neighbour):
                 chosen.add(neighbour.number)
     gap: list[Line] = []
     last: Line | None = None
@@ -257,6 +288,8 @@ def _is_sure(lines: list[Line], chances: dict[int, float], post: Post) -> bool:
     if not any(line.is_code for line in lines):
         is_list = 2 * sum(bool(_LIST_ITEM.match(content(line))) for line in lines) > len(lines)
         if is_list or (_reads_as_prose(text) and not is_message):
+            return False
+        if all(_HEADING.fullmatch(x.text.strip()[:READ]) for x in lines) or _TELLS.match(text):
             return False
     is_short_quote = all(line.quoted for line in lines) and len(lines) <= 3
     best = max(chances.get(line.number, 0) for line in lines)

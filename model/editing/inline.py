@@ -12,11 +12,13 @@ from model.editing.layout import Paragraph, Post, Role
 from model.editing.markup import HIDDEN, MARKUP
 from model.editing.names import COMMANDS, is_name
 from model.editing.punctuation import is_run_on
+from model.editing.spelling import looks_misspelled
 from model.text.words import FUNCTION_WORDS
 
 OFFERED, SURE = 0.25, 0.48  # chances
 SURE_OF_CODE = 0.25  # for what has the shape of code
 SURE_IN_DOUBT = 0.7  # for what may be a product's name, or a piece of longer code
+NEVER = 2.0
 
 _TEXT = r"[^()\[\]{}\n\x00\x1f]"
 _GROUP = rf"[(\[{{]{_TEXT}{{0,120}}+[)\]}}]"
@@ -49,6 +51,7 @@ _CODE_SHAPE = re.compile(
     r"\A[a-z]{3,}[A-Z][a-z]{2}|[^\W_]_[^\W_]|\(\)|\w\[|[{=\\]|\A[$@/][A-Za-z]|\w\.\w+\(|/.*/.*\."
     r"|\w\.(?:py|php|java|xml|json|html|css|ya?ml|ts|txt|csv|cs|cpp|sh|dll|exe|jar|gradle)\Z"
 )
+_SITE = re.compile(r"(?!example|domain|my)[A-Za-z][a-z\d-]+\.(?:com|org|net|io)")
 _PRODUCT_FOLLOWS = re.compile(
     r"\W{0,3} (?:librar|lib\b|package|plugin|framework|gem\b|tool|sdk|api\b)", re.IGNORECASE
 )
@@ -150,6 +153,7 @@ def _example(candidate: Candidate, post: Post, times: int, is_inside: bool) -> E
         "upper": text.isupper(),
         "capital": text.istitle(),
         "word": lexicon.is_word(text),
+        "misspelled": looks_misspelled(text),
         "listed": lexicon.is_listed(text),
         "words among names": sum(map(lexicon.is_word, names)) / len(names),
         "function words": sum(name.lower() in FUNCTION_WORDS for name in names),
@@ -249,6 +253,8 @@ def _needed(text: str, example: Example) -> float:
     )
     measures = example.measures
     is_used = measures["in its code"] or measures["in its spans"]
+    if (measures["misspelled"] and not is_used) or _SITE.fullmatch(text):
+        return NEVER
     is_wording = measures["words among names"] == 1 and re.fullmatch(r"\[?[A-Za-z\d -]+\]?", text)
     is_unvouched = (
         is_wording and not is_used and (not text.isalpha() or not measures["post has code"])

@@ -37,8 +37,8 @@ def token_of(found: re.Match[str]) -> str:
 
 
 @cache
-def _table() -> Table:
-    return Table((WEIGHTS / "counts.bin").read_bytes())
+def _table(name: str = "counts") -> Table:
+    return Table((WEIGHTS / f"{name}.bin").read_bytes())
 
 
 @lru_cache(maxsize=50_000)
@@ -97,6 +97,11 @@ def in_spans(text: str) -> float:
 def in_blocks(name: str) -> float:
     """How many questions have this name in a block of code."""
     return _table()[IN_BLOCK + name]
+
+
+def topicality(word: str) -> float:
+    """The log of the share of its uses that are in titles: near 0 for a subject, -5 for chat."""
+    return _table("titles")[word] - count(word)
 
 
 @cache

@@ -51,6 +51,8 @@ _UNFINISHED = re.compile(
 _ASIDE = re.compile(r" ?\([^()]{6,200}\)")
 _I_AM = re.compile(r"i(?: am|'m) ", re.IGNORECASE)
 _SIGN_OFF = re.compile(r"(?i:thanks|thank you|regards|cheers|advance|best|sincerely)[\s,.!]*\Z")
+_SIGNED = re.compile(r"(?i:(?:thanks|thank you|advance),|(?:regards|cheers|sincerely)[,.]?)\s*\Z")
+_NAME = re.compile(r"[-~ ]*[A-Z][^\W\d_]*\.?(?: [A-Z][^\W\d_]*\.?)?")
 # What follows these may be a program's output, however much it looks like thanks.
 _INTRODUCES = re.compile(
     r"(?::|\b(?:shows?|prints?|displays?|says?|outputs?|returns?|texts?|messages?|strings?|reads?)"
@@ -131,6 +133,18 @@ def _may_go(candidate: Candidate, post: Post, is_last: bool) -> bool:
     return not is_printed and (not introduction or signs_off)
 
 
+def _is_signature(candidate: Candidate, post: Post, left: int) -> bool:
+    """A name alone on the last line, under words such as "Regards,"."""
+    names = re.findall(r"[\w#+]+", candidate.text.lower())
+    return bool(
+        not left
+        and _SIGNED.search(_lead_in(candidate))
+        and _NAME.fullmatch(candidate.text)
+        and not any(is_name(n) or n in post.tag_words or post.words[n] > 1 for n in names)
+        and not (candidate.paragraph.after and candidate.paragraph.after.role is not Role.KEPT)
+    )
+
+
 def _is_content(text: str, post: Post) -> bool:
     """Whether a line that stands where a signature would names something of the question's."""
     names = re.findall(r"[\w#+]+", text.lower()) if not text.endswith(("?", "!")) else []
@@ -153,6 +167,7 @@ def _example(candidate: Candidate, post: Post, place: int, left: int) -> Example
     telling = [w for w in outside if w.isalpha() and w not in FUNCTION_WORDS and w not in CHATTER]
     tokens = [lexicon.EDGE, *(word for word in found if word not in "?!:"), lexicon.EDGE]
     usual = [lexicon.count(*tokens[n : n + 3]) for n in range(len(tokens) - 2)] or [0]
+    topicality = sorted([-9.0, -9.0, *map(lexicon.topicality, telling)])
     measures: dict[str, float] = {
         "part": _PARTS.index(candidate.part),
         "words": len(found),
@@ -179,6 +194,11 @@ def _example(candidate: Candidate, post: Post, place: int, left: int) -> Example
         "share of them": len(telling) / (len(found) + 1),
         "rarest of them": min(map(lexicon.count, telling), default=13),
         "of them elsewhere": sum(post.words[word] > 1 for word in telling),
+        "most topical": topicality[-1],
+        "next most topical": topicality[-2],
+        "topical words": sum(value > -1.5 for value in topicality),
+        "mean topicality": fmean(map(lexicon.topicality, topical)),
+        "least topical": min(map(lexicon.topicality, topical)),
         "topics outside phrases": sum(w in post.tag_words or is_name(w) for w in outside),
         "numbers": sum(map(str.isdigit, found)),
         "says how": bool(re.search(r"\b(?:how (?:to|can|do)|using|want to|need to)\b", text)),
@@ -197,7 +217,10 @@ def examples(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidat
     for place, span in enumerate(spans):
         left = len(spans) - place - 1
         for candidate in _parts(*span):
-            if _may_go(candidate, post, not left) and not _is_content(candidate.text, post):
+            is_content = _is_content(candidate.text, post)
+            if _may_go(candidate, post, not left) and (
+                not is_content or _is_signature(candidate, post, left)
+            ):
                 yield candidate, _example(candidate, post, place, left)
 
 
@@ -220,7 +243,9 @@ def _offered(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidat
             rest = _example(found._replace(start=start, end=end), post, *place)
             if rest.measures["telling words"]:
                 value = min(value, chance("noise", rest))
-        if value >= OFFERED:
+        if _is_signature(found, post, int(measures["sentences after"])):
+            yield found, True
+        elif value >= OFFERED:
             yield found, value >= (SURE_IF_TELLING if measures["telling words"] else SURE)
 
 

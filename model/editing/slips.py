@@ -23,13 +23,26 @@ SLIPS = dict(
         softwares:software datas:data stuffs:stuff feedbacks:feedback knowledges:knowledge
         childs:children childrens:children binded:bound finded:found runned:ran writed:wrote
         teached:taught maked:made builded:built thinked:thought sended:sent splitted:split
-        catched:caught keeped:kept buyed:bought choosen:chosen happend:happened withing:within"""
+        catched:caught keeped:kept buyed:bought choosen:chosen happend:happened withing:within
+        inspite:in_spite inbetween:in_between asusual:as_usual thusfar:thus_far everytimes:every_time
+        ihave:i_have iwant:i_want infos:info refered:referred maby:maybe fixs:fixes nomore:no_more
+        successfull:successful succesfull:successful idk:i_don't_know
+        putted:put cutted:cut setted:set readed:read hitted:hit shutted:shut spended:spent
+        stucked:stuck tryed:tried equipments:equipment
+        criterias:criteria indexs:indexes matrixs:matrices vertexs:vertices"""
     )
 )
 _VERB_FOLLOWS = r"(?:(?:want|need|try|trying|tried|able|how|like|have|order|way|fails?) to|can i|i)"
 _OBJECT = r" (?:an?|the|my|our|this|it|with|using|into|to|as|from|via)\b"
+_THING = r" (?:an?|the|my|one|two|another)\b"
 _COMPARED = "more|less|rather|other|greater|bigger|smaller|larger|higher|lower|faster|slower|longer"
 _BE = r"(?:am|i'm|im|is|are|was|it's|not|bit|little|very|really|totally|so)"
+_I_HAVE = r"(?:(?:i|we) (?:have|had|haven't)|i've|we've|ive)(?: (?:already|also|just|not))?"
+_PASSIVE = r"(?:(?:is|are|was|were|it's|be|been|being|gets?)(?: not)?|not being)"
+_PLURALS = (
+    "errors|files|values|lines|things|problems|issues|tables|fields|columns|rows|steps|methods"
+    "|classes|functions|modules|items|objects|buttons|images|commands|variables|elements|two|three"
+)
 _ENDS = r"(?= ?[:;.,]|\s*\Z|\s*\n)"
 # What must come before, the slip, what must follow, and the correction
 _IN_PHRASES = [
@@ -47,11 +60,56 @@ _IN_PHRASES = [
         "too",
     ),
     (r"to|i|will|not|don't|dont|i'll", "loose", " (?:the|my|all|any|data|it|its|their) ", "lose"),
+    (_I_HAVE, "build", r" (?:an?|the|my|it|this) ", "built"),
+    (_I_HAVE, "send", r" (?:an?|the|my|it|this) ", "sent"),
+    (_I_HAVE, "spend", " ", "spent"),
+    (_I_HAVE, "chose|choose", " ", "chosen"),
+    (_I_HAVE, "seem", " (?!to)", "seen"),
+    (_I_HAVE, "setup", _OBJECT, "set up"),
+    (_PASSIVE, "build", r" (?:with|using|on|by|from|in|successfully)\b(?!-)", "built"),
+    (_PASSIVE, "send", r" (?:to|via|by|from|with|through|as|in|back|successfully)\b", "sent"),
+    (_PASSIVE, "setup", r" (?:to|with|as|correctly|properly|like|in|on)\b", "set up"),
+    (_PASSIVE, "base", " on ", "based"),
+    (_PASSIVE, "associate", " (?:with|to) ", "associated"),
+    (r"an?|the|any|some|using|use", "build in", " (?:function|method|feature|class)", "built-in"),
+    (r"it|this|that|how it", "suppose", " to ", "supposed"),
+    (
+        r"get|getting|got|have|of|all|with|in|for|fix|use|using",
+        "this",
+        rf" (?:{_PLURALS})\b",
+        "these",
+    ),
+    ("please|so|just", "bare", " with me", "bear"),
+    ("thanks in|thank you in|help in", "advanced", _ENDS, "advance"),
+    ("each", "others", r"(?: (?:and|so|in|but|with)\b|[.,])", "other"),
+    ("for some", "reasons", r",? (?:i|it|the|my|this)\b", "reason"),
+    ("best|good|bad|common", "practise", r"\b", "practice"),
+    ("i'm|im|i am", "no", " (?:sure|able|getting|using) ", "not"),
+    (
+        "is|but|and|get|getting|got|am|are|it's",
+        "no where",
+        r"\b(?! (?:clause|condition))",
+        "nowhere",
+    ),
+    (r"will|to|and|it|not|can", "through", " (?:an?|the) (?:\\w+ )?(?:exception|error)", "throw"),
+    (r"\w+", "straight forward", r"(?= (?:way|solution|but|and|to)\b|[.,])", "straightforward"),
+    (r"(?:but|or|and|so|think|thought)", "may be", r" (?:i|it|there|you|some\w+) ", "maybe"),
+    (r"put|convert\w*|insert\w*|split|turn\w*|(?:put|convert|insert) \w+", "in to", _THING, "into"),
+    (r"\w+", "in side", r" (?:the|an?|my|of|it)\b", "inside"),
+    (r"\w+", "meta data", r"\b", "metadata"),
+    (r"\w+", "time stamp", r"\b", "timestamp"),
+    (r"\w+", "sub domain", r"\b", "subdomain"),
+    (r"\w+", "tool bar", r"\b", "toolbar"),
+    (r"\w+", "wild card", r"\b", "wildcard"),
+    (r"\w+", "data base", r"\b", "database"),
+    (r"\w+", "some thing", r" (?:like|is|wrong|else|similar|that|to|in)\b", "something"),
+    (r"\w+", "some how", r"\b(?![- ]to\b)", "somehow"),
+    (r"\w+", "some where", r"\b(?! (?:clause|condition))", "somewhere"),
     (r"\w+", "bellow", r"\b", "below"),
     (r"\w+", "can not", r" (?!only|just)[a-z]", "cannot"),
     (r"\w+", "an other", " ", "another"),
     (r"\w+", "local host", r"\b", "localhost"),
-    ("can|could|if|hope|does|please", "some one", " (?!of)", "someone"),
+    ("can|could|if|hope|hoping|does|please|would|maybe", "some one", " (?!of)", "someone"),
     (
         "can|could|if|does|has|please",
         "any one",
@@ -68,15 +126,14 @@ _IN_PHRASES = [
     (_VERB_FOLLOWS, "rollback", _OBJECT, "roll back"),
     (_VERB_FOLLOWS, "backup", _OBJECT, "back up"),
     (_VERB_FOLLOWS, "lookup", _OBJECT, "look up"),
+    (_VERB_FOLLOWS, "workaround", " (?:this|the|that|it)\\b", "work around"),
 ]
-_PATTERNS = {
-    re.compile(rf"\b(?:{before}) ({wrong})(?={after})", re.IGNORECASE): right
-    for before, wrong, after, right in _IN_PHRASES
-}
 
 
 def slips_in_phrases(text: str) -> Iterator[Change]:
-    for pattern, right in _PATTERNS.items():
-        for found in pattern.finditer(text):
+    for before, wrong, after, right in _IN_PHRASES:
+        if not any(form in text for form in wrong.split("|")):
+            continue
+        for found in re.finditer(rf"(?i)\b(?:{before}) ({wrong})(?={after})", text):
             if found[1].islower():
                 yield Change(*found.span(1), right, Kind.SPELLING)

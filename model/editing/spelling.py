@@ -21,6 +21,7 @@ from model.editing.slips import SLIPS, pairs, slips_in_phrases
 from model.text.words import FUNCTION_WORDS
 
 OFFERED, SURE = 0.25, 0.75  # chances
+SURE_OF_NO_WORD = 0.4  # where the asker wrote what hardly anyone does
 RIVALS = 5  # candidates that are ranked for a word, at most
 EVERYDAY = 3000  # a real word may be a slip for one of the so many commonest
 ALL_TOKENS = 16.5  # the log of the number that were counted
@@ -39,9 +40,12 @@ _CONFUSED = pairs(
     everyday:every_day maybe:may_be backup:back_up lookup:look_up workout:work_out im:in
     u:you ur:your r:are n:and iam:i_am wont:want its:it bellow:below principle:principal
     threat:treat massage:message filed:field form:from from:form dose:does tanks:thanks
-    tired:tried"""
+    tired:tried an:and and:an sever:server serve:server specially:especially
+    fro:for fro:from seamed:seemed became:become sometime:sometimes event:even"""
 )
-_NEVER_TWICE = frozenset("the an and but of with from my have are be when how".split())
+_NEVER_TWICE = frozenset(
+    "the an and but of with from my have are be when how would will can".split()
+)
 _ENDINGS = re.compile(r"(?:e?[sd]|ing|e|t|n|ly|'s)\Z")
 _KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 _SOURCES = ("near", "split", "joined", "confused", "doubled")
@@ -279,6 +283,30 @@ def _may_start_on(candidate: Candidate, post: Post) -> bool:
     )
 
 
+def _needed(candidate: Candidate) -> float:
+    """The chance from which a fix starts switched on."""
+    old = lexicon.plain(candidate.word.text)
+    if candidate.source != "near" or lexicon.is_listed(old) or len(old) < 5:
+        return SURE
+    is_slip = lexicon.is_known_slip(old, candidate.new) or (
+        count(old) < 2 and OSA.distance(old, candidate.new) == 1 and candidate.new not in old
+    )
+    return SURE_OF_NO_WORD if is_slip else SURE
+
+
+def looks_misspelled(word: str) -> bool:
+    """Whether it is a rare string of letters one keystroke from a word that is well known."""
+    is_rare = word.isalpha() and len(word) > 4 and word[1:].islower() and count(word.lower()) < 3
+    return (
+        is_rare
+        and not lexicon.is_listed(word)
+        and any(
+            OSA.distance(word.lower(), other) == 1 and count(other) > 4.5 and other not in word
+            for other in _near(word.lower())
+        )
+    )
+
+
 def corrections(text: str, words: list[Word], post: Post) -> Iterator[Change]:
     for word in words:
         new = SLIPS.get(word.text.lower())
@@ -293,7 +321,7 @@ def corrections(text: str, words: list[Word], post: Post) -> Iterator[Change]:
         if value >= best.get(candidate.word, (OFFERED,))[0]:
             best[candidate.word] = value, candidate
     for word, (value, candidate) in best.items():
-        on = value >= SURE and _may_start_on(candidate, post)
+        on = value >= _needed(candidate) and _may_start_on(candidate, post)
         yield Change(
             word.start, candidate.end, _cased_like(word, candidate.new, post), Kind.SPELLING, on
         )

@@ -4,15 +4,16 @@ import argparse
 import json
 import lzma
 from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from model.editing.blocks import line_cues
+from model.editing.blocks import lead_in_cues, line_cues
 from model.editing.layout import Post
 from model.editing.table import WEIGHTS
-from model.editing.training.counts import write_counts
+from model.editing.training.counts import write_counts, write_title_counts
 from model.editing.training.fitting import fit, fit_linear
 from model.editing.training.labels import CHECKS, NEEDS, TEACHERS, Labelled, Place
 from model.text.extract import Block, Content, extract
@@ -25,20 +26,34 @@ def _rows(path: Path) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, lines)
 
 
+def titles(data: Path) -> Iterator[str]:
+    return (row.get("title") or row["reference"] for row in _rows(data / "titles-train.jsonl.xz"))
+
+
 def _corpus(data: Path, labelled: Container[int]) -> Iterator[Content]:
     """Labelled posts are left out, or their misspellings would look like known words."""
     for name in ("questions", "edits", "sotitle"):
         rows = _rows(data / f"{name}-train.jsonl.xz")
         yield from (extract(row["body"]) for row in rows if row.get("question_id") not in labelled)
-    for row in _rows(data / "titles-train.jsonl.xz"):
-        yield Content([Block(row.get("title") or row["reference"], code=False)])
+    yield from (Content([Block(title, code=False)]) for title in titles(data))
 
 
-def fit_lines(data: Path) -> None:
-    """Questions with a positive score are mostly well formatted, so they label their own lines."""
+def well_formatted(data: Path) -> list[Content]:
+    """Questions with a positive score mostly are, so they label their own lines."""
+    rows = _rows(data / "questions-train.jsonl.xz")
+    return [extract(row["body"]) for row in rows if row.get("score", 0) > 0]
+
+
+def fit_lead_ins(contents: Sequence[Content]) -> None:
+    pairs = [pair for content in contents for pair in pairwise(content.blocks) if not pair[0].code]
+    rows = [lead_in_cues(prose.text) for prose, _ in pairs]
+    fit_linear(rows, [following.code for _, following in pairs], WEIGHTS / "lead-ins.bin")
+
+
+def fit_lines(contents: Sequence[Content]) -> None:
     rows, outcomes = [], []
-    for row in _rows(data / "questions-train.jsonl.xz"):
-        for text, is_code in extract(row["body"]).blocks if row.get("score", 0) > 0 else ():
+    for content in contents:
+        for text, is_code in content.blocks:
             lines = [line.strip() for line in text.split("\n") if line.strip()]
             for line in lines[:: len(lines) // LINES_OF_A_BLOCK + 1]:
                 rows.append(line_cues(line))
@@ -82,7 +97,10 @@ def main() -> None:
     arguments = parser.parse_args()
     labelled = {row["question_id"] for row in _rows(NEEDS)}
     write_counts(_corpus(arguments.data, labelled), arguments.dictionaries, WEIGHTS)
-    fit_lines(arguments.data)
+    write_title_counts(titles(arguments.data), WEIGHTS)
+    contents = well_formatted(arguments.data)
+    fit_lines(contents)
+    fit_lead_ins(contents)
     posts = labelled_posts(arguments.data)
     for name in TEACHERS:
         fit_model(name, posts)

@@ -56,6 +56,12 @@ def _known_slips() -> Iterator[tuple[str, str]]:
         yield from ((wrong, right.strip()) for right in rights.split(",") if right.strip())
 
 
+def write_title_counts(titles: Iterable[str], out: Path) -> None:
+    words = (token_of(found) for title in titles for found in TOKEN.finditer(title))
+    values = {word: math.log1p(n) for word, n in Counter(words).items()}
+    (out / "titles.bin").write_bytes(packed(values))
+
+
 def write_counts(contents: Iterable[Content], dictionaries: Path, out: Path) -> None:
     counts = Counts()
     for content in contents:
