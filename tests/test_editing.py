@@ -180,7 +180,7 @@ def random_post(rng):
 def code_and_links(post):
     """As a reader gets them: the lines of blocks, all code without spaces, and the addresses."""
     page = MarkdownIt().render(post)
-    blocks = "\n".join(re.findall(r"<pre><code[^>]*>(.*?)</code></pre>", page, re.DOTALL))
+    blocks = "\n".join(re.findall(r"<pre><code[^>]*>([^<]*)</code></pre>", page))
     code = [re.sub(r"\s", "", text) for text in re.findall(r"<code[^>]*>([^<]*)</code>", page)]
     lines = Counter(line.strip() for line in blocks.split("\n") if line.strip())
     return lines, code, set(re.findall(r'href="([^"]*)"', page))

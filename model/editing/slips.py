@@ -24,7 +24,7 @@ SLIPS = dict(
         childs:children childrens:children binded:bound finded:found runned:ran writed:wrote
         teached:taught maked:made builded:built thinked:thought sended:sent splitted:split
         catched:caught keeped:kept buyed:bought choosen:chosen happend:happened withing:within
-        inspite:in_spite inbetween:in_between asusual:as_usual thusfar:thus_far everytimes:every_time
+        inspite:in_spite inbetween:in_between asusual:as_usual thusfar:thus_far
         ihave:i_have iwant:i_want infos:info refered:referred maby:maybe fixs:fixes nomore:no_more
         successfull:successful succesfull:successful idk:i_don't_know
         putted:put cutted:cut setted:set readed:read hitted:hit shutted:shut spended:spent
