@@ -17,8 +17,7 @@ from model.errors import ModelError
 from model.evaluation.statistics import FEWEST
 from model.pointer.training.paper_options import PaperOptions
 from model.questions.question import Question
-from model.questions.readers import dump_files
-from model.questions.readers.files import format_suffix
+from model.questions.readers import is_dump
 from model.training.run import AlreadyFinished, Run, announce
 from model.training.seen import trained_on
 from model.writer import store
@@ -63,7 +62,7 @@ def _writer_serves(home: Home) -> bool:
 
 def _has_dump(paths: Sequence[Path]) -> bool:
     files = (file for path in paths for file in (path.rglob("*") if path.is_dir() else [path]))
-    return any(format_suffix(file) in dump_files.SUFFIXES for file in files)
+    return any(is_dump(file) for file in files if file.is_file())
 
 
 def _choose_preset(home: Home, request: Request) -> str:

@@ -41,7 +41,8 @@ _QUESTIONS = f"questions (id, seen_at, state, origin, {', '.join(_COLUMNS)})"
 _ROWS_AT_ONCE = 50  # in one INSERT, which opens the table and each of its indexes only once
 _UPDATE = f"UPDATE questions SET {', '.join(f'{name} = ?' for name in _COLUMNS)} WHERE id = ?"
 _SELECT = f"""SELECT {", ".join(_COLUMNS)}, coalesce(body, '')
-    FROM questions LEFT JOIN bodies USING (id) WHERE id = ? AND state = 'imported'"""
+    FROM questions LEFT JOIN bodies USING (id) WHERE id = ?"""
+_SELECT_IMPORTED = f"{_SELECT} AND state = 'imported'"
 _OPENING = 80  # characters of a body
 _LACKING = (None, "", "[]")
 
@@ -87,7 +88,7 @@ def free_ids(db: Database, linked: Sequence[Past], new_id: Callable[[Past], int]
     sql = "UPDATE OR IGNORE questions SET question_id = ?, link = '' WHERE id = ?"
     by_key, freed = {question[:2]: question for question in linked}, 0
     for key, id_ in _stored_ids(db, linked).items():
-        if row := db.conn.execute(_SELECT, [id_]).fetchone():
+        if row := db.conn.execute(_SELECT_IMPORTED, [id_]).fetchone():
             stored = Past(*row)
             if not stored.has_own_link and _is_another(stored, by_key[key]):
                 freed += db.execute(sql, [new_id(stored), id_]).rowcount
@@ -96,7 +97,7 @@ def free_ids(db: Database, linked: Sequence[Past], new_id: Callable[[Past], int]
 
 def _complete(db: Database, id_: int, new: Past) -> bool:
     """Whether anything was filled in. A question that has entered the log is left alone."""
-    row = db.conn.execute(_SELECT, [id_]).fetchone()
+    row = db.conn.execute(_SELECT_IMPORTED, [id_]).fetchone()
     if row is None or row == new or (merged := _merged(Past(*row), new)) == row:
         return False
     db.conn.execute(_UPDATE, [*merged[:-1], id_])

@@ -65,8 +65,8 @@ class Entry:
     view_count: int | None = None
     missing_tag: str = ""
     missing_since: float | None = None  # when a lookup first lacked it
-    surest: bool = False  # reported, and in the surer half of its model's reports
     awaits: Awaits = Awaits.NOTHING
+    surest: bool = False  # reported, and in the surer half of its model's reports
     writer_tries: int = 0  # how often the writer has died while it read this question
     close_chance: float | None = None  # that it should be closed; None if its model cannot tell
     close_reason: str = ""  # the likeliest, if it were

@@ -191,6 +191,13 @@ def test_replay_joins_labels(bot, tmp_path):
     ) == (1, 2, 1)
 
 
+def test_labels_that_match_no_question_are_named_as_the_cause(bot, tmp_path):
+    asked = {"id": 1, "title": "Help", "body": "Why?", "link": "https://superuser.com/q/70000101"}
+    file = write_jsonl(tmp_path / "q.jsonl", [asked])
+    labels = write_jsonl(tmp_path / "l.jsonl", [{"id": 1, "verdict": "good"}])
+    assert "no label in" in bot("replay", file, "--labels", labels, status=1).stderr
+
+
 def test_a_pairwise_study_is_blind_and_unshuffled_in_the_report(bot, home, db, tmp_path):
     bot("study", "create", "s", SAMPLES, "--size", 12)
     bot("study", "export", "s", tmp_path / "sheet.csv")

@@ -113,6 +113,16 @@ def test_exports_are_safe_in_a_spreadsheet(home, db, bot):
     assert '"title": "=HYPERLINK' in bot("export", "log", "--format", "jsonl").stdout
 
 
+def test_the_logs_columns_keep_their_released_places(home, db, bot):
+    released = """site question_id title tags link score creation_date answer_count author
+        author_link license seen_at state titles faults confidence report passage related note model
+        milliseconds current_title retitled rolled_back closed deleted answered checked_at origin
+        view_count missing_tag missing_since awaits""".split()
+    seed(home, db, question(1))
+    header = next(csv.reader(io.StringIO(bot("export", "log").stdout.lstrip("\ufeff"))))
+    assert header[: len(released)] == released
+
+
 @given(hostile_text)
 def test_no_cell_starts_a_formula(text):
     assert not cell(text).lstrip().startswith(("=", "+", "-", "@"))

@@ -13,7 +13,7 @@ from model.questions.readers import read_stream
 from model.questions.readers.rows import to_question
 from model.text.markdown import to_html
 from storage import log
-from tests.fakes import write_jsonl
+from tests.fakes import question, seed, write_jsonl
 from tests.test_readers import read
 from tests.test_readers_cases import CASES, WRITERS, write_csv
 from tests.test_readers_import import stored
@@ -82,6 +82,13 @@ def test_row_numbers_without_links_never_mix_two_questions(bot, db, tmp_path):
         ("Sorting dates", ""),
         ("A join", "<p>Twice</p>"),
     ]
+
+
+def test_a_row_is_kept_when_its_number_is_a_logged_questions_id(bot, home, db, tmp_path):
+    seed(home, db, question(1))
+    file = write_csv(tmp_path / "a.csv", [{"id": 1, "title": "A join", "body": "<p>Twice</p>"}])
+    assert "row numbers" in bot("import", "--no-index", file).stderr
+    assert [q.title for q in log.everything(db, imported=True)] == ["List problem 1", "A join"]
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ from model.writer.training.llama import Llama
 from model.writer.training.objective import MEAN_WEIGHT, TuningObjective
 from model.writer.training.rows import Branch, Row, research_rows
 from tests.fakes import question, seed, write_jsonl
+from tests.test_readers_cases import CASES
 from tests.tiny_writer import TITLE, install_tiny_writer, tiny_base
 from tests.torchrun import torchrun
 
@@ -186,6 +187,8 @@ def test_the_plain_command_trains_the_model_that_serves(tmp_path, bot, data, mak
     assert "Training the small model" in plain and "with --preset writer;" in plain
     asked = bot("train", dump, "--preset", "writer", "--out", tmp_path / "out", status=1).stderr
     assert "no large language model" in asked and "other questions" in asked
+    feed = bot("train", CASES / "feed.xml", "--out", tmp_path / "out", status=1).stderr
+    assert "Tuning the writer" in feed and "dump" not in feed
 
 
 @pytest.mark.parametrize("preset", ["writer", "continue"])

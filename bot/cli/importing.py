@@ -13,7 +13,7 @@ from storage import vectors
 
 @click.command("import")
 @click.argument("files", nargs=-1, type=EXISTING)
-@click.option("--site", default="", help="For rows with no link. Default: the dump's name.")
+@click.option("--site", default="", help="For rows that name no site. Default: the dump's name.")
 @click.option("--no-index", is_flag=True, help="Leave the related-question index for later.")
 def import_(files: tuple[Path, ...], site: str, no_index: bool) -> None:
     """Store past questions, for related questions, replays, training and sweeps.

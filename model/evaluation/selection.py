@@ -26,8 +26,13 @@ FILTERS: dict[str, Callable[[Question], bool]] = {
 def select(
     rows: list[Question], labels: Path | None, only: Sequence[str], since: float | None
 ) -> list[Question]:
-    if labels:
+    if labels and rows:
         rows = [row for row in with_labels(rows, labels) if row.label]
+        if not rows:
+            raise ModelError(
+                f"no label in {labels} has the id of one of these questions; "
+                "a question that has a link goes by the id in it"
+            )
     rows = [row for row in rows if all(FILTERS[name](row) for name in only)]
     rows = [row for row in rows if since is None or (row.creation_date or 0) >= since]
     if not rows:

@@ -47,7 +47,7 @@ def _questions(rows: Rows, site: str, skipped: Skipped, joined: bool = False) ->
         yield question
 
 
-def _is_dump(path: Path) -> bool:
+def is_dump(path: Path) -> bool:
     """Feeds are XML too."""
     if format_suffix(path) != ".xml":
         return format_suffix(path) in dump_files.SUFFIXES
@@ -63,7 +63,7 @@ def _file_questions(
     code: bool = False,
     in_folder: bool = False,
 ) -> Iterator[Question]:
-    if _is_dump(path):
+    if is_dump(path):
         rows = dump_files.dump_file_rows(path, whole=in_folder or markdown, markdown=markdown)
         yield from _questions(rows, site or dump_files.dump_site(path), skipped)
         return
@@ -83,7 +83,7 @@ def _related_questions(
     """The questions of a file in a folder. Raises FileError at once if it is something else."""
     suffix = format_suffix(file)
     is_about = suffix in MARKDOWN and (has_data or file.stem.lower() in _ABOUT_A_FOLDER)
-    is_other_table = suffix == ".xml" and not dump_files.table_in(file) and _is_dump(file)
+    is_other_table = suffix == ".xml" and not dump_files.table_in(file) and is_dump(file)
     if not is_about and not is_other_table:
         questions = _file_questions(file, site, skipped, markdown, in_folder=True)
         first = list(islice(questions, 2))
