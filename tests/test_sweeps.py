@@ -102,6 +102,13 @@ def test_a_search_wants_every_tag_also_under_a_synonym(home, db, api):
     assert [entry.question_id for entry in log.everything(db)] == [3]
 
 
+def test_a_misspelled_tag_does_not_page_through_the_whole_search(home, db, api, bot):
+    api.add(question(n, view_count=50) for n in range(1, 501))
+    said = bot("sweep", "--tag", "python", "--tag", "pnadas", "--min-views", 10).stderr
+    assert "Found no question" in said
+    assert not [path for _, path, _ in api.calls if "search" in path]
+
+
 def test_commands_that_are_repeated_at_once_repeat_no_request(home, db, api, clock):
     api.add(question(n, view_count=n) for n in range(1, 26))
     search = Search("stackoverflow")

@@ -30,6 +30,14 @@ def resume(db: Database, name: str) -> int:
         return outbox.revive(db, name)
 
 
+def _settle(db: Database, queued: OutboxMessage, sent: Message | None) -> None:
+    """In one transaction, since a crash before it ends sends the message again."""
+    with writing(db):
+        (outbox.mark_sent if sent else outbox.withdraw)(db, queued.id)
+        if sent and queued.question and sent.data["titles"]:
+            shown_drafts.record(db, {queued.question: sent.data["titles"][0]})
+
+
 class DeliveryWorker:
     """Delivers one channel's messages, so that a slow channel holds up no other."""
 
@@ -81,9 +89,7 @@ class DeliveryWorker:
                 except Exception as error:  # its text might hold a secret
                     self._failed(db, queued, BotError(f"unexpected {type(error).__name__}"))
                 else:
-                    if message and queued.question and message.data["titles"]:
-                        shown_drafts.record(db, {queued.question: message.data["titles"][0]})
-                    (outbox.mark_sent if message else outbox.withdraw)(db, queued.id)
+                    _settle(db, queued, message)
                     clock.sleep(self.sender.pause if message else 0)
 
 

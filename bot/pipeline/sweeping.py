@@ -13,7 +13,7 @@ from bot.home import Home
 from bot.pipeline import outcomes, tags
 from bot.stackexchange.client import LOOKUP_SIZE, ApiError, Client, Page
 from bot.stackexchange.quota import Purpose
-from bot.stackexchange.tags import with_site_names
+from bot.stackexchange.tags import stored_tag, with_site_names
 from model.questions.question import Question
 from model.questions.readers.identity import link_in
 from model.questions.sites import parse_link
@@ -90,6 +90,9 @@ def sweep(home: Home, db: Database, search: Search, limit: int) -> Iterator[int]
         return
     checked_here = search.tags[1:] if search.words or search.min_views else ()  # see `Client.old`
     tags.learn(home, db, client, search.site, checked_here)
+    known = [stored_tag(db, search.site, tag) for tag in checked_here]
+    if any(tag.checked_at and not tag.name for tag in known):  # no page could have a match
+        return
     required = [with_site_names(db, search.site, [tag]) for tag in checked_here]
     while limit > 0:
         if not client.allowance.can_spare(Purpose.EDITS):
