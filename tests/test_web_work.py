@@ -115,6 +115,34 @@ def test_work_outlasts_a_dead_server_a_closed_tab_and_a_lapsed_sign_in(page, url
     assert not page.evaluate("Object.keys(localStorage).some((key) => key.includes('unsent'))")
 
 
+def test_letters_that_could_not_be_sent_come_back_with_an_undo(page, db):
+    held = []
+    page.route("**/accept", lambda route: held.append(route))
+    page.route("**/{keep,open}", lambda route: route.abort())
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("Waiting for the server")
+    page.keyboard.type("est")
+    held[0].continue_()
+    shows(page, 2)
+    expect(page.locator("#notice")).to_contain_text("cannot be reached")
+    page.unroute("**/{keep,open}")
+    page.keyboard.press("u")
+    expect(page.locator("#typed")).to_contain_text(f"{TYPED}est")
+
+
+def test_the_post_catches_up_with_a_switch_after_an_outage(visit):
+    page = visit()
+    shows(page, 1)
+    page.keyboard.press("b")
+    page.route("**/preview", lambda route: route.abort(), times=1)
+    page.get_by_label("Noise").click()
+    expect(page.locator("#notice")).to_contain_text("cannot be reached")
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.locator("#markdown")).to_have_value(re.compile("^Hi guys"))
+    page.keyboard.press("Escape")
+    expect(page.locator("#markdown")).to_be_hidden()
+
+
 def test_a_title_can_be_copied_from_a_question_that_has_been_closed(page, api, db):
     api.add([question(1, **MESSY, closed=True)])
     make_stale(db)

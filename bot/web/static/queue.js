@@ -148,7 +148,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $("dialog[open]")) return;
   let handler = onCard;
   if (card.isInTags()) handler = inTags;
-  else if (event.target.id === "markdown") handler = inBody;
+  else if (event.target.id === "markdown" || (card.isInBody() && event.key === "Escape")) handler = inBody;
   else if (card.isEditing()) handler = inEditor;
   else if (card.isRejecting()) handler = inReasons;
   else if (event.target.closest("#fixes")) handler = inFixes;

@@ -46,6 +46,7 @@ export async function request(action, fields = {}, options = {}) {
 
 const requestWithWork = (action, fields, options) =>
   work.sentWith((unsent) => request(action, { ...fields, ...unsent }, options));
+const sendLeftovers = () => work.sendLeftovers((unsent) => request("keep", unsent));
 
 // Runs a task that the reviewer did not ask for, and tells of its failure until one succeeds.
 function inBackground(task) {
@@ -93,7 +94,7 @@ const handsAreBusy = () => card.isEditing() || card.isInBody() || card.isInTags(
 
 async function keepCard(mayInterrupt = false) {
   const was = card.id();
-  await work.sendLeftovers((unsent) => request("keep", unsent));
+  await sendLeftovers();
   if (was && !card.isHeld()) {
     // It is on screen only to say why it takes no verdict.
     if (work.isUnsent()) await requestWithWork("keep");
@@ -109,6 +110,7 @@ async function keepCard(mayInterrupt = false) {
   const first = !$("#headline");
   apply(update);
   wanted = 0;
+  if (card.needsRedraw()) saveSoon(); // its preview failed
   if (first || $("[data-awaits]")) renewIn(SOON_MS);
   if (first || update.card === null || !card.id()) return;
   seenAt = Date.now() + READING_MS;
@@ -137,6 +139,7 @@ async function perform(action, fields) {
     $("#handover").replaceChildren();
     $("#news").replaceChildren();
   }
+  await sendLeftovers(); // the next card may be one of theirs
   const update = await requestWithWork(action, fields);
   const typedMore = lastLetter !== letter;
   if (typedMore) await pauseInTyping();

@@ -38,7 +38,8 @@ export function note(changed) {
 export async function sentWith(send) {
   if (!unsent) return send({});
   const sent = work;
-  // Its reply may be lost. The first names are those that the server had for certain.
+  // If the reply is lost, the server may or may not have this work, so the names add up until one
+  // comes. Too many are cut from the middle: the first are certainly stored, and the last may be.
   known = [...new Set([...known, ...names(sent)])];
   if (known.length > MAX_KNOWN) known.splice(MAX_KNOWN / 2, known.length - MAX_KNOWN);
   stash();
@@ -50,15 +51,15 @@ export async function sentWith(send) {
   return reply;
 }
 
-// Sends the work that earlier pages could not, each piece with `send`.
+// Sends the work that was left unsent on earlier cards and pages, each piece with `send`.
 export async function sendLeftovers(send) {
   for (const [key, value] of Object.entries(localStorage)) {
-    if (!key.startsWith(PREFIX) || key === PREFIX + card) continue;
+    if (!key.startsWith(PREFIX) || (unsent && key === PREFIX + card)) continue;
     try {
       await send(JSON.parse(value));
       if (localStorage.getItem(key) === value) localStorage.removeItem(key);
     } catch {
-      // It stays for the next try. The request for a card, which follows, reports the failure.
+      // It stays for the next try. The request that follows reports the failure.
     }
   }
 }
