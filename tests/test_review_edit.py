@@ -307,6 +307,19 @@ def test_a_title_typed_before_the_draft_was_shown_stays_the_reviewers_own(screen
     assert ada.approve(1, Edit(NEAR)).title == NEAR
 
 
+@pytest.mark.parametrize("redrafted", [False, True])
+def test_a_reports_draft_counts_as_seen_even_if_the_card_has_lost_it(screen, db, redrafted):
+    ada = screen("")
+    shown_drafts.record(db, {1: DRAFT})
+    drafts.discard(db, 1)
+    if redrafted:
+        drafts.store(db, 1, newer := Draft("m2", State.OPEN, ["Why does my list hold repeats?"]))
+        drafts.publish(db, 1, newer, [], 0)
+    ada.note_drafts_seen(1)
+    with pytest.raises(BotError, match="too near"):
+        ada.approve(1, Edit(NEAR))
+
+
 def test_the_askers_own_words_are_no_copy_of_a_draft(screen):
     ada = screen(
         "", **posted("So how can I remove duplicates from a list in Python, if it is long?")

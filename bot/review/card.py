@@ -78,13 +78,13 @@ def _folded(db: Database, card: Card, reviewer: str) -> Card:
     entry = card.entry
     shown, done = shown_drafts.shown_to(db, entry.id, reviewer), work.get(db, entry.id, reviewer)
     card = replace(card, unprompted=tuple(done.unprompted))
-    if shown in entry.titles:
-        card = replace(card, seen=(shown, *card.generated))
-        if done.unfolded:
-            return card
-    elif shown:
-        earlier = (title for title in card.generated if title not in entry.titles)
-        card = replace(card, seen=(shown, *earlier))
+    if shown:
+        # The reported draft is no longer among the generated once the asker has changed the post.
+        known = (shown, *card.generated, shown_drafts.shown_to(db, entry.id, shown_drafts.EVERYONE))
+        unseen = () if shown in entry.titles else entry.titles
+        card = replace(card, seen=tuple(title for title in known if title and title not in unseen))
+    if shown in entry.titles and done.unfolded:
+        return card
     return replace(card, entry=replace(entry, titles=[], passage=""), folded=tuple(entry.titles))
 
 

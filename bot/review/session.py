@@ -144,8 +144,9 @@ class ReviewSession:
     def note_drafts_seen(self, id_: int) -> None:
         """From now on, a near copy of the card's drafts is refused if its site bans them."""
         card = self.card(id_)
-        if card.drafts is DraftPolicy.SHOWN and card.best_draft:
-            shown_drafts.record(self.db, {id_: card.best_draft}, self.reviewer)
+        draft = card.best_draft or shown_drafts.latest(self.db, id_, self.reviewer)
+        if card.drafts is DraftPolicy.SHOWN and draft:
+            shown_drafts.record(self.db, {id_: draft}, self.reviewer)
 
     def unfold(self, id_: int) -> Card:
         """The card with the drafts that its site bans."""
