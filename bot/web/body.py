@@ -3,39 +3,24 @@
 import html
 import re
 from collections.abc import Sequence
-from functools import cache
 
 import nh3
 from markupsafe import Markup
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
 from pygments.token import STANDARD_TYPES
 
+from bot.review.highlighting import language_of, lexer_for
 from bot.review.rendering import ATTRIBUTES, TAGS
-from model.text.code import LANGUAGES
 
 MAX_HIGHLIGHTED = 4_000  # characters of code in a post; more would delay the card
+USUAL_LANGUAGE = "javascript"  # its strings, comments and keywords suit most untagged code
 # These patterns read only what nh3 wrote, and nh3 cleans the result again.
 _CODE_BLOCK = re.compile(r"(<pre[^<>]*>)(.*?)</pre>", re.DOTALL)
 _IMAGE = re.compile(r'(<a href="[^"]*"[^>]*>)?<img(?: src="([^"]*)")?>')
 _TAG = re.compile(r"<[^<>]*>")
 _MARKUP = re.compile(r"\s*<(?!\?php)")  # whatever the tags, a block may be a layout or a pom.xml
 _FORMATTER = HtmlFormatter(nowrap=True)
-
-
-@cache
-def _lexer(language: str) -> Lexer:
-    return get_lexer_by_name(
-        {"r": "splus"}.get(language, language), startinline=True, stripnl=False
-    )
-
-
-def _language(tags: Sequence[str]) -> str:
-    """JavaScript's strings, comments and keywords suit most code whose language is not tagged."""
-    stems = (tag.partition("-")[0] for tag in tags)  # as in python-3.x
-    return next((stem for stem in stems if stem in LANGUAGES.values()), "javascript")
 
 
 def _highlighted(body: str, language: str) -> str:
@@ -47,7 +32,7 @@ def _highlighted(body: str, language: str) -> str:
         code = html.unescape(_TAG.sub("", marked)).rstrip("\n")
         cut = len(code) if len(code) <= left else code.rfind("\n", 0, left) + 1
         left -= cut
-        lexer = _lexer("xml" if _MARKUP.match(code) else language)
+        lexer = lexer_for("xml" if _MARKUP.match(code) else language)
         start = highlight(code[:cut], lexer, _FORMATTER) if cut else ""
         lines = (start + html.escape(code[cut:])).split("\n")
         for number, line in enumerate(marked.split("\n")[: len(lines)]):
@@ -68,7 +53,7 @@ def _image_as_link(found: re.Match[str]) -> str:
 def safe_body(marked: str, tags: Sequence[str], address: str) -> Markup:
     """For HTML from `rendering.marked`. Links that name no host are taken from `address`."""
     clean = nh3.clean(
-        _highlighted(_IMAGE.sub(_image_as_link, marked), _language(tags)),
+        _highlighted(_IMAGE.sub(_image_as_link, marked), language_of(tags) or USUAL_LANGUAGE),
         tags={*TAGS, "ins", "mark", "span"} - {"img"},
         attributes=ATTRIBUTES,
         allowed_classes={"span": set(STANDARD_TYPES.values()), "pre": {"new"}},

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from pygments.lexers import get_lexer_by_name
 from pygments.token import Token
 
 from bot.review.diff import Mark
+from bot.review.highlighting import language_of, lexer_for
 from bot.review.rendering import NEW_BLOCK
 from bot.review.terminal.lines import STYLES, Line, wrap
 from model.errors import ModelError
-from model.text.code import LANGUAGES
 from model.text.extract import Block, extract
 
 LONGEST_LEXED = 400  # characters of a line
@@ -50,9 +49,7 @@ def _blocks(marked: str) -> list[Block]:
 
 
 def _code(text: str, tags: Sequence[str], width: int) -> Iterator[Line]:
-    language = next((tag for tag in tags if tag in LANGUAGES.values()), "text")
-    name = "splus" if language == "r" else language
-    lexer = get_lexer_by_name(name, stripnl=False, startinline=True)
+    lexer = lexer_for(language_of(tags) or "text")
     margin = _NEW_MARGIN if text.startswith(_NEW) else _MARGIN
     for marked in text.split("\n"):  # line by line, so that only what is on screen is lexed
         line: Line = [margin]
