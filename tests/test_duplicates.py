@@ -10,21 +10,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
+from bot.entries import as_row
 from bot.pipeline import duplicates as searching
 from bot.pipeline.duplicates import AHEAD, ScreenSearch, search_ahead
 from bot.pipeline.jobs import Jobs
+from bot.pipeline.sweeping import add_links
 from bot.review import wording
 from bot.review.card import card_of
-from bot.review.freshness import refresh
+from bot.review.freshness import refresh, refresh_one
 from bot.stackexchange.client import ApiError
 from bot.stackexchange.quota import Allowance, Purpose
 from bot.stackexchange.standin import ODD_REPLIES, Reply, error
 from model.errors import ModelError
-from storage import duplicates, facts, log, queue
+from storage import duplicates, facts, log, queue, verdicts
 from storage.duplicates import FIRST_RETRY, REST, Duplicate
 from storage.facts import Poller
 from storage.log import Related
 from storage.queue import View
+from storage.states import Origin
+from storage.verdicts import Action, Verdict
 from tests.browser import CHROMIUM, SMALL_PHONE, chromium
 from tests.fakes import DRAFT, question, samples, seed, write_jsonl
 from tests.signing_in import sign_in
@@ -186,6 +190,32 @@ def test_imported_text_is_sent_only_once_the_site_has_shown_it_to_be_public(
     refresh(home, View())
     search()
     assert searched(api) == log.find(db, public.question_id, ["stackoverflow"])[0].titles[:1]
+
+
+@pytest.mark.parametrize("other_with_its_id", [False, True])
+def test_an_undo_does_not_release_text_that_the_site_has_disowned(
+    home, db, api, search, other_with_its_id
+):
+    log.add(db, [as_row(question(77))], Origin.SWEEP, home.clock.now())
+    entry = seed(home, db, question(77))
+    api.add([replace(SAME, question_id=77)] * other_with_its_id)
+    verdicts.give(db, entry.id, Verdict("ada", Action.EDIT, DRAFT), "screen", home.clock.now())
+    for _ in range(2):
+        home.clock.sleep(3600)
+        refresh_one(home, db, log.get(db, entry.id))
+    assert verdicts.undo(db, entry.id, "ada", home.clock.now())
+    search()
+    assert not searched(api)
+
+
+def test_an_added_question_is_searched_for_once_it_has_its_draft(home, db, api, search):
+    api.add([asked := question(5)])
+    (added,) = add_links(home, db, ["https://stackoverflow.com/q/5"])
+    search()
+    assert added.entry and not searched(api)
+    seed(home, db, asked)
+    search()
+    assert searched(api) == [DRAFT]
 
 
 FAULTS = [

@@ -21,6 +21,7 @@ from model.questions.sites import is_public
 from storage import duplicates, facts, log, queue
 from storage.database import writing
 from storage.duplicates import Duplicate
+from storage.handoff import Awaits
 from storage.log import Entry
 from storage.queue import View
 from storage.states import Origin
@@ -84,7 +85,8 @@ def _coming_up(db: Database, now: float) -> Iterator[Entry]:
 def _is_known_public(entry: Entry) -> bool:
     """No other text may go to the public API. An imported question can be a private one that was
     filed under a public site, so a swept card waits until that site has shown it."""
-    confirmed = entry.origin is Origin.POLL or (entry.checked_at and not entry.missing_since)
+    disowned = entry.missing_since or entry.deleted or entry.retitled
+    confirmed = entry.origin is Origin.POLL or (entry.checked_at and not disowned)
     return is_public(entry.site) and bool(confirmed)
 
 
@@ -97,7 +99,8 @@ def search_next(home: Home, db: Database, embed: Embed) -> bool:
     if not home.api_key or allowance.pause_left() or not allowance.can_spare(Purpose.SEARCH):
         return False
     for entry in _coming_up(db, now):
-        if _is_known_public(entry) and duplicates.is_due(db, entry.id, now):
+        is_drafted = entry.titles or entry.awaits is Awaits.NOTHING
+        if is_drafted and _is_known_public(entry) and duplicates.is_due(db, entry.id, now):
             return _search(home, db, embed, entry)
     return False
 
