@@ -66,7 +66,8 @@ def best(entry: Entry, made: Sequence[Draft]) -> Draft:
 
 
 def publish(db: Database, id_: int, draft: Draft, related: Sequence[Related], now: float) -> bool:
-    """Make a stored draft the current one. True if that brought its question into the queue."""
+    """Make a stored draft the current one. True if that brought its question into the queue,
+    or lifted what kept it from the channels."""
     before = log.get(db, id_)
     moved = not before.reported_by_model and move(db, id_, Event.DRAFT, draft.outcome)
     if not (moved or before.reported_by_model):
@@ -82,7 +83,9 @@ def publish(db: Database, id_: int, draft: Draft, related: Sequence[Related], no
     }
     db.execute(sql, vars(draft) | values | {"id": id_})
     ranking.place(db, [id_], now)
-    return before.state is not State.OPEN and log.get(db, id_).state is State.OPEN
+    after = log.get(db, id_)
+    lifted = before.is_kept_from_channels and not after.is_kept_from_channels
+    return after.state is State.OPEN and (before.state is not State.OPEN or lifted)
 
 
 def publish_missed(db: Database, id_: int, now: float) -> None:

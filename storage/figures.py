@@ -53,18 +53,18 @@ def funnel(db: Database, since: float) -> Funnel:
 
 def best_open(db: Database, now: float, limit: int) -> list[log.Entry]:
     """In the queue's order, but swept questions come last: a sweep would crowd out the news.
-    Close warnings and trials of `bot learn` are not among the best."""
+    Close warnings are not among the best, nor the trials and untrusted drafts of `bot learn`."""
     sql = f"""SELECT id FROM questions WHERE state = 'open' AND missing_since IS NULL
-        AND NOT warned AND learned_move != 'trial' AND id NOT IN ({HELD_BACK})
+        AND NOT warned AND learned_move = '' AND id NOT IN ({HELD_BACK})
         ORDER BY origin = 'sweep', {queue.ORDER} LIMIT {limit:d}"""
     return list(log.get_many(db, [id_ for (id_,) in db.execute(sql, {"now": now})]))
 
 
 def reports_not_queued(db: Database, channel: str, since: float) -> list[log.Entry]:
     """The period's polled questions that became cards, but no message for this channel.
-    Close warnings go to no channel, and are left out."""
+    Close warnings and untrusted drafts go to no channel, and are left out."""
     where = """seen_at >= :since AND state != 'imported' AND origin = 'poll' AND report
-        AND NOT warned AND id NOT IN (SELECT question FROM outbox
+        AND NOT warned AND learned_move != 'up' AND id NOT IN (SELECT question FROM outbox
             WHERE channel = :channel AND created_at >= :since AND question IS NOT NULL)"""
     return log.select(db, where, {"channel": channel, "since": since})
 

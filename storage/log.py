@@ -79,6 +79,11 @@ class Entry:
         moved_down = self.state is State.UNSURE and self.learned_move is LearnedMove.DOWN
         return self.state is State.OPEN or moved_down
 
+    @property
+    def is_kept_from_channels(self) -> bool:
+        """Nobody is called to a question that should be closed, or to an untrusted draft."""
+        return self.surely_close or self.learned_move is LearnedMove.UP
+
 
 COLUMNS = [item.name for item in fields(Entry)]
 _LISTS = ("tags", "titles", "faults", "related")

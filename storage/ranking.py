@@ -107,10 +107,12 @@ def placement(ranking: Ranking | None, card: Candidate) -> tuple[LearnedMove, fl
         return LearnedMove.NONE, None
     signals = card.signals()
     chance = ranking.chance(signals)
+    if not ranking.is_familiar(signals):
+        return LearnedMove.NONE, chance
     if card.models_tier is State.UNSURE:
         rises = ranking.upper_line is not None and chance >= ranking.upper_line
         return LearnedMove.UP if rises else LearnedMove.NONE, chance
-    if chance >= ranking.line or not ranking.is_familiar(signals):
+    if chance >= ranking.line:
         return LearnedMove.NONE, chance
     # A trial takes a random place, since few teams reach the end. Its lot is the same every day.
     lot = zlib.crc32(str(card.id).encode()) / 2**32 / TRIAL_SHARE

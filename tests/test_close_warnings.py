@@ -70,6 +70,12 @@ def test_a_report_that_waits_is_withdrawn_once_a_new_draft_warns(three, home, db
     assert states == [(1, "withdrawn"), (2, "sent"), (3, "sent")]
 
 
+def test_a_card_is_reported_once_a_new_draft_lifts_its_warning(three, db):
+    lifted = replace(drafts.of_question(db, 1)["m1"], model="m2", surely_close=False)
+    drafts.store(db, 1, lifted)
+    assert [drafts.publish(db, 1, lifted, [], 0) for _ in range(2)] == [True, False]
+
+
 def test_drafting_stores_the_features_and_reports_no_warned_card(home, db, bot, monkeypatch):
     suggest = Drafter.suggest
 

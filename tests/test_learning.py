@@ -16,7 +16,7 @@ from bot.pipeline.jobs import Jobs
 from bot.review.choices import Choices
 from bot.review.notices import notices
 from bot.review.session import ReviewSession
-from storage import drafts, log, outcomes, queue, ranking, verdicts, work
+from storage import drafts, figures, log, outcomes, queue, ranking, verdicts, work
 from storage.database import writing
 from storage.drafts import Draft
 from storage.queue import View
@@ -183,6 +183,16 @@ def test_the_second_tier_rises_only_where_the_team_has_accepted_it(waiting, home
     assert snapshot(db) == before
 
 
+def test_an_untrusted_draft_that_rises_is_in_no_report_or_digest(waiting, home, db):
+    judge(home, db, add_cards(home, db, 40, "unsure"), no_php)
+    applying.learn(db, 0)
+    add_cards(home, db, 4, "unsure")
+    risen = {entry.id for entry in moved(db, LearnedMove.UP)}
+    assert len(risen) == 3 and risen.isdisjoint(row["question"] for row in db["outbox"].rows)
+    assert risen.isdisjoint(entry.id for entry in figures.best_open(db, 0, 1000))
+    assert not figures.reports_not_queued(db, next(iter(home.config.channels)), 0)
+
+
 def test_it_runs_daily_and_a_reset_outlasts_that(waiting, home, db, clock, bot):
     bot("poll")
     assert LEARNED.get(db).ranking
@@ -253,6 +263,14 @@ def test_a_site_or_subject_that_nobody_has_judged_stays_in_the_queue(field):
         for name in ("php", "rust")
     }
     assert moves == {"php": {LearnedMove.DOWN}, "rust": {LearnedMove.NONE}}
+
+
+def test_the_second_tier_of_a_site_that_nobody_has_judged_does_not_rise():
+    random = Random(0)
+    cards = [replace(made_up(random), state=State.UNSURE, tags=[tag]) for tag in "ab" * 40]
+    learned = fit([(card, card.tags == ["a"]) for card in cards]).ranking
+    moves = [placement(learned, replace(cards[0], site=site))[0] for site in ("so", "cooking")]
+    assert moves == [LearnedMove.UP, LearnedMove.NONE]
 
 
 def test_a_team_that_rejects_all_but_its_own_subject_loses_the_rest():

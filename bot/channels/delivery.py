@@ -51,7 +51,8 @@ class DeliveryWorker:
             return digest_message(schedule.queued(queued.payload), config)
         entry = log.get(db, queued.question)
         # While it waited, a new draft may have warned of it, or `bot learn` moved it down.
-        moot = entry.state in (State.DROPPED, State.REJECTED, State.UNSURE) or entry.surely_close
+        is_out = entry.state in (State.DROPPED, State.REJECTED, State.UNSURE)
+        moot = is_out or entry.is_kept_from_channels
         return None if moot else report(permitted(entry, config), config.web.url)
 
     def _failed(self, db: Database, queued: OutboxMessage, error: Exception) -> None:

@@ -15,7 +15,7 @@ def _takes(db: Database, channel: Channel, entry: Entry) -> bool:
 
 
 def enqueue_report(db: Database, config: Config, entry: Entry, now: float) -> None:
-    if entry.surely_close:  # nobody should be called to polish it
+    if entry.is_kept_from_channels:
         return
     today = now - now % DAY
     for name, channel in config.channels.items():

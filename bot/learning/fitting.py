@@ -74,8 +74,9 @@ def _evidence(chances: Array, accepted: Array, counts: Array) -> float:
 
 
 def _familiar(cards: Sequence[Signals]) -> list[set[str]]:
-    """The sites that were judged more than once, and the tags. Neither is given where enough cards
-    had none of them, since those speak for the next such card."""
+    """The sites, and the tags, of which a card needs one to change its tier: those that were judged
+    more than once. If several judged cards had no such tag, their verdicts tell what the team makes
+    of rare subjects, so no tag is needed. The same goes for sites."""
     counts = Counter(name for signals in cards for name in signals)
     kinds = (
         {name for name, count in counts.items() if count > 1 and kind_of(name) == kind}
