@@ -66,11 +66,14 @@ def make_stale(db: Database, id_: int, now: float) -> None:
 
 
 def due(db: Database, now: float, limit: int, among: str = "TRUE") -> list[Entry]:
-    """The questions to ask about, with those whose check a fast clock put off."""
-    where = f"""id IN (SELECT id FROM questions INDEXED BY due WHERE next_check IS NOT NULL
+    """The questions to ask about, with those whose check a fast clock put off. The limit is for
+    each site, so that one which cannot be checked holds up no other."""
+    planned_at = "iif(checked_at, checked_at, seen_at)"
+    numbered = f"""SELECT id, row_number() OVER (PARTITION BY site ORDER BY next_check) AS place
+        FROM questions INDEXED BY due WHERE next_check IS NOT NULL AND ({among})
         AND (next_check NOT BETWEEN :now + 0.001 AND :now + {LONGEST_WAIT}
-            OR max(seen_at, checked_at) > :now + 3600) AND ({among})
-        ORDER BY next_check LIMIT :limit)"""
+            OR {planned_at} > :now + 3600)"""
+    where = f"id IN (SELECT id FROM ({numbered}) WHERE place <= :limit)"
     return log.select(db, where, {"now": now, "limit": limit})
 
 

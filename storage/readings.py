@@ -51,6 +51,10 @@ def record_deleted(db: Database, id_: int, at: float) -> None:
     db.execute("REPLACE INTO readings VALUES (?, ?, 0, 0, 0, TRUE, FALSE, TRUE)", [id_, at])
 
 
+def forget(db: Database, id_: int, at: float) -> None:
+    db.execute("DELETE FROM readings WHERE question = ? AND at = ?", [id_, at])
+
+
 def was_retitled(db: Database, id_: int, at: float) -> bool:
     """By the last reading before that time."""
     sql = "SELECT retitled FROM readings WHERE question = ? AND at < ? ORDER BY at DESC LIMIT 1"
@@ -81,15 +85,16 @@ def unpaired(db: Database) -> list[tuple[int, float, Start | None]]:
     return [(id_, at, Start(*start) if usable else None) for id_, at, usable, *start in rows]
 
 
-def left_alone(db: Database, site: str, since: float, until: float) -> list[Start]:
-    """The readings between those times of reported questions that are free to be a partner.
+def left_alone(db: Database, edited: Start, seconds: float) -> list[Start]:
+    """The readings, within `seconds` of the edited question's, of those that could be its partner.
 
     What became of a question after its reading must not count, or partners would be survivors.
     """
     sql = f"""SELECT {_START} FROM readings r INDEXED BY read_at
         CROSS JOIN questions q ON q.id = r.question
-        WHERE r.at BETWEEN ? AND ? AND site = ? AND {_CAN_START} AND {_FREE}"""
-    return [Start(*row) for row in db.execute(sql, [since, until, site])]
+        WHERE r.at BETWEEN ? AND ? AND site = ? AND ({_IS_OLD}) = ? AND {_CAN_START} AND {_FREE}"""
+    values = [edited.at - seconds, edited.at + seconds, edited.site, edited.old]
+    return [Start(*row) for row in db.execute(sql, values)]
 
 
 def free_cards(db: Database, site: str, old: bool, now: float) -> list[Start]:

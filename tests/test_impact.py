@@ -62,6 +62,12 @@ class Team:
             self.home.clock.sleep(later * HOUR)
             following.follow(self.home, self.db, Client(self.home, self.db))
 
+    def round_under_a_wrong_clock(self, days):
+        wrong, now = replace(self.home, clock=FakeClock()), self.home.clock.now()
+        wrong.clock.time = now + days * DAY
+        facts.API_TIME.put(self.db, now)  # as the poll before a round does
+        following.follow(wrong, self.db, Client(wrong, self.db))
+
     def after(self, days, kind="new"):
         spans = gather(self.db, self.home.clock.now()).spans(kind)
         return next(one for one in spans if one.days == days)
@@ -127,18 +133,25 @@ def test_edits_that_no_daemon_followed_are_not_called_too_recent(begun):
     ]
 
 
-def test_one_round_under_a_fast_clock_costs_no_edit_its_partner(team):
+@pytest.mark.parametrize("days", [400, -400])
+def test_one_round_under_a_wrong_clock_costs_no_edit_its_partner(team, days):
     team.report(EDITED)
     team.rounds(2)
     team.report(ALONE)
     team.rounds(2, 5)
     team.judge(EDITED)
-    fast = replace(team.home, clock=FakeClock())
-    fast.clock.sleep(400 * DAY)
-    facts.API_TIME.put(team.db, team.home.clock.now())  # as the poll before a round does
-    following.follow(fast, team.db, Client(fast, team.db))
+    team.round_under_a_wrong_clock(days)
     team.rounds(2, 2, 21, 2)
     assert team.after(1).n == 24
+
+
+def test_a_check_under_a_fast_clock_does_not_pass_for_the_weeks(begun):
+    begun.rounds(25)
+    begun.round_under_a_wrong_clock(6)
+    begun.rounds(2)
+    begun.change(EDITED, answer_count=2)
+    begun.rounds(6 * 24)
+    assert begun.after(7).measures["answers"].difference == 2
 
 
 def test_what_a_question_gained_before_its_edit_does_not_count(team):

@@ -68,6 +68,26 @@ def test_one_reading_of_a_fast_clock_does_not_end_the_checks(home, db, api, cloc
     assert follow(home, db, 25).retitled == "draft"
 
 
+def test_a_question_seen_under_a_fast_clock_is_not_asked_about_in_every_round(home, db, api):
+    fast = replace(home, clock=FakeClock())
+    fast.clock.sleep(400 * 86400)
+    seed(fast, db, question(1))
+    api.add([question(1)])
+    for _ in range(6):
+        follow(home, db, 2)
+    assert len(api.calls) == 1
+
+
+def test_a_site_that_cannot_be_checked_holds_up_no_other(home, db, api, monkeypatch):
+    monkeypatch.setattr(following, "PER_ROUND", 2)
+    api.add([question(1, title=DRAFT)])
+    seed(home, db, question(1))
+    home.clock.sleep(-60)
+    for number in (1, 2):
+        seed(home, db, question(number, site="private wiki.example.org"))
+    assert follow(home, db, 2).retitled == "draft"
+
+
 def test_the_checks_end_after_a_month(home, db, api):
     seed(home, db, question(1))
     api.add([question(1)])

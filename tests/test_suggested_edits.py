@@ -252,3 +252,12 @@ def test_many_old_posts_in_a_row_bring_a_warning_on_the_next_old_one(make_home, 
     assert "5 old posts" in warned(home, db, 6)["Bumps"] and not warned(home, db, 7)
     home.clock.sleep(HOUR)
     assert not warned(home, db, 6)
+
+
+def test_edits_dated_by_a_fast_clock_bring_no_lasting_warning(home, db, api):
+    cards(home, db, api, 6, age=400 * DAY)
+    home.clock.sleep(400 * DAY)
+    accept(home, db, 1, 2, 3, 4, 5)
+    assert warned(home, db, 6).keys() == {"Limit", "Bumps"}
+    home.clock.sleep(-400 * DAY)
+    assert not warned(home, db, 6)

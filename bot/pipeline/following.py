@@ -15,7 +15,7 @@ from storage.log import Entry
 from storage.outcomes import due, due_edits, missing
 from storage.suggested_edits import may_be_suggested, unsettled
 
-PER_ROUND = 2000  # questions of each kind
+PER_ROUND = 2000  # questions of each site and kind
 Check = Callable[[Home, Database, Client, Sequence[Entry]], object]
 
 
@@ -49,7 +49,7 @@ def confirm_deletions(home: Home, db: Database, client: Client) -> None:
 def follow(home: Home, db: Database, client: Client) -> None:
     now = home.clock.now()
     # An edit gets one search for a partner, so the API's clock must agree that it is time.
-    if now - (facts.API_TIME.get(db) or now) < outcomes.DAY:
+    if abs(now - (facts.API_TIME.get(db) or now)) < outcomes.DAY:
         pairing.pair_up(db, now)
     accepted = [entry for entry in due_edits(db, now, PER_ROUND) if may_be_suggested(db, entry.id)]
     pending = unsettled(db, now, LOOKUP_SIZE)

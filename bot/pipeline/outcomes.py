@@ -122,7 +122,9 @@ def check(home: Home, db: Database, client: Client, entries: Sequence[Entry]) ->
                     gone += record_sighting(db, entry, live, now)
                 else:
                     gone += _record_absence(db, entry, now)
-                if now - client.time > DAY:  # the checks end only when both clocks say so
+                if abs(now - client.time) > DAY:
+                    # One clock is wrong: measure nothing by ours, and do not let it end the checks.
+                    readings.forget(db, entry.id, now)
                     outcomes.check_by(db, entry.id, now + CHECK_AFTER[-1])
         return gone
 

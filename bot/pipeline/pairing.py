@@ -5,7 +5,7 @@ same time and the same age, while both are open, and then after the same spans.
 """
 
 import math
-from collections.abc import Iterable
+from bisect import bisect_left
 
 from sqlite_utils import Database
 
@@ -18,50 +18,46 @@ NEARBY = 3 * HOUR  # between the readings that a pair starts from
 MOST_UNLIKE = math.log(1.25)  # a quarter more, in age or in views a day
 
 
-def _unlikeness(one: Start, other: Start) -> float:
-    """By age for new questions, and by views a day for old ones."""
-
-    def size(start: Start) -> float:
-        age = max(start.at - start.asked_at, 60)
-        return (max(start.views, 0) + 1) / age if start.old else age
-
-    return abs(math.log(size(one) / size(other))) if one.old == other.old else math.inf
+def _size(start: Start) -> float:
+    """What partners must be alike in: the logarithm of age or, for old ones, of views a second."""
+    age = max(start.at - start.asked_at, 60)
+    return math.log((max(start.views, 0) + 1) / age if start.old else age)
 
 
-def _nearest(edited: Start, others: Iterable[Start], taken: set[int]) -> Start | None:
-    """The most alike of those that are not `taken`, which it joins."""
-    free = (other for other in others if other.question not in taken)
-    found = min(free, key=lambda other: _unlikeness(edited, other), default=None)
-    if not found or _unlikeness(edited, found) > MOST_UNLIKE:
-        return None
-    taken.add(found.question)
-    return found
+def _take_nearest(edited: Start, by_size: list[Start]) -> Start | None:
+    """Remove the most alike from the sorted list and return it, if it is alike enough."""
+    size = _size(edited)
+    above = bisect_left(by_size, size, key=_size)
+    neighbours = range(max(above - 1, 0), min(above + 1, len(by_size)))
+    gaps = [(abs(_size(by_size[place]) - size), place) for place in neighbours]
+    gap, place = min(gaps, default=(math.inf, 0))
+    return by_size.pop(place) if gap <= MOST_UNLIKE else None
 
 
 def worth_reading(db: Database, now: float) -> list[Entry]:
     """Questions that would suit the latest edits, if they were read now. And those whose partner
     has just been edited, since it matters whether they are still open."""
-    taken: set[int] = set()
+    wanted = set(readings.with_accepted_partner(db))
     cards: dict[tuple[str, bool], list[Start]] = {}
     for _, _, edited in readings.unpaired(db):
         if edited and 0 <= now - edited.at < NEARBY:
             if (kind := (edited.site, edited.old)) not in cards:
-                cards[kind] = readings.free_cards(db, *kind, now)
-            _nearest(edited, cards[kind], taken)
-    return list(log.get_many(db, sorted({*taken, *readings.with_accepted_partner(db)})))
+                cards[kind] = sorted(readings.free_cards(db, *kind, now), key=_size)
+            if suitable := _take_nearest(edited, cards[kind]):
+                wanted.add(suitable.question)
+    return list(log.get_many(db, sorted(wanted)))
 
 
 def pair_up(db: Database, now: float) -> None:
     """Seek a partner for each edit whose nearby readings are all in, and plan the pair's checks."""
     readings.record_polled(db, NEARBY + BASELINE_WITHIN)
-    taken: set[int] = set()
     for verdict, given_at, edited in readings.unpaired(db):
         if 0 <= now - given_at < NEARBY:
             return
         partner = None
         if edited:
-            nearby = readings.left_alone(db, edited.site, edited.at - NEARBY, edited.at + NEARBY)
-            partner = _nearest(edited, nearby, taken)
+            nearby = readings.left_alone(db, edited, NEARBY)
+            partner = _take_nearest(edited, sorted(nearby, key=_size))
         with writing(db):
             readings.add_pair(db, verdict, edited, partner)
             for start in (edited, partner) if edited and partner else ():

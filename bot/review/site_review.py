@@ -28,13 +28,17 @@ _STATUSES = {
 }
 
 
+def _of_the_last_hour(accepted: Sequence[Accepted], now: float) -> list[Accepted]:
+    return [edit for edit in accepted if abs(now - edit.at) < HOUR]
+
+
 def _near_the_limit(accepted: Sequence[Accepted], limit: int, now: float) -> str:
     """An edit of the last hour that the site has not shown yet may be pending too, unless this
     reviewer's latest edit needed no review."""
     pending = sum(edit.fate is Fate.PENDING for edit in accepted)
     made = (e for e in accepted if e.fate in _STATUSES and e.was_suggested is not None)
     needs_review = next((edit.was_suggested for edit in made), True)
-    unseen = sum(edit.fate is Fate.UNSEEN and now - edit.at < HOUR for edit in accepted)
+    unseen = sum(edit.fate is Fate.UNSEEN for edit in _of_the_last_hour(accepted, now))
     most = pending + (unseen if needs_review else 0)
     if not limit or most < max(limit - 1, 1):
         return ""
@@ -44,7 +48,7 @@ def _near_the_limit(accepted: Sequence[Accepted], limit: int, now: float) -> str
 
 
 def _many_bumps(accepted: Sequence[Accepted], entry: Entry, now: float) -> str:
-    bumped = sum(now - edit.at < HOUR and edit.at - edit.asked_at > OLD_POST for edit in accepted)
+    bumped = sum(edit.at - edit.asked_at > OLD_POST for edit in _of_the_last_hour(accepted, now))
     if bumped < MANY_BUMPS or now - (entry.creation_date or now) <= OLD_POST:
         return ""
     return (
