@@ -58,7 +58,7 @@ def forget(db: Database, id_: int, at: float) -> None:
 def was_retitled(db: Database, id_: int, at: float) -> bool:
     """By the last reading before that time."""
     sql = "SELECT retitled FROM readings WHERE question = ? AND at < ? ORDER BY at DESC LIMIT 1"
-    return db.execute(sql, [id_, at]).fetchone() == (1,)
+    return bool(db.execute(sql, [id_, at]).fetchone() == (1,))
 
 
 def record_polled(db: Database, seconds: float) -> None:
