@@ -69,6 +69,8 @@ def publish(db: Database, id_: int, draft: Draft, related: Sequence[Related], no
     """Make a stored draft the current one. True if that brought its question into the queue,
     or lifted what kept it from the channels."""
     before = log.get(db, id_)
+    # `warned` outlasts the drafts that are discarded when an asker mends their question.
+    was_kept = before.is_kept_from_channels or db.table("questions").get(id_)["warned"]
     moved = not before.reported_by_model and move(db, id_, Event.DRAFT, draft.outcome)
     if not (moved or before.reported_by_model):
         return False
@@ -84,7 +86,7 @@ def publish(db: Database, id_: int, draft: Draft, related: Sequence[Related], no
     db.execute(sql, vars(draft) | values | {"id": id_})
     ranking.place(db, [id_], now)
     after = log.get(db, id_)
-    lifted = before.is_kept_from_channels and not after.is_kept_from_channels
+    lifted = bool(was_kept) and not after.is_kept_from_channels
     return after.state is State.OPEN and (before.state is not State.OPEN or lifted)
 
 

@@ -13,7 +13,7 @@ from bot.pipeline.drafting import draft_now
 from bot.reports.wording import CLOSE_REASONS
 from model.drafting import suggestion
 from model.drafting.drafter import Drafter
-from storage import drafts, figures, log, verdicts
+from storage import bodies, drafts, figures, log, verdicts
 from storage.states import Origin
 from storage.verdicts import REASONS
 from tests.browser import CHROMIUM, SMALL_PHONE, chromium
@@ -70,8 +70,11 @@ def test_a_report_that_waits_is_withdrawn_once_a_new_draft_warns(three, home, db
     assert states == [(1, "withdrawn"), (2, "sent"), (3, "sent")]
 
 
-def test_a_card_is_reported_once_a_new_draft_lifts_its_warning(three, db):
+@pytest.mark.parametrize("revised", [False, True])
+def test_a_card_is_reported_once_a_new_draft_lifts_its_warning(three, db, revised):
     lifted = replace(drafts.of_question(db, 1)["m1"], model="m2", surely_close=False)
+    if revised:
+        bodies.revise(db, 1, "<p>Here is the code, and its error.</p>", ["python"])
     drafts.store(db, 1, lifted)
     assert [drafts.publish(db, 1, lifted, [], 0) for _ in range(2)] == [True, False]
 
