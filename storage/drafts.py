@@ -8,12 +8,11 @@ import msgspec
 from sqlite_utils import Database
 
 from storage import facts, handoff, log, ranking
-from storage.handoff import IN_BACKLOG, Awaits, Handoff
+from storage.handoff import HELD, IN_BACKLOG, Awaits, Handoff, Role
 from storage.log import Entry, Related
 from storage.states import WAITING, Event, State, move
 
 FIRST_CHECK = 3600  # seconds after a card is made, when the site is asked about it
-WRITER_PATIENCE = 3600  # seconds for which a small draft waits for the writer's
 NEWS_SECONDS = 86400  # after this a polled question is old: no channel is told of it
 
 
@@ -34,6 +33,7 @@ class Draft:
     close_reason: str = ""
     surely_close: bool = False
     features: dict[str, float] = field(default_factory=dict)  # what its confidence came from
+    role: Role = Role.SMALL
 
 
 _COLUMNS = [item.name for item in fields(Draft)]
@@ -50,16 +50,17 @@ def store(db: Database, id_: int, draft: Draft) -> None:
 
 
 def of_question(db: Database, id_: int) -> dict[str, Draft]:
-    """By model, the oldest first."""
+    """By model, in the order of their roles, and within a role the oldest first."""
     sql = f"SELECT {', '.join(_COLUMNS)} FROM drafts WHERE question = ? ORDER BY rowid"
     rows = db.query(sql, [id_])
     decoded = [row | {name: json.loads(row[name]) for name in _AS_JSON} for row in rows]
-    return {draft.model: draft for draft in msgspec.convert(decoded, list[Draft], strict=False)}
+    made = msgspec.convert(decoded, list[Draft], strict=False)
+    return {draft.model: draft for draft in sorted(made, key=lambda d: [*Role].index(d.role))}
 
 
 def best(entry: Entry, made: Sequence[Draft]) -> Draft:
-    """Of a question's drafts, the oldest first, the one to show: the newest, unless it failed or
-    would leave a card without a title."""
+    """Of a question's drafts, in the order of `of_question`, the one to show: the last, unless it
+    failed or would leave a card without a title."""
     sound = [draft for draft in made if draft.outcome is not State.FAILED] or made
     titled = [draft for draft in sound if draft.titles] if entry.reported_by_model else []
     return (titled or sound)[-1]
@@ -97,7 +98,7 @@ def publish_missed(db: Database, id_: int, now: float) -> None:
         handoff.offer(db, writer, only=id_)
     ranking.place(db, [id_], now)
     entry, made = log.get(db, id_), list(of_question(db, id_).values())
-    if not made or entry.awaits is Awaits.WRITER:
+    if not made or entry.awaits in HELD:
         return
     draft = best(entry, made)
     if (draft.model, draft.confidence) != (entry.model, entry.confidence):
@@ -133,10 +134,10 @@ def backlog(
     return log.select(db, where, values | {"now": now, "limit": limit})
 
 
-def held_back(db: Database, now: float, patience: float, limit: int) -> list[Entry]:
-    """Questions whose small draft has waited `patience` seconds or more for the writer's."""
-    where = f"{IN_BACKLOG} AND awaits = 'writer' AND abs(? - seen_at) >= ? LIMIT ?"
-    return log.select(db, where, [now, patience, limit])
+def held_back(db: Database, awaits: Awaits, now: float, patience: float, limit: int) -> list[Entry]:
+    """Questions whose drafts have waited `patience` seconds or more for a later model's."""
+    where = f"{IN_BACKLOG} AND awaits = ? AND abs(? - held_at) >= ? LIMIT ?"
+    return log.select(db, where, [awaits, now, patience, limit])
 
 
 def swept_backlog(db: Database, redrafts: int) -> list[int]:

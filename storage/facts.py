@@ -122,6 +122,26 @@ class WriterStatus:
 
 
 @dataclass(frozen=True)
+class ServerStatus:
+    """The operator's model server, as it was last found."""
+
+    failure: str = ""
+    pause: Pause = Pause()  # that it asked for
+
+
+@dataclass(frozen=True)
+class DailyCount:
+    day: int = 0  # in UTC, since 1970
+    count: int = 0
+
+    def on(self, now: float) -> int:
+        return self.count if self.day == now // 86400 else 0
+
+    def plus(self, more: int, now: float) -> "DailyCount":
+        return DailyCount(int(now // 86400), self.on(now) + more)
+
+
+@dataclass(frozen=True)
 class ChannelState:
     off: bool = False
     pause: Pause = Pause()
@@ -141,6 +161,8 @@ POLLER = Fact("poller", Poller, Poller())
 SERVING = Fact("serving", Serving, Serving())
 SMALL_FAILURE = Fact("small failure", str, "")
 WRITER = Fact("writer", WriterStatus, WriterStatus())
+SERVER = Fact("server", ServerStatus, ServerStatus())  # of its model's version
+SERVER_USE = Fact("server use", DailyCount, DailyCount())  # the questions sent to it
 FOLLOWED_UP = Fact("followed up", float, 0.0)
 CHANNEL = Fact("channel", ChannelState, ChannelState())  # of a channel
 REVIEWER_TAGS = Fact[list[str]]("reviewer tags", list[str], [])  # of a reviewer

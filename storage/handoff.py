@@ -1,22 +1,33 @@
-"""The hand-off between the two models: which of them has still to read each question.
+"""The hand-off between the models: their roles, and which has still to read each question.
 
 The small model reads every question first. If there is a writer, the small model's draft is held
-back until the writer has read the question too, or is late, broken or gone.
+back until the writer has read the question too, or is late, broken or gone. A report of an unclear
+title then waits for a model server in the same way.
 """
 
 import json
 from collections.abc import Sequence
 from enum import Enum, StrEnum
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
 MAX_TRIES = 3  # the writer is not given a question again that it has died on this often
 
 
+class Role(StrEnum):
+    """A model's place, in the order in which they read. A later one's draft is preferred."""
+
+    SMALL = "small"
+    WRITER = "writer"
+    SERVER = "server"
+
+
 class Awaits(StrEnum):
     SMALL = "small"  # no model has read the question as it now stands
     WRITER = "writer"  # the small model's draft is held back, and the question is pending
     REDRAFT = "redraft"  # the small model's draft stands, and the writer may better it
+    SERVER = "server"  # our own models' drafts are held back, and the question is pending
     NOTHING = ""
 
 
@@ -32,6 +43,28 @@ class Handoff(Enum):
     WRITE = ((Awaits.WRITER, Awaits.REDRAFT), Awaits.NOTHING)  # the writer has read it
     OFFER = ((Awaits.NOTHING,), Awaits.REDRAFT)  # a writer has come that has not read it
     WITHDRAW = ((Awaits.REDRAFT,), Awaits.NOTHING)  # the writer is gone, or keeps dying on it
+    ASK = ((Awaits.SMALL, Awaits.WRITER), Awaits.SERVER)  # ours have read it, and find it unclear
+    ANSWER = ((Awaits.SERVER,), Awaits.NOTHING)  # the server has answered, or is late or down
+
+    @property
+    def holds(self) -> bool:
+        """Whether it keeps the drafts from reviewers."""
+        return self.value[1] in HELD
+
+
+class Hold(NamedTuple):
+    """How the earlier drafts are held back for a role."""
+
+    awaits: Awaits
+    patience: float  # in seconds
+    release: Handoff  # the step that lets them go out
+
+
+HOLDS = {
+    Role.WRITER: Hold(Awaits.WRITER, 3600, Handoff.RELEASE),
+    Role.SERVER: Hold(Awaits.SERVER, 180, Handoff.ANSWER),
+}
+HELD = frozenset(hold.awaits for hold in HOLDS.values())
 
 
 # SQLite uses a partial index, such as `backlog` or `tried`, only for a query that repeats the
@@ -54,6 +87,10 @@ def advance(db: Database, id_: int, step: Handoff) -> bool:
     if step is Handoff.RESTART:
         db.execute("UPDATE questions SET writer_tries = 0 WHERE id = ?", [id_])
     return _step(db, step, "id = ?", [id_]) == 1
+
+
+def start_holding(db: Database, id_: int, now: float) -> None:
+    db.execute("UPDATE questions SET held_at = ? WHERE id = ?", [now, id_])
 
 
 def count(db: Database, *states: Awaits) -> int:

@@ -113,11 +113,11 @@ def select(db: Database, where: str, values: Sequence[Any] | dict[str, Any] = ()
 
 
 def add(db: Database, rows: Iterable[Mapping[str, Any]], origin: Origin, now: float) -> int:
-    """Log the rows that are new, for the models to read, and count them.
+    """Log those of the API's rows that are new, for the models to read, and count them.
 
     An imported row gives way, but a sweep leaves alone one that has been retitled already.
     """
-    names = [*_SEEN, "priority", "seen_at", "state", "origin", "awaits"]
+    names = [*_SEEN, "priority", "seen_at", "state", "origin", "awaits", "fetched"]
     gives_way = "current_title = ''" if origin is Origin.SWEEP else "TRUE"
     sql = f"""
         INSERT INTO questions ({", ".join(names)}) VALUES ({", ".join("?" * len(names))})
@@ -128,7 +128,7 @@ def add(db: Database, rows: Iterable[Mapping[str, Any]], origin: Origin, now: fl
         for row in rows:
             values = [json.dumps(row[n]) if n == "tags" else row[n] for n in _SEEN]
             priority = row["view_count"] or 0 if origin is Origin.SWEEP else 0
-            values += [priority, now, State.PENDING.value, origin.value, Awaits.SMALL.value]
+            values += [priority, now, State.PENDING.value, origin.value, Awaits.SMALL.value, True]
             for (id_,) in db.conn.execute(sql, values).fetchall():
                 db.conn.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", [id_, row["body"]])
                 if row["markdown"]:

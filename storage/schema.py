@@ -480,3 +480,27 @@ def m016_searches(db: Database) -> None:
         CREATE INDEX searched ON searches (asked_at)
         """,
     )
+
+
+@migrations()
+def m017_roles(db: Database) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE drafts ADD role TEXT NOT NULL DEFAULT 'small';
+        UPDATE drafts SET role = 'writer' WHERE model LIKE 'writer-%';
+        ALTER TABLE questions ADD held_at REAL NOT NULL DEFAULT 0;
+        UPDATE questions SET held_at = seen_at WHERE awaits = 'writer';
+        -- Whether the API gave the question, and not a file
+        ALTER TABLE questions ADD fetched INTEGER NOT NULL DEFAULT 0;
+        UPDATE questions SET fetched = 1 WHERE origin = 'poll';
+        -- Above 0 while the title is unclear, and a model server has yet to answer for it
+        ALTER TABLE questions ADD server_tries_left INTEGER NOT NULL DEFAULT 0;
+        UPDATE questions SET server_tries_left = 3 WHERE state IN ('open', 'unsure') AND EXISTS (
+            SELECT 1 FROM drafts WHERE question = id AND drafts.model = questions.model
+                AND outcome IN ('open', 'unsure') AND NOT surely_close
+        );
+        CREATE INDEX for_server ON questions (site) WHERE server_tries_left > 0
+            AND (state IN ('pending', 'open', 'unsure') OR state = 'quiet' AND origin = 'sweep')
+        """,
+    )

@@ -13,7 +13,7 @@ LAYERS = {
     "bot": "errors clock deadline http config home entries backups stackexchange reports channels "
     "learning pipeline review evaluation training demo web cli __main__",
     "model": "errors arrays hardware questions+text drafting editing evaluation training "
-    "pointer writer calibrate",
+    "pointer writer server calibrate",
 }
 PAPERS_FILTERS = "model.pointer.text.paper."  # a replay can select rows as the paper did
 # Only these may import the library.

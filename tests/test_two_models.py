@@ -112,7 +112,7 @@ def test_an_hour_late_the_small_draft_goes_out_and_is_reported_once(jobs, db, cl
     install()
     jobs.write()
     jobs.poll()
-    clock.sleep(drafts.WRITER_PATIENCE + 1)
+    clock.sleep(HOLDS[Role.WRITER].patience + 1)
     jobs.draft()
     assert "duplicates" in log.get(db, 2).titles[0] and "behind" in warnings(jobs.home, db)
     jobs.deliver()

@@ -28,8 +28,8 @@ models_option = click.option(
     "models",
     multiple=True,
     metavar="FOLDER",
-    help="A model folder, `current`, `writer`, `small` or `shipped`; repeat it to compare."
-    " Default: current.",
+    help="A model folder, `current`, `writer`, `small`, `shipped` or `server`; repeat it to"
+    " compare. Default: current.",
 )
 
 

@@ -27,7 +27,7 @@ def _draft(home: Home, db: Database, ids: list[int]) -> None:
     if home.poller_is_running():
         if ids:
             say(f"The daemon will draft the {len(ids):,} that wait.")
-    elif ids or handoff.count(db, Awaits.WRITER):  # which a writer that has gone would strand
+    elif ids or handoff.count(db, *handoff.HELD):  # which a model that has gone would strand
         _total(draft_now(home, db, ids), "drafting", len(ids))
 
 

@@ -5,6 +5,7 @@ import re
 import stat
 from datetime import time
 from pathlib import Path
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec.structs import fields, replace
@@ -18,6 +19,7 @@ from bot.config.settings import (
     Digest,
     EmailChannel,
     Model,
+    Server,
     Site,
     Storage,
     Web,
@@ -120,8 +122,24 @@ def _channel(name: str, value: object) -> Channel:
     return replace(channel, sites=tuple(map(short_name, channel.sites)), tags=_lower(channel.tags))
 
 
-def _model(table: object) -> Model:
-    model = convert(table, Model, "model")
+def _server(value: object) -> Server:
+    table = as_table(value, "model.server")
+    refuse_unknown_keys(table, Server.__struct_fields__, "model.server")
+    for key in ("url", "name"):
+        if not table.get(key):
+            raise BotError(f"model.server.{key} is missing")
+    server = convert(table, Server, "model.server")
+    if not re.fullmatch(_WEB_ADDRESS, server.url):
+        raise BotError('model.server.url must be an address like "http://127.0.0.1:8000/v1"')
+    url = server.url.rstrip("/").removesuffix("/chat/completions")
+    return replace(server, url=url if urlsplit(url).path else f"{url}/v1")
+
+
+def _model(value: object) -> Model:
+    table = as_table(value, "model")
+    model = convert({key: table[key] for key in table if key != "server"}, Model, "model")
+    if "server" in table:
+        model = replace(model, server=_server(table["server"]))
     if re.search(r"[\x00-\x1f]", model.path):  # as in "models\new", where \n is a line break
         raise BotError(f"model.path has a control character; {BACKSLASH_FIX}")
     return model

@@ -98,11 +98,31 @@ class Api(Struct, frozen=True):
     key_in_url: bool = False
 
 
+class Server(Struct, frozen=True):
+    url: str  # that `/chat/completions` is added to
+    name: str
+    key: str = ""
+    daily_cap: Count = 2000  # questions in a UTC day; 0 means no cap
+    private_sites: bool = False
+    parallel: Annotated[int, Meta(ge=1, le=64)] = 4
+    timeout_seconds: Timeout = 60.0
+    max_tokens: Annotated[int, Meta(ge=1, le=LARGEST)] = 1024
+
+    @property
+    def version(self) -> str:
+        """What its drafts are stored under."""
+        return f"server:{self.name}"
+
+    def __repr__(self) -> str:
+        return f"<{self.version}>"  # without the key
+
+
 class Model(Struct, frozen=True):
     path: str = ""
     writer: bool = True
     device: Literal["auto", "cpu", "cuda"] = "auto"
     refused_words: tuple[str, ...] = REFUSED_WORDS
+    server: Server | None = None
 
 
 class Digest(Struct, frozen=True):

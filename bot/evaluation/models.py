@@ -1,12 +1,14 @@
 """The models that a replay or a study names, opened in one place."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bot.errors import BotError
 from bot.home import Home
 from bot.pipeline.draft_cache import DraftCache
+from bot.pipeline.server_drafter import SERVER, Drafted, ServerDrafter
 from model.drafting.cluster import AnyDrafter
 from model.drafting.manifest import SHIPPED, holds_writer
 from model.drafting.suggestion import Suggestion
@@ -15,32 +17,43 @@ from model.training.seen import trained_on
 from model.writer import store
 
 DEFAULT_NAME = "model"  # of the serving model, when none is named
-Drafted = Iterable[tuple[Question, Suggestion]]
 Progress = Callable[[Drafted, str, int], Drafted]  # given the model's name, and how many are to do
+logger = logging.getLogger("bot")
 
 
 @dataclass(frozen=True)
 class Model:
     name: str
-    drafter: AnyDrafter
+    drafter: AnyDrafter | ServerDrafter
     style: str
     learned: Callable[[Question], bool]  # whether it was trained on a question
     cache_folder: Path | None  # for a model that is slow enough to need one
     progress: Progress
 
+    def drafted(self, questions: Iterable[Question], skip_good: bool) -> Drafted:
+        """What is in the cache is not drafted again."""
+        if not self.cache_folder:
+            return self.drafter.suggest(questions, self.style, skip_good)
+        return DraftCache(self.cache_folder, self.drafter, self.style, skip_good).suggest(questions)
+
     def draft(self, questions: Sequence[Question], skip_good: bool = False) -> list[Suggestion]:
-        """A suggestion for each question. What is in the cache is not drafted again."""
-        if self.cache_folder:
-            cache = DraftCache(self.cache_folder, self.drafter, self.style, skip_good)
-            drafted = cache.suggest(questions)
-        else:
-            drafted = self.drafter.suggest(questions, self.style, skip_good)
-        return [suggestion for _, suggestion in self.progress(drafted, self.name, len(questions))]
+        """A suggestion for each question."""
+        drafted = self.progress(self.drafted(questions, skip_good), self.name, len(questions))
+        made = [suggestion for _, suggestion in drafted]
+        if isinstance(self.drafter, ServerDrafter):
+            count = sum(suggestion.model == self.drafter.version for suggestion in made)
+            logger.info("The server gave %d of %d titles, and Retitle the rest.", count, len(made))
+        return made
+
+
+def _with_server(home: Home, ours: Model) -> Model:
+    drafter = ServerDrafter(home, ours.drafted, f"{ours.drafter.version} {ours.style}")
+    return replace(ours, drafter=drafter, style="", cache_folder=home.folder / "cache")
 
 
 def _folder(home: Home, name: str) -> Path:
     match name:
-        case "current":
+        case "current" | "server":  # the server is given what the current model finds unclear
             return home.best_folder()
         case "small":
             return home.small_folder()
@@ -63,7 +76,7 @@ def open_models(
     folders = folders or {DEFAULT_NAME: home.best_folder()}
     drafters = {folder: home.drafter_on(ray, folder) for folder in dict.fromkeys(folders.values())}
     styled = [folder for folder, drafter in drafters.items() if style in drafter.styles]
-    return [
+    models = [
         Model(
             name,
             drafters[folder],
@@ -74,6 +87,8 @@ def open_models(
         )
         for name, folder in folders.items()
     ]
+    given = dict(zip(shown, names, strict=True))
+    return [_with_server(home, m) if given.get(m.name) == SERVER else m for m in models]
 
 
 def unseen(questions: Iterable[Question], models: Sequence[Model]) -> list[Question]:

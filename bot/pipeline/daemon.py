@@ -49,6 +49,8 @@ def _introduce(home: Home, jobs: Jobs) -> None:
     logger.info("small model %s on %s%s", small.version, small.provider, why)
     if home.config.model.writer and not installed(home):
         logger.info("the small model serves; %s", GET_THE_WRITER)
+    if server := home.config.model.server:
+        logger.info("unclear titles go to %s at %s", server.name, server.url)
     logger.info("polling %s every %s", ", ".join(home.config.sites), duration(jobs.interval))
 
 
@@ -69,6 +71,7 @@ def run(jobs: Jobs, since: float | None = None) -> None:
         (cycle, interval := jobs.interval),
         (jobs.draft, DRAFT_EVERY),
         (jobs.keep_writing, DRAFT_EVERY),
+        (jobs.ask_server, DRAFT_EVERY),
         (jobs.digest, DIGEST_EVERY),
         (jobs.learn, LEARN_EVERY),
         (jobs.search, DRAFT_EVERY),

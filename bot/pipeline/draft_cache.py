@@ -7,10 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
 import msgspec
 
 import model
+from bot.pipeline.server_drafter import ServerDrafter
 from model.drafting.closing import HEAD
 from model.drafting.cluster import AnyDrafter
 from model.drafting.suggestion import Suggestion
@@ -40,7 +42,7 @@ class DraftCache:
     def __init__(
         self,
         folder: Path,
-        drafter: AnyDrafter,
+        drafter: AnyDrafter | ServerDrafter,
         style: str,
         skip_good: bool,
         run: Sequence[Question] = (),
@@ -50,7 +52,7 @@ class DraftCache:
         way = _digest(
             style, skip_good, drafter.provider, drafter.refused, _rules(), *map(_key, run)
         )
-        self.path = folder / f"{drafter.version}-{way}.jsonl"
+        self.path = folder / f"{quote(drafter.version, safe='')}-{way}.jsonl"
         self.known: dict[str, Suggestion] = {}
         folder.mkdir(parents=True, exist_ok=True)
         for line in self.path.read_bytes().splitlines() if self.path.exists() else []:

@@ -16,22 +16,25 @@ from bot.channels.routing import enqueue_report
 from bot.entries import as_question
 from bot.errors import BotError
 from bot.home import Home
+from bot.pipeline.model_server import ModelServer, ServerFailed
 from bot.pipeline.related import Index
 from bot.pipeline.writer_process import HARMLESS, WriterDied, WriterFailed, WriterProcess
-from bot.stackexchange.policy import for_site
+from bot.stackexchange.policy import DraftPolicy, drafts_on, for_site, may_reach_server
 from model.arrays import Array
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
-from storage import drafts, facts, handoff, log
+from model.server.drafting import is_unclear, joined
+from storage import drafts, facts, handoff, log, unclear
 from storage.database import writing
-from storage.drafts import NEWS_SECONDS, WRITER_PATIENCE, Draft
-from storage.handoff import Awaits, Handoff
+from storage.drafts import NEWS_SECONDS, Draft
+from storage.handoff import HOLDS, Awaits, Handoff, Role
 from storage.log import Entry, Related
 from storage.states import WAITING, Origin, State
 
 SMALL_BATCH = 128
 LAST_BATCH_SECONDS = 30  # that a batch may run past the writer's time
 FOR_WRITER = (Awaits.WRITER, Awaits.REDRAFT)
+SHOWN = (Awaits.REDRAFT, Awaits.NOTHING)  # the states in which a draft has been published
 Ids = Sequence[int] | None  # of the only questions to draft; None for all
 
 
@@ -47,9 +50,19 @@ class _Result:
     step: Handoff
     made: Draft | None  # to store
     related: list[Related]
+    is_unclear: bool = False  # whether that draft leaves work for a model server
 
 
-def _as_draft(made: Suggestion) -> Draft:
+def _keep(db: Database, id_: int, made: Draft, is_unclear: bool) -> None:
+    """Store a draft, and whether the question is now one for a model server."""
+    drafts.store(db, id_, made)
+    if any(draft.role is Role.SERVER for draft in drafts.of_question(db, id_).values()):
+        unclear.mark(db, id_, False)
+    elif made.outcome is not State.FAILED:
+        unclear.mark(db, id_, is_unclear)
+
+
+def _as_draft(made: Suggestion, role: Role) -> Draft:
     outcome = State.OPEN if made.report else State.UNSURE if made.surely_bad else State.QUIET
     return Draft(
         made.model,
@@ -67,12 +80,31 @@ def _as_draft(made: Suggestion) -> Draft:
         made.close_reason,
         made.surely_close,
         {name: x for name, x in made.features.items() if math.isfinite(x)},  # as JSON needs
+        role,
+    )
+
+
+def _as_suggestion(draft: Draft) -> Suggestion:
+    return Suggestion(
+        titles=draft.titles,
+        faults=draft.faults,
+        report=draft.outcome is State.OPEN,
+        surest=draft.surest,
+        needs_work=draft.needs_work,
+        surely_bad=draft.outcome is State.UNSURE,
+        close_chance=draft.close_chance,
+        close_reason=draft.close_reason,
+        surely_close=draft.surely_close,
+        features=draft.features,
+        passage=draft.passage,
+        tag=draft.missing_tag,
     )
 
 
 class Drafting:
     def __init__(self, home: Home, writer: WriterProcess | None = None) -> None:
         self.home, self.small, self.writer = home, home.drafter(), writer or WriterProcess(home)
+        self.server = ModelServer(home) if home.config.model.server else None
         self.index = Index(self.small)
         self._offered = ""  # the writer that has been offered the waiting cards
 
@@ -111,20 +143,41 @@ class Drafting:
         question: Question,
         step: Handoff,
         made: Suggestion | None = None,
+        role: Role = Role.SMALL,
     ) -> _Result:
         """With the related questions, if it may become a card. They are found outside any
         transaction, since the small model may have to give the vector first."""
-        draft = _as_draft(for_site(made, question.site, self.home.config)) if made else None
+        made = made and for_site(made, question.site, self.home.config)
+        draft = _as_draft(made, role) if made else None
+        for_server = bool(made and is_unclear(made))
+        if for_server and step in (Handoff.FINISH, Handoff.WRITE) and self._may_wait(db, entry):
+            step = Handoff.ASK
         outcomes = {
             one.outcome for one in (draft, *drafts.of_question(db, entry.id).values()) if one
         }
         related: list[Related] = []
-        if step is not Handoff.HOLD and (entry.reported_by_model or outcomes & WAITING):
+        if not step.holds and (entry.reported_by_model or outcomes & WAITING):
             vector: Array | None = made.vector if made else None
             if vector is None:
                 vector = self.small.embed([question])[0]
             related = self.index.related(db, vector, question)
-        return _Result(entry, question, step, draft, related)
+        return _Result(entry, question, step, draft, related, for_server)
+
+    def _server_takes(self, site: str) -> bool:
+        config = self.home.config
+        return may_reach_server(site, config) and drafts_on(site, config) is not DraftPolicy.HIDDEN
+
+    def _is_ready(self, db: Database, role: Role) -> bool:
+        """Whether a model in that role is there, and is not known to fail."""
+        if role is Role.WRITER:
+            return bool(self.writer.installed and not self.writer.failure)
+        server = self.server
+        return bool(server and not server.failure(db) and server.room(db, news=True))
+
+    def _may_wait(self, db: Database, entry: Entry) -> bool:
+        """Whether a report that has yet to go out should wait for the server's title."""
+        is_new = entry.origin is Origin.POLL and entry.state is State.PENDING
+        return is_new and self._server_takes(entry.site) and self._is_ready(db, Role.SERVER)
 
     def _store(self, db: Database, results: list[_Result]) -> Batch:
         """Drafts, their step of the hand-off and their reports go in one transaction."""
@@ -134,13 +187,16 @@ class Drafting:
                 entry = log.get(db, result.entry.id)
                 if as_question(db, entry) != result.question:
                     continue  # changed by its asker meanwhile, so it awaits the small model
-                if not handoff.advance(db, entry.id, result.step):
+                # A server's draft is of use even when nothing waits for it.
+                betters = result.made and result.made.role is Role.SERVER and entry.awaits in SHOWN
+                if not (betters or handoff.advance(db, entry.id, result.step)):
                     continue
                 if result.made:
-                    drafts.store(db, entry.id, result.made)
+                    _keep(db, entry.id, result.made, result.is_unclear)
                 shown = drafts.best(entry, list(drafts.of_question(db, entry.id).values()))
-                held = result.step is Handoff.HOLD
-                if not held and drafts.publish(db, entry.id, shown, result.related, now):
+                if result.step.holds:
+                    handoff.start_holding(db, entry.id, now)
+                elif drafts.publish(db, entry.id, shown, result.related, now):
                     reports.append(log.get(db, entry.id))
             # Best first, so that a daily cap keeps the best of the batch.
             for entry in sorted(reports, key=lambda entry: -entry.confidence):
@@ -188,7 +244,7 @@ class Drafting:
             handoff.count_try(db, [entry.id for entry in entries])
             raise
         results = [
-            self._result(db, entry, question, Handoff.WRITE, suggestion)
+            self._result(db, entry, question, Handoff.WRITE, suggestion, Role.WRITER)
             for entry, question, suggestion in zip(entries, questions, made, strict=True)
         ]
         return self._store(db, results)
@@ -209,28 +265,72 @@ class Drafting:
         if released := self.release_held_back(db):
             yield Batch(0, released)
 
-    def release_held_back(self, db: Database, patience: float = WRITER_PATIENCE) -> int:
-        """Let the small model's drafts go out if the writer is late, broken or gone. Returns how
+    def _next_for_server(self, db: Database, server: ModelServer, only: Ids) -> list[Entry]:
+        sites = list(filter(self._server_takes, unclear.sites(db)))
+        scope = unclear.Scope(sites, server.settings.private_sites, bool(self.writer.failure), only)
+        for news in (True, False):
+            room = server.room(db, news)
+            if room and (
+                entries := unclear.next_for_server(db, scope, news, self.home.clock.now(), room)
+            ):
+                return entries
+        return []
+
+    def _ask(self, db: Database, server: ModelServer, entries: list[Entry]) -> Batch:
+        questions, results = [as_question(db, entry) for entry in entries], []
+        ours = [drafts.best(e, list(drafts.of_question(db, e.id).values())) for e in entries]
+        answers, version = server.answers(db, questions), server.settings.version
+        for entry, question, draft, answer in zip(entries, questions, ours, answers, strict=True):
+            if isinstance(answer, ServerFailed):
+                if answer.by_question:
+                    unclear.count_try(db, entry.id)
+                continue
+            if answer.title:
+                made = joined(_as_suggestion(draft), answer, version)
+            else:
+                made = Suggestion(error=answer.broken_rule, model=version)
+            results.append(self._result(db, entry, question, Handoff.ANSWER, made, Role.SERVER))
+        return self._store(db, results)
+
+    def with_server(
+        self, db: Database, only: Ids = None, seconds: float = math.inf
+    ) -> Iterator[Batch]:
+        """Like `with_writer`, for the unclear titles. If it fails, our own drafts go out."""
+        server, deadline = self.server, time.monotonic() + seconds
+        while server and time.monotonic() < deadline and not self.home.clock.stopping.is_set():
+            if server.pause_left(db) or not (entries := self._next_for_server(db, server, only)):
+                break
+            yield self._ask(db, server, entries)
+        if server and (released := self._release(db, Role.SERVER)):
+            yield Batch(0, released)
+
+    def _release(self, db: Database, role: Role, at_once: bool = False) -> int:
+        hold, clock, reported = HOLDS[role], self.home.clock, 0
+        patience = 0 if at_once or not self._is_ready(db, role) else hold.patience
+        while not clock.stopping.is_set() and (
+            entries := drafts.held_back(db, hold.awaits, clock.now(), patience, SMALL_BATCH)
+        ):
+            results = [self._result(db, e, as_question(db, e), hold.release) for e in entries]
+            reported += self._store(db, results).reported
+        return reported
+
+    def release_held_back(self, db: Database, at_once: bool = False) -> int:
+        """Let the drafts go out that wait for a model which is late, broken or gone. Returns how
         many were reported."""
         self.note_writer(db)
-        clock, gone, reported = self.home.clock, not self.writer.installed, 0
-        if gone or self.writer.failure:
-            patience = 0
-        while not clock.stopping.is_set() and (
-            entries := drafts.held_back(db, clock.now(), patience, SMALL_BATCH)
-        ):
-            results = [self._result(db, e, as_question(db, e), Handoff.RELEASE) for e in entries]
-            reported += self._store(db, results).reported
-        if patience == 0 and handoff.count(db, Awaits.REDRAFT):
-            handoff.withdraw(db, tries=0 if gone else handoff.MAX_TRIES)
+        reported = sum(self._release(db, role, at_once) for role in HOLDS)
+        if (at_once or not self._is_ready(db, Role.WRITER)) and handoff.count(db, Awaits.REDRAFT):
+            handoff.withdraw(db, tries=handoff.MAX_TRIES if self.writer.installed else 0)
         return reported
 
     def finish(self, db: Database, only: Ids = None) -> Iterator[int]:
-        """Draft with both models, yielding how many questions each step was the last for."""
+        """Draft with every model, yielding how many questions our own have finished."""
         for batch in self.with_small(db, only):
-            yield 0 if self.writer.installed and not self.writer.failure else batch.read
+            yield 0 if self._is_ready(db, Role.WRITER) else batch.read
         for batch in self.with_writer(db, only):
             yield batch.read
+        for _ in self.with_server(db, only):
+            yield 0
 
 
 def draft_now(home: Home, db: Database, only: Ids = None) -> Iterator[int]:

@@ -29,6 +29,7 @@ FOLLOW_UP_EVERY = 2 * 3600  # rarely enough that each call has many ids to ask a
 ASLEEP_AFTER = 600  # seconds without a job, after which the machine is taken to have slept
 DRAFT_BATCHES = 4  # after each poll; the rest is the drafting job's
 WRITER_SECONDS = 90  # for each `bot poll`, so that it ends before the next is due
+SERVER_SECONDS = 30  # likewise, for starting requests to a model server
 INDEX_BATCHES = 8  # of missing vectors, after each poll
 logger = logging.getLogger("bot")
 
@@ -86,6 +87,14 @@ class Jobs:
                 after_each()
         if read:
             logger.info("the writer read %d, and %d were reported", read, reported)
+
+    def ask_server(self, seconds: float = math.inf) -> None:
+        """Have the model server, if there is one, draft for the unclear titles."""
+        with self.home.connect() as db:
+            batches = list(self.drafting.with_server(db, seconds=seconds))
+        read, reported = sum(b.read for b in batches), sum(b.reported for b in batches)
+        if read:
+            logger.info("the model server read %d, and %d were reported", read, reported)
 
     def keep_writing(self) -> None:
         """For the daemon, which loads and tries the writer even when there is no work, so that a
@@ -181,8 +190,8 @@ class Jobs:
             worker.deliver()
 
     def once(self, since: float | None = None, writer_seconds: float = WRITER_SECONDS) -> None:
-        """Poll, draft with both models and deliver, even if the poll fails. What the writer does
-        not reach in its time goes out with the small model's draft, and awaits the next run."""
+        """Poll, draft with every model and deliver, even if the poll fails. What a model does not
+        reach in its time goes out with an earlier one's draft, and awaits the next run."""
         failures = []
         for job in (partial(self.cycle, since), self.draft):
             try:
@@ -191,8 +200,9 @@ class Jobs:
                 failures.append(error)
             self.deliver()
         self.write(writer_seconds, after_each=self.deliver)
+        self.ask_server(SERVER_SECONDS)
         with self.home.connect() as db:
-            self.drafting.release_held_back(db, patience=0)
+            self.drafting.release_held_back(db, at_once=True)
         self.deliver()
         self.learn()
         self.search()

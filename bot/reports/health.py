@@ -12,6 +12,7 @@ from bot.stackexchange.quota import Allowance, pause_left
 from model.writer import store
 from storage import drafts, facts, handoff, log, outbox, polls, vectors
 from storage.facts import Quota, Serving, WriterStatus
+from storage.handoff import HOLDS, Role
 from storage.outbox import Backlog
 from storage.ranking import LEARNED, Learned
 from storage.states import State
@@ -38,6 +39,14 @@ class Polling:
 
 
 @dataclass(frozen=True)
+class ServerHealth:
+    model: str
+    sent_today: int
+    daily_cap: int
+    failure: str
+
+
+@dataclass(frozen=True)
 class Status:
     polling: Polling
     poll_seconds: float
@@ -48,6 +57,7 @@ class Status:
     channels: list[Backlog]
     serving: Serving
     writer: WriterStatus
+    server: ServerHealth | None
     learned: Learned
     problems: list[str]  # each makes `bot status` fail
     warnings: list[str]
@@ -89,6 +99,7 @@ class Status:
             "channels": list(map(asdict, self.channels)),
             "model": self.model or None,
             "writer": self.writer.version or None,
+            "server": asdict(self.server) if self.server else None,
             "provider": self.device.provider or None,
             "provider_note": self.device.note,
             "learned": learned if self.learned.ranking else None,
@@ -144,8 +155,24 @@ def _writer_warning(db: Database, writer: WriterStatus, now: float) -> str:
             "model's drafts; if memory was short, free some and restart `bot run`"
         )
     oldest = drafts.oldest_for_writer(db, writer.since)
-    if oldest is not None and now - oldest > drafts.WRITER_PATIENCE:
+    if oldest is not None and now - oldest > HOLDS[Role.WRITER].patience:
         return f"the writer is {duration(now - oldest)} behind, so the small model's drafts go out"
+    return ""
+
+
+def _server(home: Home, db: Database) -> ServerHealth | None:
+    if not (settings := home.config.model.server):
+        return None
+    sent = facts.SERVER_USE.get(db).on(home.clock.now())
+    failure = facts.SERVER.get(db, settings.version).failure
+    return ServerHealth(settings.name, sent, settings.daily_cap, failure)
+
+
+def _server_warning(server: ServerHealth | None) -> str:
+    if server and server.failure:
+        return f"the model server failed, so Retitle's own drafts go out: {server.failure}"
+    if server and 0 < server.daily_cap <= server.sent_today:
+        return "model.server.daily_cap is used up, so Retitle's own drafts go out until 00:00 UTC"
     return ""
 
 
@@ -155,8 +182,8 @@ def status(home: Home, db: Database) -> Status:
     channels = outbox.undelivered(db)
     stuck = [_stuck(db, c, now) for c in channels if c.channel in home.config.channels]
     problems = [polled.problem, facts.SMALL_FAILURE.get(db), *stuck]
-    writer = facts.WRITER.get(db)
-    warnings = [_writer_warning(db, writer, now)]
+    writer, server = facts.WRITER.get(db), _server(home, db)
+    warnings = [_writer_warning(db, writer, now), _server_warning(server)]
     warnings += [f"no question has the tag {tag}" for tag in tags.unknown(db, home.config)]
     pause = pause_left(db, keyed, now)
     counted = (State.OPEN, State.UNSURE, State.PENDING, State.FAILED)
@@ -170,6 +197,7 @@ def status(home: Home, db: Database) -> Status:
         channels=channels,
         serving=serving,
         writer=writer,
+        server=server,
         learned=LEARNED.get(db),
         problems=list(filter(None, problems)),
         warnings=list(filter(None, warnings)),
@@ -207,4 +235,7 @@ def model_lines(home: Home, found: Status) -> list[tuple[str, str]]:
     if not (found.writer.version or found.writer.failure) and home.config.model.writer:
         ready = "installed; `bot run` takes it up by itself"
         lines.append(("Writer", ready if store.installed() else GET_THE_WRITER))
+    if server := found.server:
+        cap = f" of {server.daily_cap:,}" if server.daily_cap else ""
+        lines.append(("Model server", f"{server.model}; {server.sent_today:,}{cap} sent today"))
     return lines

@@ -45,6 +45,12 @@ def is_known(site: str, config: Config) -> bool:
     return not site or site in config.sites or _main_site(site) in NETWORK
 
 
+def may_reach_server(site: str, config: Config) -> bool:
+    """Whether the site's questions may be sent to the operator's model server."""
+    server = config.model.server
+    return server is not None and (server.private_sites or _main_site(site) in NETWORK)
+
+
 def drafts_on_typed(site: str, config: Config) -> DraftPolicy:
     """For a name that a person typed. An unknown one may mean any site, so it lifts no ban."""
     if is_known(site, config):

@@ -1,0 +1,166 @@
+"""The operator's model server, through OpenAI's chat completions. It may be down, slow, throttled
+or talk nonsense, and none of that is worse than a failure with a cause."""
+
+import logging
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+
+import msgspec
+from sqlite_utils import Database
+
+from bot import http
+from bot.config import secret
+from bot.errors import BotError
+from bot.home import Home
+from model.questions.question import Question
+from model.server.drafting import Answer, ask
+from model.server.prompt import Message
+from storage import facts
+from storage.database import writing
+from storage.facts import Pause
+
+FIRST_RETRY, LAST_RETRY = 10, 600  # seconds after a failure, doubling from one to the other
+LONGEST_PAUSE = 3600  # seconds, whatever a Retry-After header asks
+NONSENSE_AFTER = 5  # questions in a row with no usable title
+_CAUSES = {
+    400: "it refused the request; check model.server.name, and that its context is 4,096 or more",
+    401: "it refused the key; check model.server.key",
+    403: "it refused the key; check model.server.key",
+    404: "it has no such address or model; check model.server.url and name",
+    429: "it is throttling requests",
+}
+logger = logging.getLogger("bot")
+
+
+class ServerFailed(BotError):
+    """Its text never quotes the server, which may repeat the key or a question."""
+
+    def __init__(self, cause: str, by_question: bool = False, pause: float = 0) -> None:
+        super().__init__(cause)
+        self.by_question = by_question  # whether this question may be the cause
+        self.pause = pause  # the seconds that the server asked for
+
+
+class ServerBusy(ServerFailed):
+    """It is throttled or still loading, which passes by itself."""
+
+
+class _Message(msgspec.Struct):
+    content: str | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Completion(msgspec.Struct):
+    choices: list[_Choice]
+
+
+def _content(reply: bytes) -> str:
+    with suppress(msgspec.DecodeError, UnicodeError, RecursionError, IndexError):
+        choice = msgspec.json.decode(reply, type=_Completion).choices[0]
+        if choice.finish_reason != "length":
+            return choice.message.content or ""
+        cause = "its answer ran past model.server.max_tokens; raise that, or turn reasoning off"
+        raise ServerFailed(cause, by_question=True)
+    raise ServerFailed("its reply is not a chat completion; check model.server.url")
+
+
+class ModelServer:
+    def __init__(self, home: Home) -> None:
+        assert home.config.model.server
+        self.home, self.settings = home, home.config.model.server
+        self._retry_at, self._retry_after, self._unusable = 0.0, FIRST_RETRY, 0
+
+    def _chat(self, messages: list[Message]) -> str:
+        settings, clock = self.settings, self.home.clock
+        body = {"model": settings.name, "messages": messages, "max_tokens": settings.max_tokens}
+        try:
+            key = secret(settings.key)
+            with http.new_session() as session:
+                reply = http.request(
+                    session,
+                    "POST",
+                    f"{settings.url}/chat/completions",
+                    settings.timeout_seconds,
+                    clock.stopping,
+                    json=body | {"temperature": 0},
+                    headers={"Authorization": f"Bearer {key}"} if key else {},
+                    allow_redirects=False,  # a question goes only where the operator said
+                )
+        except BotError as error:
+            raise ServerFailed(str(error), by_question=str(error) == "timed out") from None
+        if (status := reply.status_code) != 200:
+            cause = f"{_CAUSES.get(status, 'it answered with an error')} (HTTP {status})"
+            pause = min(http.retry_after(reply, clock.now()) or 0, LONGEST_PAUSE)
+            failed = ServerBusy if status in (429, 503) else ServerFailed
+            raise failed(cause, by_question=status in (400, 413, 422, 500), pause=pause)
+        content = _content(reply.content)
+        return content.replace(key, "…") if len(key) >= 8 else content  # less is a placeholder
+
+    def _ask(self, question: Question) -> Answer | ServerFailed:
+        try:
+            return ask(self._chat, question, self.home.config.model.refused_words)
+        except ServerFailed as failure:
+            return failure
+
+    def pause_left(self, db: Database) -> float:
+        """Seconds until a server that has failed is due another try."""
+        asked_for = facts.SERVER.get(db, self.settings.version).pause.left(self.home.clock.now())
+        return max(self._retry_at - time.monotonic(), asked_for, 0)
+
+    def failure(self, db: Database) -> str:
+        """It stands until the server has given a title again."""
+        return facts.SERVER.get(db, self.settings.version).failure
+
+    def room(self, db: Database, news: bool) -> int:
+        """How many questions may be sent at once now. Half of the daily cap is kept for news."""
+        settings = self.settings
+        at_once = 1 if self.failure(db) else settings.parallel
+        if not settings.daily_cap:
+            return at_once
+        cap = settings.daily_cap if news else settings.daily_cap // 2
+        return max(min(cap - facts.SERVER_USE.get(db).on(self.home.clock.now()), at_once), 0)
+
+    def answers(self, db: Database, questions: Sequence[Question]) -> list[Answer | ServerFailed]:
+        """Ask about them side by side, and record the use and the server's health."""
+        clock = self.home.clock
+        with writing(db):
+            facts.SERVER_USE.put(db, facts.SERVER_USE.get(db).plus(len(questions), clock.now()))
+        with ThreadPoolExecutor(len(questions)) as pool:
+            try:
+                answers = list(pool.map(self._ask, questions))
+            except KeyboardInterrupt:
+                clock.stopping.set()  # or the pool would wait for a slow server
+                raise
+        if not clock.stopping.is_set():
+            self._note(db, answers)
+        return answers
+
+    def _note(self, db: Database, answers: Sequence[Answer | ServerFailed]) -> None:
+        failures = [answer for answer in answers if isinstance(answer, ServerFailed)]
+        pause = max((failure.pause for failure in failures), default=0)
+        known = facts.SERVER.get(db, self.settings.version)
+        if any(isinstance(answer, Answer) and answer.title for answer in answers):
+            cause, self._unusable, self._retry_after = "", 0, FIRST_RETRY
+        elif failures:
+            cause = str(failures[0])
+        else:
+            self._unusable += len(answers)
+            nonsense = self._unusable >= NONSENSE_AFTER or known.failure
+            cause = "its titles keep breaking the rules; is it a large model?" if nonsense else ""
+        if cause or (failures and not all(failure.by_question for failure in failures)):
+            self._retry_at = time.monotonic() + self._retry_after
+            self._retry_after = min(2 * self._retry_after, LAST_RETRY)
+        if cause and cause != known.failure:
+            logger.error("the model server failed: %s", cause)
+        status = replace(known, failure=cause)
+        if pause:
+            status = replace(status, pause=Pause(self.home.clock.now(), pause))
+        if status != known:
+            facts.SERVER.put(db, status, self.settings.version)

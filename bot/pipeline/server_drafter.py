@@ -1,0 +1,87 @@
+"""The model server on a file's questions, for `--model server`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+
+from sqlite_utils import Database
+
+from bot.clock import duration
+from bot.errors import BotError
+from bot.home import Home
+from bot.pipeline.model_server import ModelServer, ServerBusy, ServerFailed
+from bot.stackexchange.policy import may_reach_server
+from model.drafting.suggestion import Suggestion
+from model.questions.question import Question
+from model.server.drafting import Answer, is_unclear, joined
+
+SERVER = "server"  # as `--model` names it
+TRIES = 4  # for each question, while the server is busy
+LONGEST_WAIT = 120  # seconds
+Drafted = Iterable[tuple[Question, Suggestion]]
+
+
+def _wants(question: Question, ours: Suggestion) -> bool:
+    return is_unclear(ours) if question.title else not (ours.error or ours.abstained)
+
+
+class ServerDrafter:
+    """Drafts as the daemon would: our own model reads every question, and the server gets those
+    whose title is unclear or missing. But a server that fails ends the run, since its figures
+    would otherwise be our own model's."""
+
+    styles: tuple[str, ...] = ()
+
+    def __init__(
+        self, home: Home, ours: Callable[[Iterable[Question], bool], Drafted], our_version: str
+    ) -> None:
+        """`ours` drafts with our own model, given the questions and `skip_good`."""
+        if not (settings := home.config.model.server):
+            raise BotError("there is no model server; add [model.server] to config.toml")
+        self.home, self.ours, self.server = home, ours, ModelServer(home)
+        self.version: str = settings.version
+        self.provider: str = f"{settings.url} with {our_version}"
+        self.refused: Sequence[str] = home.config.model.refused_words
+
+    def _room(self, db: Database) -> int:
+        if (pause := self.server.pause_left(db)) > LONGEST_WAIT:
+            raise BotError(f"the model server must be left alone for {duration(pause)}")
+        self.home.clock.sleep(pause)
+        if not (room := self.server.room(db, news=False)):
+            raise BotError(
+                "half of model.server.daily_cap is used, and the rest is kept for new questions; "
+                "raise it, or go on tomorrow"
+            )
+        return room
+
+    def _answers(self, db: Database, questions: list[Question]) -> Iterator[Answer]:
+        while questions:
+            room = self._room(db)
+            batch, questions = questions[:room], questions[room:]
+            for question, answer in zip(batch, self.server.answers(db, batch), strict=True):
+                for _ in range(TRIES - 1):
+                    if isinstance(answer, ServerBusy):
+                        self._room(db)
+                        (answer,) = self.server.answers(db, [question])
+                if isinstance(answer, ServerFailed):
+                    raise BotError(f"the model server failed: {answer}")
+                yield answer
+
+    def suggest(
+        self, questions: Iterable[Question], style: str = "", skip_good: bool = False
+    ) -> Iterator[tuple[Question, Suggestion]]:
+        config, drafted = self.home.config, iter(self.ours(questions, skip_good))
+        with self.home.connect() as db:
+            while rows := list(islice(drafted, 4 * self.server.settings.parallel)):
+                wanted = [question for question, ours in rows if _wants(question, ours)]
+                for site in {question.site for question in wanted}:
+                    if site and not may_reach_server(site, config):
+                        raise BotError(
+                            f"{site} is not a public site; to send its questions to the model "
+                            "server, set model.server.private_sites = true"
+                        )
+                answers = self._answers(db, wanted)
+                for question, ours in rows:
+                    if _wants(question, ours) and (answer := next(answers)).title:
+                        yield question, joined(ours, answer, self.version)
+                    else:
+                        yield question, ours
