@@ -37,7 +37,8 @@ class Given:
     title: str
     draft: str
     fault: str
-    model: str
+    model: str  # whose draft led the card
+    alternative: bool  # whether that was a server's, and one of our own was judged in its place
 
 
 def funnel(db: Database, since: float) -> Funnel:
@@ -70,9 +71,11 @@ def reports_not_queued(db: Database, channel: str, since: float) -> list[log.Ent
 
 
 def verdicts_since(db: Database, since: float) -> list[Given]:
-    sql = f"""SELECT at, action, nullif(reason, '') AS reason, title, draft, fault, model
-        FROM verdicts WHERE {_STANDING}"""
-    return msgspec.convert(list(db.query(sql, [since])), list[Given])
+    sql = f"""SELECT at, action, nullif(reason, '') AS reason, title, draft, fault, model,
+            EXISTS (SELECT 1 FROM drafts d WHERE d.question = v.question AND d.model = v.model
+                AND role = 'server' AND json_extract(titles, '$[0]') != v.draft) AS alternative
+        FROM verdicts v WHERE {_STANDING}"""
+    return msgspec.convert(list(db.query(sql, [since])), list[Given], strict=False)
 
 
 def worst_misses(db: Database, since: float, limit: int) -> list[log.Entry]:

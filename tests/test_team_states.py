@@ -29,8 +29,8 @@ from bot.review.session import ReviewSession, Unavailable
 from bot.stackexchange.standin import StandIn
 from model.drafting.workers import Worker
 from storage import drafts, handoff, log, verdicts
-from storage.drafts import NEWS_SECONDS, WRITER_PATIENCE
-from storage.handoff import Awaits
+from storage.drafts import NEWS_SECONDS
+from storage.handoff import HOLDS, Awaits, Role
 from storage.queue import LEASE_SECONDS, View
 from storage.states import State
 from storage.verdicts import Reason
@@ -38,6 +38,7 @@ from storage.work import Typed, Work
 from tests.fakes import WITH_DRAFTS, FakeClock, Receiver, question
 from tests.tiny_writer import install_tiny_writer
 
+WRITER_PATIENCE = HOLDS[Role.WRITER].patience
 TABS = [("ada", "1"), ("ada", "2"), ("ada", "3"), ("bea", "4"), ("bea", "5")]
 tabs, places = st.sampled_from(TABS), st.integers(0, 5)
 CHANGES = [

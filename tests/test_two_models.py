@@ -25,7 +25,7 @@ from bot.web.models import Models
 from model.drafting.workers import Worker
 from model.writer import store
 from storage import drafts, facts, handoff, log
-from storage.handoff import Awaits
+from storage.handoff import HOLDS, Awaits, Role
 from storage.states import State
 from tests.fakes import BOT, ROOT, question, seed, wait_until
 from tests.tiny_writer import TITLE, install_tiny_writer

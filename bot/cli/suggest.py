@@ -47,7 +47,7 @@ def _describe(answer: Answer) -> Iterator[str]:
     help="The writer's: an editor's rewrite, a short one, from the body alone, or a touch-up.",
 )
 @click.option("--fast", is_flag=True, help="Use the small model, even if there is a writer.")
-@click.option("--model", type=FOLDER, help="A model folder, instead of the configured one.")
+@click.option("--model", metavar="FOLDER", help="A model folder, or `server` for [model.server].")
 @ray_option
 @json_option
 def suggest(
@@ -56,7 +56,7 @@ def suggest(
     title: str,
     style: str | None,
     fast: bool,
-    model: Path | None,
+    model: str | None,
     ray: str,
     as_json: bool,
 ) -> None:
@@ -66,13 +66,14 @@ def suggest(
     """
     if fast and model:
         raise click.UsageError("--fast and --model each choose the model; give one")
+    folder = FOLDER(model) if model and model != "server" else None
     home, failed = Home.from_environment(), 0
     is_link = file.startswith(("http://", "https://"))
     questions = [_fetch(home, file)] if is_link else read_files([Path(file)], code=True)
     default_tags = tuple(tags_in(tags or ""))
     filled = (replace(q, tags=q.tags or default_tags, title=q.title or title) for q in questions)
-    suggester = Suggester(home, home.small_folder() if fast else model, ray)
-    for answer in suggester.suggest(filled, style or ""):
+    suggester = Suggester(home, home.small_folder() if fast else folder, ray)
+    for answer in suggester.suggest(filled, style or "", with_server=model == "server"):
         failed += bool(answer.suggestion.error)
         if as_json:
             print_json(answer.as_json())

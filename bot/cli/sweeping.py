@@ -15,7 +15,6 @@ from bot.review.listing import listed
 from model.questions.sites import short_name
 from model.text.visible import one_line
 from storage import drafts, handoff, log
-from storage.handoff import Awaits
 from storage.states import State
 
 

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from model.drafting.rules import REFUSED_WORDS
 
 LARGEST = 10**9  # far past any sensible setting, and still safe to add to a date
+SERVER_PREFIX = "server:"  # of the version of a model on the operator's server
 
 Count = Annotated[int, Meta(ge=0, le=LARGEST)]
 Duration = Annotated[float, Meta(ge=0, le=LARGEST)]
@@ -111,7 +112,7 @@ class Server(Struct, frozen=True):
     @property
     def version(self) -> str:
         """What its drafts are stored under."""
-        return f"server:{self.name}"
+        return SERVER_PREFIX + self.name
 
     def __repr__(self) -> str:
         return f"<{self.version}>"  # without the key

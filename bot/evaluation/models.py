@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bot.errors import BotError
 from bot.home import Home
-from bot.pipeline.draft_cache import DraftCache
-from bot.pipeline.server_drafter import SERVER, Drafted, ServerDrafter
+from bot.pipeline.draft_cache import DraftCache, Drafted
+from bot.pipeline.server_drafter import ServerDrafter
 from model.drafting.cluster import AnyDrafter
 from model.drafting.manifest import SHIPPED, holds_writer
 from model.drafting.suggestion import Suggestion
@@ -88,7 +88,7 @@ def open_models(
         for name, folder in folders.items()
     ]
     given = dict(zip(shown, names, strict=True))
-    return [_with_server(home, m) if given.get(m.name) == SERVER else m for m in models]
+    return [_with_server(home, m) if given.get(m.name) == "server" else m for m in models]
 
 
 def unseen(questions: Iterable[Question], models: Sequence[Model]) -> list[Question]:

@@ -7,16 +7,21 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import msgspec
 
 import model
-from bot.pipeline.server_drafter import ServerDrafter
 from model.drafting.closing import HEAD
 from model.drafting.cluster import AnyDrafter
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
+
+if TYPE_CHECKING:
+    from bot.pipeline.server_drafter import ServerDrafter
+
+Drafted = Iterable[tuple[Question, Suggestion]]
 
 
 def _digest(*parts: object) -> str:
@@ -42,7 +47,7 @@ class DraftCache:
     def __init__(
         self,
         folder: Path,
-        drafter: AnyDrafter | ServerDrafter,
+        drafter: "AnyDrafter | ServerDrafter",
         style: str,
         skip_good: bool,
         run: Sequence[Question] = (),

@@ -8,16 +8,15 @@ from sqlite_utils import Database
 from bot.clock import duration
 from bot.errors import BotError
 from bot.home import Home
+from bot.pipeline.draft_cache import Drafted
 from bot.pipeline.model_server import ModelServer, ServerBusy, ServerFailed
 from bot.stackexchange.policy import may_reach_server
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
 from model.server.drafting import Answer, is_unclear, joined
 
-SERVER = "server"  # as `--model` names it
 TRIES = 4  # for each question, while the server is busy
 LONGEST_WAIT = 120  # seconds
-Drafted = Iterable[tuple[Question, Suggestion]]
 
 
 def _wants(question: Question, ours: Suggestion) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from bot.home import Home
-from bot.pipeline.draft_cache import DraftCache
+from bot.pipeline.draft_cache import DraftCache, Drafted
 from bot.pipeline.related import Index
 from bot.stackexchange.policy import for_site
 from model.drafting.drafter import Drafter
@@ -88,11 +88,20 @@ class Suggester:
         yield from cache.suggest(chain(first, questions))
         cache.delete()
 
-    def suggest(self, questions: Iterable[Question], style: str = "") -> Iterator[Answer]:
-        home = self.home
-        draft = self._resuming if self.is_writer else self.drafter.suggest
+    def suggest(
+        self, questions: Iterable[Question], style: str = "", with_server: bool = False
+    ) -> Iterator[Answer]:
+        home, draft = self.home, self._resuming if self.is_writer else self.drafter.suggest
+        drafted: Drafted
+        if with_server:
+            from bot.pipeline.server_drafter import ServerDrafter  # HTTP is slow to import
+
+            server = ServerDrafter(home, lambda some, _: draft(iter(some), style), "")
+            drafted = server.suggest(questions)
+        else:
+            drafted = draft(iter(questions), style)
         with home.connect() if home.database.exists() else nullcontext() as db:
-            for question, made in draft(iter(questions), style):
+            for question, made in drafted:
                 if db:
                     yield answer(home, db, self.index, question, made)
                 else:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from sqlite_utils import Database
 
+from bot.config.settings import SERVER_PREFIX
 from bot.reports.wording import close_warning
 from bot.review import tagging, wording
 from bot.review.body_edit import version_of
@@ -58,6 +59,13 @@ def _second_tier(db: Database, choices: Choices) -> Iterator[Notice]:
         yield Notice("Unsure", text, caution=True)
 
 
+def _authors(db: Database, choices: Choices) -> Iterator[Notice]:
+    entry = choices.card.entry
+    if entry.titles and entry.model.startswith(SERVER_PREFIX):
+        ours = "; the others are Retitle's" if entry.titles[1:] else ""
+        yield Notice("Model", f"Draft 1 is by {entry.model.removeprefix(SERVER_PREFIX)}{ours}.")
+
+
 def _body(db: Database, choices: Choices) -> Iterator[Notice]:
     markdown = choices.card.markdown
     if markdown is None:
@@ -86,6 +94,7 @@ _SOURCES: list[Callable[[Database, Choices], Iterator[Notice]]] = [
     _second_tier,
     _refusals,
     _body,
+    _authors,
 ]
 
 

@@ -12,6 +12,7 @@ from sqlite_utils import Database
 
 from bot.clock import duration
 from bot.config import Config
+from bot.config.settings import SERVER_PREFIX
 from bot.errors import BotError
 from bot.home import Home
 from bot.reports import health
@@ -30,6 +31,7 @@ DAY = 86400
 TREND_DAYS = 30
 BEST, MISSES = 5, 3
 Rate = tuple[int, int]  # so many, of so many
+BESIDE = "alternative"  # stands for our own drafts on the cards that a server's draft led
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,18 @@ def _drafts_used(given: Sequence[Given], group: Callable[[Given], str]) -> dict[
     return {name: (used[name], count) for name, count in Counter(map(group, judged)).most_common()}
 
 
+def _by_model(given: Sequence[Given]) -> dict[str, Rate]:
+    """A card that a server's draft led counts twice: for that draft, and for ours beside it."""
+    counted = []
+    for one in given:
+        if one.model.startswith(SERVER_PREFIX):
+            chosen, other = (BESIDE, one.model) if one.alternative else (one.model, BESIDE)
+            counted += [replace(one, model=chosen), replace(one, model=other, action=Action.REJECT)]
+        else:
+            counted.append(one)
+    return _drafts_used(counted, lambda one: one.model)
+
+
 def _trend(home: Home, given: Sequence[Given], today: date) -> list[Rate]:
     dated = [((today - local_time(home, one.at).date()).days, one) for one in given]
     reviewed = Counter(age for age, _ in dated)
@@ -155,6 +169,9 @@ def _model_names(home: Home, status: health.Status, given: Sequence[Given]) -> d
                 with reading_manifest(folder) as manifest:
                     names[manifest["version"]] = name
     versions = dict.fromkeys(one.model for one in given if one.draft)
+    if on_server := [version for version in versions if version.startswith(SERVER_PREFIX)]:
+        names |= {version: version.removeprefix(SERVER_PREFIX) for version in on_server}
+        names[BESIDE], versions[BESIDE] = "Retitle's alternative", None
     others = [version for version in versions if not version or version not in names]
     for number, version in enumerate(others, 1):
         names[version] = f"Earlier model {number}" if len(others) > 1 else "Earlier model"
@@ -193,7 +210,7 @@ def gather(home: Home, db: Database) -> Digest:
         funnel={str(days): figures.funnel(db, now - days * DAY) for days in (1, 7)},
         acceptance={
             "fault": {str(d): _drafts_used(given[d], lambda one: one.fault) for d in (7, 30)},
-            "model": {str(d): _drafts_used(given[d], lambda one: one.model) for d in (7, 30)},
+            "model": {str(d): _by_model(given[d]) for d in (7, 30)},
         },
         rejected=Rejected(
             blamed[False], blamed[True], reasons[Reason.CLOSE], reasons[Reason.DUPLICATE]

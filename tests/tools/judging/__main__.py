@@ -4,7 +4,7 @@ from pathlib import Path
 from tests.tools import judging
 from tests.tools.judging.rouge import rouge
 from tests.tools.judging.scores import score
-from tests.tools.judging.sheets import write_sheets
+from tests.tools.judging.sheets import write_requests, write_sheets
 
 parser = argparse.ArgumentParser(
     description=judging.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -15,6 +15,11 @@ sheets.set_defaults(run=write_sheets)
 for name in ("questions", "outputs", "folder", "key"):
     sheets.add_argument(name, type=Path)
 sheets.add_argument("--unselected", action="store_true", help="every best draft of the writer's")
+sheets.add_argument("--server", type=Path, help="the folder of `requests`, to judge its titles too")
+requests = commands.add_parser("requests")
+requests.set_defaults(run=write_requests)
+for name in ("questions", "outputs", "folder"):
+    requests.add_argument(name, type=Path)
 scores = commands.add_parser("score")
 scores.set_defaults(run=score)
 for name in ("folder", "key", "--labels"):

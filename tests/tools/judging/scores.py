@@ -3,6 +3,7 @@
 import json
 
 from model.evaluation.statistics import share
+from storage.handoff import Role
 from tests.tools.judging.rouge import json_lines
 
 
@@ -55,11 +56,12 @@ def _column(results, chosen, answers, verdicts):
 def score(folder, key, labels):
     results, answers = json.loads(key.read_bytes()), _answers(folder)
     verdicts = {row["question_id"]: row["verdict"] for row in json_lines(labels)} if labels else {}
-    small, writer = ([r for r in results if r["model"] == name] for name in ("small", "writer"))
+    small, writer, server = ([r for r in results if r["model"] == role] for role in Role)
     groups = {
         "Small model": (small, lambda result: result["report"]),
         "Writer": (writer, lambda result: result["report"]),
         "Writer's surest half": (writer, lambda result: result["surest"]),
+        "With the server": (server, lambda result: result["report"]),
     }
     if any(result["draft"] and not result["report"] for result in writer):
         groups["Writer, unselected"] = (writer, lambda result: bool(result["draft"]))

@@ -9,6 +9,7 @@ from model.drafting.prepare import prepare
 from model.drafting.rules import REFUSED_WORDS
 from model.text.extract import extract
 from model.writer.calibration import calibrated, load_calibration
+from tests.tools.judging.relay import Relay
 from tests.tools.writer_outputs import load, read_rows
 
 SHEET_SIZE = 50
@@ -39,11 +40,16 @@ def _item(number, question, titles):
     return f"\n===== {number}\nTags: {tags}\n{body}\n-----\nA: {titles[0]}\nB: {titles[1]}\n"
 
 
-def _results(questions, outputs, unselected):
+def _results(questions, outputs, unselected, server):
     """A record for each model and question."""
     rows = list(outputs)
     made = {"writer": [writers_suggestion(questions[row], outputs[row]) for row in rows]}
-    if not unselected:
+    if server:
+        relay = Relay(server)
+        made["server"] = list(map(relay.served, (questions[row] for row in rows), made["writer"]))
+        if relay.unanswered:
+            raise SystemExit(f"{len(relay.unanswered)} requests have no reply yet")
+    elif not unselected:
         made["small"] = [s for _, s in Drafter().suggest(questions[row] for row in rows)]
     for model, suggestions in made.items():
         for row, s in zip(rows, suggestions, strict=True):
@@ -53,9 +59,16 @@ def _results(questions, outputs, unselected):
             yield record | {"draft": s.titles[0] if shown else None}
 
 
-def write_sheets(questions, outputs, folder, key, unselected):
+def write_requests(questions, outputs, folder):
+    questions, relay = read_rows(questions), Relay(folder)
+    for row, output in load(outputs).items():
+        relay.served(questions[row], writers_suggestion(questions[row], output))
+    relay.write_unanswered()
+
+
+def write_sheets(questions, outputs, folder, key, unselected, server):
     questions, random = read_rows(questions), Random(0)
-    results = list(_results(questions, load(outputs), unselected))
+    results = list(_results(questions, load(outputs), unselected, server))
     pairs = sorted({(result["row"], result["draft"]) for result in results if result["draft"]})
     # Dealing the sorted pairs puts a question's two drafts on different sheets.
     count = -(-len(pairs) // SHEET_SIZE)
