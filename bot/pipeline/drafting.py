@@ -3,6 +3,7 @@
 `storage.handoff` has the table of states that this follows.
 """
 
+import logging
 import math
 import time
 from collections.abc import Iterator, Sequence
@@ -36,6 +37,7 @@ LAST_BATCH_SECONDS = 30  # that a batch may run past the writer's time
 FOR_WRITER = (Awaits.WRITER, Awaits.REDRAFT)
 SHOWN = (Awaits.REDRAFT, Awaits.NOTHING)  # the states in which a draft has been published
 Ids = Sequence[int] | None  # of the only questions to draft; None for all
+logger = logging.getLogger("bot")
 
 
 class Batch(NamedTuple):
@@ -279,7 +281,10 @@ class Drafting:
     def _ask(self, db: Database, server: ModelServer, entries: list[Entry]) -> Batch:
         questions, results = [as_question(db, entry) for entry in entries], []
         ours = [drafts.best(e, list(drafts.of_question(db, e.id).values())) for e in entries]
-        answers, version = server.answers(db, questions), server.settings.version
+        known, version = server.failure(db), server.settings.version
+        answers = server.answers(db, questions)
+        if (failure := server.failure(db)) not in ("", known):
+            logger.error("the model server failed, so our own drafts go out: %s", failure)
         for entry, question, draft, answer in zip(entries, questions, ours, answers, strict=True):
             if isinstance(answer, ServerFailed):
                 if answer.by_question:
@@ -298,7 +303,7 @@ class Drafting:
         """Like `with_writer`, for the unclear titles. If it fails, our own drafts go out."""
         server, deadline = self.server, time.monotonic() + seconds
         while server and time.monotonic() < deadline and not self.home.clock.stopping.is_set():
-            if server.pause_left(db) or not (entries := self._next_for_server(db, server, only)):
+            if not (server.may_try(db) and (entries := self._next_for_server(db, server, only))):
                 break
             yield self._ask(db, server, entries)
         if server and (released := self._release(db, Role.SERVER)):

@@ -1,7 +1,6 @@
 """The operator's model server, through OpenAI's chat completions. It may be down, slow, throttled
 or talk nonsense, and none of that is worse than a failure with a cause."""
 
-import logging
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -32,7 +31,8 @@ _CAUSES = {
     404: "it has no such address or model; check model.server.url and name",
     429: "it is throttling requests",
 }
-logger = logging.getLogger("bot")
+TOO_LONG = "its answers run past model.server.max_tokens; raise that, or turn reasoning off"
+NONSENSE = "its titles keep breaking the rules; is it a large model?"
 
 
 class ServerFailed(BotError):
@@ -46,6 +46,10 @@ class ServerFailed(BotError):
 
 class ServerBusy(ServerFailed):
     """It is throttled or still loading, which passes by itself."""
+
+
+class _Unfinished(Exception):
+    """The answer ran past `max_tokens`."""
 
 
 class _Message(msgspec.Struct):
@@ -66,8 +70,7 @@ def _content(reply: bytes) -> str:
         choice = msgspec.json.decode(reply, type=_Completion).choices[0]
         if choice.finish_reason != "length":
             return choice.message.content or ""
-        cause = "its answer ran past model.server.max_tokens; raise that, or turn reasoning off"
-        raise ServerFailed(cause, by_question=True)
+        raise _Unfinished
     raise ServerFailed("its reply is not a chat completion; check model.server.url")
 
 
@@ -106,13 +109,18 @@ class ModelServer:
     def _ask(self, question: Question) -> Answer | ServerFailed:
         try:
             return ask(self._chat, question, self.home.config.model.refused_words)
+        except _Unfinished:
+            return Answer("", TOO_LONG, 0)
         except ServerFailed as failure:
             return failure
 
     def pause_left(self, db: Database) -> float:
-        """Seconds until a server that has failed is due another try."""
-        asked_for = facts.SERVER.get(db, self.settings.version).pause.left(self.home.clock.now())
-        return max(self._retry_at - time.monotonic(), asked_for, 0)
+        """Seconds, of those that the server asked to be left alone for."""
+        return facts.SERVER.get(db, self.settings.version).pause.left(self.home.clock.now())
+
+    def may_try(self, db: Database) -> bool:
+        """Whether it is not known to fail, or is due another try."""
+        return time.monotonic() >= self._retry_at and not self.pause_left(db)
 
     def failure(self, db: Database) -> str:
         """It stands until the server has given a title again."""
@@ -142,25 +150,29 @@ class ModelServer:
             self._note(db, answers)
         return answers
 
+    def _cause(self, answers: Sequence[Answer | ServerFailed], known: str) -> str:
+        """Why the server counts as failing after these answers, if it does."""
+        answered = [answer for answer in answers if isinstance(answer, Answer)]
+        if any(answer.title for answer in answered):
+            self._unusable = 0
+            return ""
+        if not answered:
+            return str(answers[0])
+        self._unusable += len(answered)
+        if self._unusable < NONSENSE_AFTER and not known:
+            return ""
+        return TOO_LONG if answered[-1].broken_rule == TOO_LONG else NONSENSE
+
     def _note(self, db: Database, answers: Sequence[Answer | ServerFailed]) -> None:
-        failures = [answer for answer in answers if isinstance(answer, ServerFailed)]
-        pause = max((failure.pause for failure in failures), default=0)
         known = facts.SERVER.get(db, self.settings.version)
-        if any(isinstance(answer, Answer) and answer.title for answer in answers):
-            cause, self._unusable, self._retry_after = "", 0, FIRST_RETRY
-        elif failures:
-            cause = str(failures[0])
-        else:
-            self._unusable += len(answers)
-            nonsense = self._unusable >= NONSENSE_AFTER or known.failure
-            cause = "its titles keep breaking the rules; is it a large model?" if nonsense else ""
-        if cause or (failures and not all(failure.by_question for failure in failures)):
+        status = replace(known, failure=self._cause(answers, known.failure))
+        failures = [answer for answer in answers if isinstance(answer, ServerFailed)]
+        if not status.failure:
+            self._retry_after = FIRST_RETRY
+        if status.failure or not all(failure.by_question for failure in failures):
             self._retry_at = time.monotonic() + self._retry_after
             self._retry_after = min(2 * self._retry_after, LAST_RETRY)
-        if cause and cause != known.failure:
-            logger.error("the model server failed: %s", cause)
-        status = replace(known, failure=cause)
-        if pause:
+        if pause := max((failure.pause for failure in failures), default=0):
             status = replace(status, pause=Pause(self.home.clock.now(), pause))
         if status != known:
             facts.SERVER.put(db, status, self.settings.version)

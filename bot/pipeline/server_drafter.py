@@ -15,8 +15,8 @@ from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
 from model.server.drafting import Answer, is_unclear, joined
 
-TRIES = 4  # for each question, while the server is busy
-LONGEST_WAIT = 120  # seconds
+WAITS = (2, 10, 30)  # seconds before each further try, while the server is busy
+LONGEST_WAIT = 120  # seconds, of a pause that it asks for
 
 
 def _wants(question: Question, ours: Suggestion) -> bool:
@@ -38,7 +38,7 @@ class ServerDrafter:
             raise BotError("there is no model server; add [model.server] to config.toml")
         self.home, self.ours, self.server = home, ours, ModelServer(home)
         self.version: str = settings.version
-        self.provider: str = f"{settings.url} with {our_version}"
+        self.provider: str = f"{settings.url} {settings.max_tokens} {our_version}"  # cache key
         self.refused: Sequence[str] = home.config.model.refused_words
 
     def _room(self, db: Database) -> int:
@@ -57,8 +57,9 @@ class ServerDrafter:
             room = self._room(db)
             batch, questions = questions[:room], questions[room:]
             for question, answer in zip(batch, self.server.answers(db, batch), strict=True):
-                for _ in range(TRIES - 1):
+                for seconds in WAITS:
                     if isinstance(answer, ServerBusy):
+                        self.home.clock.sleep(0 if answer.pause else seconds)
                         self._room(db)
                         (answer,) = self.server.answers(db, [question])
                 if isinstance(answer, ServerFailed):

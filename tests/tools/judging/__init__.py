@@ -1,11 +1,13 @@
 """Measure what the two models report, by one blind pass over the drafts of both.
 
     python -m tests.tools.judging sheets QUESTIONS OUTPUTS SHEETS KEY.json [--unselected]
+    python -m tests.tools.judging requests QUESTIONS OUTPUTS FOLDER
     python -m tests.tools.judging score SHEETS KEY.json [--labels LABELS]
     python -m tests.tools.judging rouge QUESTIONS OUTPUTS [--labels LABELS]
 
 OUTPUTS is from `tests.tools.writer_outputs`, and both models are measured on its rows. A judge
 answers SHEETS/sheet-01.txt in SHEETS/sheet-01.answers, and must not see the key.
+`requests` writes what a model server would be asked: see `relay`, and `sheets --server FOLDER`.
 `rouge` gives the ROUGE-L of a replay from saved outputs; with labels, on the `bad` titles.
 `other_subjects.jsonl` has made-up questions on mathematics, the shell and everyday matters.
 """
