@@ -11,10 +11,10 @@ from msgspec import Struct
 
 from bot.config import Config, Site, load, parse, secret, write_template
 from bot.config.loading import TEMPLATE
-from bot.config.settings import KINDS
+from bot.config.settings import KINDS, Server
 from bot.errors import BotError
 
-TABLES = [Site, *KINDS.values(), *Config.__annotations__.values()]
+TABLES = [Site, Server, *KINDS.values(), *Config.__annotations__.values()]
 KEYS = sorted({key for table in TABLES for key in getattr(table, "__struct_fields__", ())})
 TEXT = '# Réglages\n[sites."ru.stackoverflow"]\ntags = ["база-данных"]\n'
 
@@ -26,7 +26,7 @@ def test_the_template_states_the_real_defaults():
 
 def test_the_template_shows_every_key_and_its_examples_work():
     text = re.sub(r"(?m)^# ?(?=\[|\w+ = )", "", TEMPLATE.read_text())
-    assert set(re.findall(r"(?m)^(\w+) = ", text)) == {*KEYS, "kind"}
+    assert set(re.findall(r"(?m)^(\w+) = ", text)) == {*KEYS, "kind"} - {"server"}
     assert list(parse(text).channels) == ["files", "team", "chat", "email"]
 
 
@@ -64,7 +64,9 @@ def test_errors_name_the_key_and_the_fix(text, message):
 
 
 @given(
-    st.sampled_from([*Config.__struct_fields__, "sites.a", *(f"channels.{k}" for k in KINDS)]),
+    st.sampled_from(
+        [*Config.__struct_fields__, "sites.a", "model.server", *(f"channels.{k}" for k in KINDS)]
+    ),
     st.dictionaries(
         st.sampled_from([*KEYS, "kind"]),
         st.sampled_from(f'0 -1 0.5 {10**400} inf true "" "a" [] ["a"] [1] {{}} 08:00:00'.split()),
