@@ -143,6 +143,25 @@ def test_the_post_catches_up_with_a_switch_after_an_outage(visit):
     expect(page.locator("#markdown")).to_be_hidden()
 
 
+def test_help_copes_with_an_outage_before_the_first_card_and_while_it_is_open(visit):
+    page = visit()
+    shows(page, 1)
+    page.route("**/open", lambda route: route.abort())
+    page.reload()
+    expect(page.locator("#notice")).to_contain_text("cannot be reached")
+    page.keyboard.press("?")
+    expect(page.locator("#notice")).to_contain_text("once the queue has loaded")
+    page.unroute("**/open")
+    page.reload()
+    shows(page, 1)
+    page.keyboard.press("?")
+    page.route("**/open", lambda route: route.abort())
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.locator("#help #notice")).to_contain_text("cannot be reached")
+    page.keyboard.press("Escape")
+    expect(page.locator("body > #notice")).to_be_visible()
+
+
 def test_a_title_can_be_copied_from_a_question_that_has_been_closed(page, api, db):
     api.add([question(1, **MESSY, closed=True)])
     make_stale(db)

@@ -8,9 +8,13 @@ const LETTER_MS = 50;
 const notice = $("#notice");
 let noticeTimer;
 
+// An open dialog would cover the notice, and a closed one would hide it.
+const placeNotice = () => ($("dialog[open]") ?? document.body).append(notice);
+document.addEventListener("close", placeNotice, { capture: true });
+
 // An error stays until the next notice.
 export function say(text, isError = false) {
-  ($("dialog[open]") ?? document.body).append(notice); // or a dialog would cover it
+  placeNotice();
   notice.textContent = text;
   notice.classList.toggle("error", isError && text !== "");
   clearTimeout(noticeTimer);

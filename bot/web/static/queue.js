@@ -65,6 +65,7 @@ const onAnyScreen = {
     $("#filters").showModal();
   },
   help() {
+    if (!$("#help")) return say("There is help once the queue has loaded."); // it depends on the card's site
     $("#go-at-once").checked = session.goesAtOnce();
     $("#help").showModal();
   },
