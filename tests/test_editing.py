@@ -162,6 +162,7 @@ def test_titles_are_mended_but_not_reworded(asked, mended):
 
 PROSE = ["i dont know why ??", "Thanks!", "Hi, im stuck , but python runs.", "Please help."]
 PROSE += ["it is cold", "Regards,\nMaud", "It prints:", "so i recieve json .", "I call fire(x)."]
+PROSE += ["My List<String> is empty."]
 CODE = ["int a = b[0] * 2;", "}", "if (a < b) {", "KeyError: 'x'", "<div>", "<?php", "x = `y`", "`"]
 INLINE = ["{}"] * 8 + ["`{}`", "**{}**", "[{}](http://x.test)", "[{}][1]", "<code>{}</code>"]
 BLOCKS = ["{}"] * 6 + ["    {}", "```\n{}\n```", "> {}", "- {}", "1. {}", "## {}", "<pre>{}</pre>"]

@@ -27,9 +27,21 @@ _PIECE = re.compile(r"[A-Za-z]+(?:'[a-z]+)?|\d+|[^\w\s]|_")
 _LINK = re.compile(
     r"!\[|\]\((?:https?:|/)|(?:[\w ]{4}|[.?!>)])\]\[\d+\](?![\[;=)]| ?=)"
     r"|<img [^>]{0,200}src=.http|imgur-embed|\A\s*<https?://\S*>\s*\Z|\A\s*<su[bp]>"
+    r"|<IMG SRC=.http|\A\s*\]\[\d+\]|\A\[.*\]\[\d+\]\s*\Z"
 )
 _ERROR = re.compile(r"(?i)error|exception|warning|failed|cannot|traceback|fatal|undefined|denied")
 _FRAME = re.compile(r"\bat [\w$.<>]+ ?\(|File \"|:\d+[:)]|\bline \d")
+_ERROR_OPENING = re.compile(
+    r"""["“']?(?:Uncaught |Unhandled |Caused by: |PHP |[A-Z]\w+ (?=error:))?"""
+    r"(?:[\w.$]{2,80}(?:Error|Exception|Warning)(?::| at )|(?i:error|warning|fatal|notice) ?[:\[(]"
+    r"|Error (?:in \S+[(:]|Domain=|\d)|Exception in |Traceback \(|Msg \d+, Level|SQLSTATE"
+    r"|[A-Z]{2,4}-?\d{4,5})"
+)
+# A call, an assignment or an import, with no word outside it
+_STATEMENT = re.compile(
+    r"(?:[\w<>\[\]]+ ){0,2}[\w.$\[\]]+ ?(?:=|<-) ?\S+(?: \S+\(.*\))?;?"
+    r"|[\w$]+(?:(?:\.|->|::)\w+|\(\))+\(.*\);?|\w+ ?\(.*;|import \S+|class \w+:"
+)
 _PLAINLY_CODE = re.compile(
     r"(?:Uncaught )?[\w.]{2,80}(?:Error|Exception): \S|<[A-Za-z?][^:]{2}.*>\Z"
 )
@@ -38,12 +50,24 @@ _SHOWN_TAG = re.compile(ALLOWED_TAG, re.IGNORECASE)
 _COMMENT = re.compile(r"\s*(?:#(?!#)|//|/\*|\*(?:[ /]|\Z)|--|\.\.\.|')")
 _LEADS_TO_OUTPUT = re.compile(r"error|exception|message|output|\blogs?\b|trace|warning|result|says")
 _LEADS_TO_CODE = re.compile(r"code|command|\br[au]n|tried|query|line|like|follow|below|this\W*\Z")
-_LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d\d?[.)]) ")
+_LIST_ITEM = re.compile(r"\s*(?:[-*+] |\**\d\d? *[-.)][ A-Za-z])")
 _SETTING_OFF = re.compile(r"\A[-*+] |</?(?:br|code|b|i|strong) ?/?>|&nbsp;", re.IGNORECASE)
 _LABEL = re.compile(r"\*\*[^*;{}=]+\*\*\W*|[A-Z][A-Za-z ]+(?::|<br ?/?>)\s*")
 _HEADING = re.compile(r"#+ ?[\w ():]+#*|<h\d>.*|\W*|-+<br>")
-_TELLS = re.compile(r"(?i)(?:gives|returns|says?|for example|e\.g|i\.e|ex|but|and|then)[ ,.:)]")
+_TELLS = re.compile(
+    r"(?:(?i:gives|returns|says?|for example|e\.g|i\.e|ex|but|so on|p\.?s|edit(?:ed)?|please)"
+    r"|and|then|I|i|we|[Ww]hen I|This is|Here is|Let)(?:[ ,:)](?! ?[-+<]?=)|\.(?!\w)|\Z)"
+)
+# The name of the file that follows, as in "3. kiln.py:"
+_CAPTION = re.compile(r"[#*\[]*(?:\d\. ?)?[\w/-]+(?:\.[a-z]+){1,3}[ :#*\]]*|\[\*\*.*\*\*\]")
+_ADDRESS = re.compile(r"(?:\[\d\] ?|[\w .]{1,30}: )?https?://(?!localhost|\d)\S+")
+_WRITTEN_IN_HTML = re.compile(r"<(?:p|s|h\d)>(?:[\w.,']+ ){5}|</?h\d>\Z")
+_HASH_TITLE = re.compile(r"#+[A-Z][\w ]*#*|##+ ?[\w .:]+#*")
+_STRING_OR_COMMENT = re.compile(r"""["'].*["']|(?:#|//|/\*|--|<!).*|>.*<""")
+_AFTER_I = ("am", "have", "need", "want", "tried", "get", "got", "use", "read")
+_OF_PROSE = ("my", "we", "these", "may", "said", "etc", "causes")
 _WORDS_ALONE = re.compile(r"[#*. ]*[A-Za-z][A-Za-z ]*[*:; ]*(?:<br ?/?>)?")
+_LEADS_ON = re.compile(r" ?(?:[A-Za-z .]+ ?:|to|or|and\b[a-z ]*|-{4,})\s*")
 _TEX = re.compile(r"\\[A-Za-z]{2}|[_^]|^\$\S.*\S\$\W?$")
 
 
@@ -124,6 +148,8 @@ def _own_measures(line: Line, likeness: float) -> dict[str, float]:
         "closes": text.startswith(("}", ")", "]", "</", "end", "End")),
         "error": len(_ERROR.findall(text)),
         "named error": bool(_PLAINLY_CODE.match(text)),
+        "opens as an error": bool(_ERROR_OPENING.match(text)),
+        "statement": bool(_STATEMENT.fullmatch(text)),
         "frames": len(_FRAME.findall(text)),
         "backticks": marked.count("`"),
         "in backticks": marked.startswith("`") + 2 * marked.rstrip(".").endswith("`"),
@@ -222,6 +248,20 @@ def _is_words(line: Line) -> bool:
     return bool(_WORDS_ALONE.fullmatch(line.text.strip()[:READ]))
 
 
+def _is_askers_own(line: Line) -> bool:
+    """Whether it is a caption, a link or a remark, however much code it mentions."""
+    text = content(line)[:READ]
+    if _ADDRESS.fullmatch(text) or _WRITTEN_IN_HTML.match(text) or _HASH_TITLE.fullmatch(text):
+        return True
+    if line.quoted or _COMMENT.match(text) or _ERROR_OPENING.match(text):
+        return False
+    chunks = set(_STRING_OR_COMMENT.sub("", text).split())
+    is_personal = not chunks.isdisjoint(("i", "I")) and not chunks.isdisjoint(_AFTER_I)
+    is_wordy = not chunks.isdisjoint(_OF_PROSE) and not _ERROR.search(text)
+    is_remark = _TELLS.match(text) or is_personal or is_wordy
+    return bool(_CAPTION.fullmatch(text) or (is_remark and not text.endswith(tuple(";{}>"))))
+
+
 def _reads_as_prose(text: str) -> bool:
     chunks = [chunk.strip(".,?!:;()\"'“”*") for chunk in text.split()]
     words = sum(lexicon.is_word(c) or (c.isalpha() and not c.isascii()) for c in chunks)
@@ -271,12 +311,14 @@ def _chance(line: Line, example: Example) -> float:
     """A bare error, or a line of tags that the site would hide, always goes into a block."""
     text = line.text.strip()
     is_plain = not line.quoted and _PLAINLY_CODE.match(text) and not _SHOWN_TAG.match(text)
-    if (
+    # The model knows only English prose.
+    is_foreign_prose = (
         is_foreign(text[:READ].lower())
         and _reads_as_prose(text[:READ])
         and not _COMMENT.match(text)
-    ):
-        return min(chance("blocks", example), LINE / 4)  # the model knows only English prose
+    )
+    if is_foreign_prose or _is_askers_own(line):
+        return min(chance("blocks", example), LINE / 4)
     return 1.0 if is_plain else chance("blocks", example)
 
 
@@ -284,19 +326,31 @@ def _is_sure(lines: list[Line], chances: dict[int, float], post: Post) -> bool:
     """A list, or a quotation from a book, is the asker's own formatting."""
     text = " ".join(map(content, lines))[:2000]
     lead_in = post.markdown[max(0, lines[0].start - 100) : lines[0].start].lower()
-    is_message = _ERROR.search(text) or _LEADS_TO_OUTPUT.search(lead_in)
+    is_message = _ERROR.search(text) or _LEADS_TO_OUTPUT.search(lead_in[-50:])
     if not any(line.is_code for line in lines):
         is_list = 2 * sum(bool(_LIST_ITEM.match(content(line))) for line in lines) > len(lines)
         if is_list or (_reads_as_prose(text) and not is_message):
             return False
-        if all(_HEADING.fullmatch(x.text.strip()[:READ]) for x in lines) or _TELLS.match(text):
+        if all(_HEADING.fullmatch(x.text.strip()[:READ]) for x in lines) or len(text) < 3:
             return False
     is_short_quote = all(line.quoted for line in lines) and len(lines) <= 3
     best = max(chances.get(line.number, 0) for line in lines)
+    if len(lines) == 1 and _is_words(lines[0]):
+        return False
+    # A long quotation that has no error's marks is likelier to be from a manual.
+    if lines[0].quoted and _reads_as_prose(text) and not _ERROR.search(lead_in[-50:] + text):
+        return False
     # A short message reads well enough as a quotation.
     if is_short_quote and not _ERROR.search(text):
         return best >= SURE_OF_QUOTE
     return best >= (SURE_OF_MESSAGE if is_message else SURE)
+
+
+def _trimmed(lines: list[Line]) -> list[Line]:
+    """Without the words or the rule that lead to the next thing, as "and then:" does."""
+    while lines and not lines[-1].is_code and _LEADS_ON.fullmatch(lines[-1].text[:READ]):
+        lines = lines[:-1]
+    return lines
 
 
 def runs(post: Post) -> list[Run]:
@@ -314,7 +368,7 @@ def runs(post: Post) -> list[Run]:
             groups[-1].append(line)
     likely = [
         Run(group, _is_sure(group, chances, post))
-        for group in groups
+        for group in map(_trimmed, groups)
         if any(line.number in chosen for line in group)
     ]
     by_role = groupby(post.filled, lambda line: line.role)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from model.editing.table import WEIGHTS, Table
 
+NEVER = 2.0  # a chance that nothing reaches
+
 Tree = Any  # a leaf's value, or [measure's place, threshold, tree at or below it, tree above it]
 
 

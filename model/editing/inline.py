@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from model.editing import lexicon
-from model.editing.classifier import Example, chance
+from model.editing.classifier import NEVER, Example, chance
 from model.editing.fix import Change, Kind
 from model.editing.layout import Paragraph, Post, Role
 from model.editing.markup import HIDDEN, MARKUP
@@ -18,7 +18,6 @@ from model.text.words import FUNCTION_WORDS
 OFFERED, SURE = 0.25, 0.48  # chances
 SURE_OF_CODE = 0.25  # for what has the shape of code
 SURE_IN_DOUBT = 0.7  # for what may be a product's name, or a piece of longer code
-NEVER = 2.0
 
 _TEXT = r"[^()\[\]{}\n\x00\x1f]"
 _GROUP = rf"[(\[{{]{_TEXT}{{0,120}}+[)\]}}]"
@@ -51,6 +50,12 @@ _CODE_SHAPE = re.compile(
     r"\A[a-z]{3,}[A-Z][a-z]{2}|[^\W_]_[^\W_]|\(\)|\w\[|[{=\\]|\A[$@/][A-Za-z]|\w\.\w+\(|/.*/.*\."
     r"|\w\.(?:py|php|java|xml|json|html|css|ya?ml|ts|txt|csv|cs|cpp|sh|dll|exe|jar|gradle)\Z"
 )
+_RAGGED = re.compile(
+    r"\*\*\w|\A-+>|-> \w|\A\d\.[A-Za-z]|\.\.+[a-z]|\A[A-Z]\w+ < [A-Za-z]+\Z|\)[a-z]{3}|\A-\w\Z"
+    r"|\((?:e\.?g|i\.?e|ex|example|\d+ ?bit)\b|\A\.\w+\([a-z]+\)\Z|\A[VDIWE]/\w+\Z|\A[a-z]+/\Z"
+    r"|\.(?:Because|But|The|This|How|What|Please|I)\Z|\Aworking\.|\A[A-Z]:\\.*>"
+)
+_AFTER_A_STOP = frozenset("it so is in and when now for any then after as we".split())
 _SITE = re.compile(r"(?!example|domain|my)[A-Za-z][a-z\d-]+\.(?:com|org|net|io)")
 _PRODUCT_FOLLOWS = re.compile(
     r"\W{0,3} (?:librar|lib\b|package|plugin|framework|gem\b|tool|sdk|api\b)", re.IGNORECASE
@@ -241,6 +246,18 @@ def hidden_tags(post: Post, paragraphs: list[Paragraph]) -> Iterator[Change]:
                 )
 
 
+def _is_ragged(text: str) -> bool:
+    """Whether backticks would take in prose, or only a piece of the code."""
+    pair = re.fullmatch(r"([A-Za-z]+)([./])([A-Za-z]+)", text)
+    if pair and pair[2] == "/":
+        return all(lexicon.count(word.lower()) > 6 for word in (pair[1], pair[3]))
+    is_two_sentences = pair and pair[3].lower() in _AFTER_A_STOP and lexicon.is_word(pair[1])
+    is_verb_first = (
+        pair and lexicon.is_word(pair[1]) and re.fullmatch(r"[a-z]{3,}(?:ed|ly)", pair[1])
+    )
+    return bool(is_two_sentences or is_verb_first or _RAGGED.search(text))
+
+
 def _needed(text: str, example: Example) -> float:
     """The chance from which a fix starts switched on."""
     doubts = (
@@ -255,10 +272,16 @@ def _needed(text: str, example: Example) -> float:
     is_used = measures["in its code"] or measures["in its spans"]
     if (measures["misspelled"] and not is_used) or _SITE.fullmatch(text):
         return NEVER
+    if _is_ragged(text) and not measures["in its code"]:
+        return NEVER
     is_wording = measures["words among names"] == 1 and re.fullmatch(r"\[?[A-Za-z\d -]+\]?", text)
     is_unvouched = (
         is_wording and not is_used and (not text.isalpha() or not measures["post has code"])
     )
+    # Nothing in the post says that "SiteMesh" is a class, or that "microservice" is a name.
+    is_like_prose = measures["spans over prose"] < -2 or measures["after a use"] > 0
+    is_unknown = text.isalnum() and not is_used and is_like_prose
+    is_unvouched = is_unvouched or (is_unknown and not _CODE_SHAPE.search(text))
     if is_unvouched or any(measures[doubt] for doubt in doubts):
         return SURE_IN_DOUBT
     return SURE_OF_CODE if _CODE_SHAPE.search(text) and " " not in text else SURE

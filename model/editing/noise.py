@@ -60,6 +60,11 @@ _INTRODUCES = re.compile(
     re.IGNORECASE,
 )
 _REFERS_BACK = re.compile(r"(?:\S+\s+){0,7}?(?:it|its|them|there)\b", re.IGNORECASE)
+_LEADS_UP = re.compile(r"\b(?:with|using|is|like|as|get|of|to|in|on)\Z")
+_TELLS = re.compile(
+    r"(?i)\bplease,? do ?n[o']t (?!down|mark|close|mind)|\bi(?: am|'m) (?:making|using)"
+    r"|\bduplicate\b.*\bdifferent|\bdifferent\b.*\bduplicate|\bis there an?y? (?:way|package)"
+)
 _PARTS = ("sentence", "leading", "trailing", "aside")
 
 
@@ -97,6 +102,7 @@ def _parts(paragraph: Paragraph, start: int, end: int) -> Iterator[Candidate]:
         if is_clause and not _UNFINISHED.search(head[-20:]):
             asks = is_question(head) or re.fullmatch(r"\W*\w+ ?\?+", text[cut.start() :])
             stop = "" if head.endswith((".", "?", "!")) else "?" if asks else "."
+            stop = ":" if text.endswith(":") else stop
             gap = " " * paragraph.text[end : end + 1].isalpha()
             yield Candidate(paragraph, start + cut.start(), end, "trailing", stop + gap)
     for aside in _ASIDE.finditer(text):
@@ -224,6 +230,16 @@ def examples(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidat
                 yield candidate, _example(candidate, post, place, left)
 
 
+def _is_needed(found: Candidate, measures: dict[str, float]) -> bool:
+    """Whether it leads up to what follows, ends what went before, or says what would answer."""
+    text, paragraph = found.text.strip(), found.paragraph
+    after = paragraph.after if measures["ends paragraph"] and found.part == "sentence" else None
+    is_set_off = after and (after.is_code or after.quoted or after.margin)
+    leads_up = is_set_off and (text.endswith(":") or _LEADS_UP.search(text[-20:]))
+    is_remnant = text.islower() and " " not in text and not re.match("th|he|hi|pl|an|ch|re", text)
+    return bool(leads_up or is_remnant or (_TELLS.search(text) and measures["telling words"]))
+
+
 def _offered(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidate, bool]]:
     """Each likely candidate, and whether it is sure."""
     scored = [(found, e, chance("noise", e)) for found, e in examples(post, paragraphs)]
@@ -246,7 +262,8 @@ def _offered(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidat
         if _is_signature(found, post, int(measures["sentences after"])):
             yield found, True
         elif value >= OFFERED:
-            yield found, value >= (SURE_IF_TELLING if measures["telling words"] else SURE)
+            needed = SURE_IF_TELLING if measures["telling words"] else SURE
+            yield found, value >= needed and not _is_needed(found, measures)
 
 
 def _chosen(post: Post, paragraphs: list[Paragraph]) -> list[tuple[Candidate, bool]]:

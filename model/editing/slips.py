@@ -16,7 +16,7 @@ SLIPS = dict(
         """pls:please plz:please plzz:please bcoz:because bcz:because coz:because cuz:because
         wanna:want_to gonna:going_to alot:a_lot abit:a_bit atleast:at_least aswell:as_well
         everytime:every_time inorder:in_order doesnot:does_not didnot:did_not donot:do_not
-        infront:in_front eachother:each_other tho:though thru:through smth:something sth:something
+        infront:in_front eachother:each_other thru:through smth:something sth:something
         abt:about ppl:people kinda:kind_of infact:in_fact ofcourse:of_course incase:in_case
         upto:up_to noone:no_one dunno:don't_know donno:don't_know urself:yourself hisself:himself
         anyways:anyway sry:sorry tuto:tutorial informations:information advices:advice
@@ -43,6 +43,28 @@ _PLURALS = (
     "errors|files|values|lines|things|problems|issues|tables|fields|columns|rows|steps|methods"
     "|classes|functions|modules|items|objects|buttons|images|commands|variables|elements|two|three"
 )
+_MODAL = (
+    r"(?:can|could|can't|cant|cannot|couldn't|don't|dont|didn't|didnt"
+    r"|(?:can|could|do|did) not|can i|able to|how to)"
+)
+_AFTER_PASSIVE = (
+    r"(?: (?:by|when|from|after|before|correctly|properly|successfully|but)\b|[.,](?!\w))"
+)
+# Verbs that lost their endings, or gained wrong ones
+_DONE = pairs(
+    """build:built send:sent create:created encounter:encountered find:found make:made add:added
+    try:tried write:written wrote:written install:installed implement:implemented follow:followed
+    attach:attached include:included save:saved define:defined configure:configured ran:run
+    took:taken did:done saw:seen develop:developed remove:removed"""
+)
+_TO_DO = pairs(
+    """found:find known:know made:make understood:understand got:get achieved:achieve used:use
+    implemented:implement solved:solve created:create changed:change added:add sent:send"""
+)
+_DONE_TO = pairs(
+    """solve:solved create:created accept:accepted execute:executed generate:generated
+    define:defined install:installed receive:received remove:removed invoke:invoked"""
+)
 _ENDS = r"(?= ?[:;.,]|\s*\Z|\s*\n)"
 # What must come before, the slip, what must follow, and the correction
 _IN_PHRASES = [
@@ -60,8 +82,32 @@ _IN_PHRASES = [
         "too",
     ),
     (r"to|i|will|not|don't|dont|i'll", "loose", " (?:the|my|all|any|data|it|its|their) ", "lose"),
-    (_I_HAVE, "build", r" (?:an?|the|my|it|this) ", "built"),
-    (_I_HAVE, "send", r" (?:an?|the|my|it|this) ", "sent"),
+    *((_I_HAVE, wrong, r" (?:an?|the|my|it|this|some|all) ", right) for wrong, right in _DONE),
+    *(
+        (_MODAL, wrong, r" (?:an?|the|my|it|this|any\w*|how|what|why) ", right)
+        for wrong, right in _TO_DO
+    ),
+    *((_PASSIVE, wrong, _AFTER_PASSIVE, right) for wrong, right in _DONE_TO),
+    (r"[a-z]+,?", "tho", _ENDS, "though"),
+    ("even", "tho", " ", "though"),
+    ("error|warning", "msg", _ENDS, "message"),
+    (r"\w+", "sub query", r"\b", "subquery"),
+    (r"\w+", "sub queries", r"\b", "subqueries"),
+    (r"\w+", "sub folder", r"\b", "subfolder"),
+    (r"\w+", "sub folders", r"\b", "subfolders"),
+    (r"\w+", "sub menu", r"\b", "submenu"),
+    ("an?|any", "work around", r"(?: (?:for|to|that|is)\b|[.,?])", "workaround"),
+    (
+        "on|from|in|at|check|visit",
+        "there",
+        " (?:website|site|documentation|docs|official)",
+        "their",
+    ),
+    ("the", "next", r" (?:error|code|issue|problem|exception|query) ?:", "following"),
+    ("an?", "costume", r" [a-z]+", "custom"),
+    ("is|was|been|are|now", "depreciated", r" (?:in|since|and|so|now)\b", "deprecated"),
+    ("code", "snipped", r"(?: (?:is|below|above|that|from)\b| ?:)", "snippet"),
+    ("3rd|third", "part", " (?:tool|librar|app|api|service)", "party"),
     (_I_HAVE, "spend", " ", "spent"),
     (_I_HAVE, "chose|choose", " ", "chosen"),
     (_I_HAVE, "seem", " (?!to)", "seen"),
@@ -120,7 +166,7 @@ _IN_PHRASES = [
     (r"\w+", "it self", r"[ .,](?!host|sign|contain)", "itself"),
     (r"\w+", "with out", " (?:any|using|the|an?) ", "without"),
     (_VERB_FOLLOWS, "setup", _OBJECT, "set up"),
-    (_VERB_FOLLOWS, "login", _OBJECT, "log in"),
+    (_VERB_FOLLOWS, "login", f"(?! into){_OBJECT}", "log in"),
     (_VERB_FOLLOWS, "logout", _OBJECT, "log out"),
     (_VERB_FOLLOWS, "shutdown", _OBJECT, "shut down"),
     (_VERB_FOLLOWS, "rollback", _OBJECT, "roll back"),

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from model.editing import lexicon
 from model.editing.capitals import capitalised, may_be_identifier
-from model.editing.classifier import Example, chance
+from model.editing.classifier import NEVER, Example, chance
 from model.editing.fix import Change, Kind
 from model.editing.layout import Post
 from model.editing.lexicon import count
@@ -21,7 +21,7 @@ from model.editing.slips import SLIPS, pairs, slips_in_phrases
 from model.text.words import FUNCTION_WORDS
 
 OFFERED, SURE = 0.25, 0.75  # chances
-SURE_OF_NO_WORD = 0.4  # where the asker wrote what hardly anyone does
+SURE_OF_NO_WORD = 0.3  # where the asker wrote what hardly anyone does
 RIVALS = 5  # candidates that are ranked for a word, at most
 EVERYDAY = 3000  # a real word may be a slip for one of the so many commonest
 ALL_TOKENS = 16.5  # the log of the number that were counted
@@ -46,6 +46,7 @@ _CONFUSED = pairs(
 _NEVER_TWICE = frozenset(
     "the an and but of with from my have are be when how would will can".split()
 )
+_PARTICLES = ("up", "down", "in", "out")
 _ENDINGS = re.compile(r"(?:e?[sd]|ing|e|t|n|ly|'s)\Z")
 _KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 _SOURCES = ("near", "split", "joined", "confused", "doubled")
@@ -272,6 +273,8 @@ def _may_start_on(candidate: Candidate, post: Post) -> bool:
     old = lexicon.plain(word.text)
     if word.text in post.names_in_code and not lexicon.is_word(old):
         return False
+    if candidate.source == "doubled" and new in ("and", "how"):
+        return word.before[1] != "," and word.after[1] != "to"  # "a, and and b" for "and an"
     if new == "every day":
         return word.after[0] in FUNCTION_WORDS or not word.after[0].isalpha()
     if candidate.source != "near" or lexicon.is_known_slip(old, new) or new in post.tag_words:
@@ -279,19 +282,38 @@ def _may_start_on(candidate: Candidate, post: Post) -> bool:
     if word.text[0].isupper() and word.before[1] != lexicon.EDGE:
         return is_name(new) or post.words[new] > 0
     return not lexicon.is_word(old) or (
-        len(old) <= 4 and lexicon.count(old) < lexicon.count(new) - 3
+        2 < len(old) <= 4 and lexicon.count(old) < lexicon.count(new) - 3
     )
 
 
-def _needed(candidate: Candidate) -> float:
+def _is_doubtful_join(candidate: Candidate, text: str) -> bool:
+    """Such as "should look up", "log in to" and "through PUT", which are right as they stand."""
+    word = candidate.word
+    second = text[word.end + 1 : candidate.end]
+    is_verb = second in _PARTICLES and word.before[1] not in ("a", "an", "the", "my", "on", "at")
+    is_phrasal = word.text == "in" and word.before[1].startswith(("log", "sign", "plug", "check"))
+    return is_verb or is_phrasal or len(second) < 2 or not second.islower()
+
+
+def _needed(candidate: Candidate, measures: dict[str, float]) -> float:
     """The chance from which a fix starts switched on."""
-    old = lexicon.plain(candidate.word.text)
-    if candidate.source != "near" or lexicon.is_listed(old) or len(old) < 5:
+    old, new = lexicon.plain(candidate.word.text), candidate.new
+    if candidate.source != "near":
         return SURE
-    is_slip = lexicon.is_known_slip(old, candidate.new) or (
-        count(old) < 2 and OSA.distance(old, candidate.new) == 1 and candidate.new not in old
+    if measures["known slip"]:
+        is_clear = not lexicon.is_listed(old) and len(old) >= 5 and not measures["another is known"]
+        return SURE_OF_NO_WORD if is_clear else SURE
+    has_rival = measures["lead"] < 2.5 or measures["another is known"]
+    is_jargon = not measures["old is a word"] and (len(old) < 4 or count(old) > 3.5)
+    is_plural = old.endswith("s") and lexicon.is_word(old[:-1]) and not old.endswith("ss")
+    if has_rival or is_jargon or is_plural or measures["nearer than others"] < 0:
+        return NEVER
+    is_other_letter = len(old) == len(new) and not (
+        measures["next key"] or measures["same letters"] or measures["same sound"]
     )
-    return SURE_OF_NO_WORD if is_slip else SURE
+    is_slip = len(old) > 5 and count(old) < 2 and measures["distance"] == 1 and new not in old
+    is_clear = is_slip and not is_other_letter and not lexicon.is_listed(old)
+    return SURE_OF_NO_WORD if is_clear else SURE
 
 
 def looks_misspelled(word: str) -> bool:
@@ -314,14 +336,15 @@ def corrections(text: str, words: list[Word], post: Post) -> Iterator[Change]:
             on = not may_be_identifier(text, word.start, word.end)
             yield Change(word.start, word.end, _cased_like(word, new, post), Kind.SPELLING, on)
     yield from slips_in_phrases(text)
-    best: dict[Word, tuple[float, Candidate]] = {}
+    best: dict[Word, tuple[float, Candidate, Example]] = {}
     for candidate, example in examples(text, words, post):
         is_stutter = candidate.source == "doubled" and candidate.new in _NEVER_TWICE
         value = 1 if is_stutter else chance("spelling", example)
         if value >= best.get(candidate.word, (OFFERED,))[0]:
-            best[candidate.word] = value, candidate
-    for word, (value, candidate) in best.items():
-        on = value >= _needed(candidate) and _may_start_on(candidate, post)
+            best[candidate.word] = value, candidate, example
+    for word, (value, candidate, example) in best.items():
+        on = value >= _needed(candidate, example.measures) and _may_start_on(candidate, post)
+        on = on and not (candidate.source == "joined" and _is_doubtful_join(candidate, text))
         yield Change(
             word.start, candidate.end, _cased_like(word, candidate.new, post), Kind.SPELLING, on
         )

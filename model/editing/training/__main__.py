@@ -4,7 +4,7 @@ import argparse
 import json
 import lzma
 from collections.abc import Container, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,11 @@ from model.editing.layout import Post
 from model.editing.table import WEIGHTS
 from model.editing.training.counts import write_counts, write_title_counts
 from model.editing.training.fitting import fit, fit_linear
-from model.editing.training.labels import CHECKS, NEEDS, TEACHERS, Labelled, Place
+from model.editing.training.labels import CHECKS, NEEDS, TEACHERS, Labelled, Place, unindented
 from model.text.extract import Block, Content, extract
 
 LINES_OF_A_BLOCK = 6  # so that long listings do not drown short ones
+SPOILED = 600  # posts; with more, a line would seem likelier to be loose code than it is
 
 
 def _rows(path: Path) -> Iterator[dict[str, Any]]:
@@ -90,6 +91,12 @@ def labelled_posts(data: Path) -> list[Labelled]:
     ]
 
 
+def spoiled_posts(data: Path, labelled: Container[int]) -> list[Labelled]:
+    rows = _rows(data / "markdown-train.jsonl.xz")
+    posts = (Post(row["body_markdown"]) for row in rows if row["question_id"] not in labelled)
+    return list(islice((found for found in map(unindented, posts) if found.checks), SPOILED))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m model.editing.training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of *-train.jsonl.xz files")
@@ -103,7 +110,9 @@ def main() -> None:
     fit_lead_ins(contents)
     posts = labelled_posts(arguments.data)
     for name in TEACHERS:
-        fit_model(name, posts)
+        fit_model(
+            name, posts + spoiled_posts(arguments.data, labelled) if name == "blocks" else posts
+        )
 
 
 if __name__ == "__main__":

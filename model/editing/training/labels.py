@@ -7,19 +7,21 @@ A post has all its needs listed, or verdicts on some fixes that an earlier model
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from model.editing import blocks, inline, noise, spelling
-from model.editing.classifier import Example
+from model.editing.classifier import Example, linear_score
 from model.editing.fix import Change, Kind
-from model.editing.layout import Post
+from model.editing.layout import Post, Role
 from model.editing.sentences import words
 from model.editing.todo import grammar_example
 from model.editing.wording import own_words
 
 NEEDS = Path(__file__).parents[2] / "labels" / "needs.jsonl.xz"
 CHECKS = NEEDS.with_name("needs-checked.jsonl.xz")
+SHORT_BLOCK = 4  # lines
 Place = tuple[str, int, int, str]  # a model, where its fix starts and ends, and any new word
 Taught = Iterator[tuple[Example, bool]]
 
@@ -49,6 +51,22 @@ class Labelled:
         """A verdict on this very fix outranks the list of needs, which misses some."""
         if place in self.checks or self.needs:
             yield example, self.checks.get(place, is_needed)
+
+
+def unindented(post: Post) -> Labelled:
+    """The post as if its asker had not indented the short blocks, which label themselves."""
+    groups = groupby(post.filled, lambda line: line.role)
+    listings = (list(lines) for role, lines in groups if role is Role.INDENTED)
+    short = {line.number for lines in listings if len(lines) <= SHORT_BLOCK for line in lines}
+    texts = (re.sub(r"\A {4}", "", x.text) if x.number in short else x.text for x in post.lines)
+    spoiled = Post("\n".join(texts), post.title, post.tags)
+    checks = {}
+    for line in spoiled.filled if short else ():
+        is_loose = line.number in short
+        # Askers indent some prose and leave out some code, so such lines teach nothing.
+        if linear_score("lines", blocks.line_cues(line.text.strip())) * (is_loose - 0.5) > -0.5:
+            checks["blocks", line.start, line.end, ""] = is_loose
+    return Labelled(spoiled, {}, checks)
 
 
 def teach_blocks(labelled: Labelled) -> Taught:
