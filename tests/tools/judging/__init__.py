@@ -10,4 +10,9 @@ answers SHEETS/sheet-01.txt in SHEETS/sheet-01.answers, and must not see the key
 `requests` writes what a model server would be asked: see `relay`, and `sheets --server FOLDER`.
 `rouge` gives the ROUGE-L of a replay from saved outputs; with labels, on the `bad` titles.
 `other_subjects.jsonl` has made-up questions on mathematics, the shell and everyday matters.
+
+The fixes to a body are judged in the same way. POSTS is a .jsonl.xz file with `body_markdown`.
+
+    python -m tests.tools.judging fix-sheets POSTS SHEETS KEY.json [--seed N]
+    python -m tests.tools.judging fix-score SHEETS KEY.json
 """

@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from tests.tools import judging
+from tests.tools.judging.fixes import score_fixes, write_fix_sheets
 from tests.tools.judging.rouge import rouge
 from tests.tools.judging.scores import score
 from tests.tools.judging.sheets import write_requests, write_sheets
@@ -28,5 +29,14 @@ overlap = commands.add_parser("rouge")
 overlap.set_defaults(run=rouge)
 for name in ("questions", "outputs", "--labels"):
     overlap.add_argument(name, type=Path)
+fix_sheets = commands.add_parser("fix-sheets")
+fix_sheets.set_defaults(run=write_fix_sheets)
+for name in ("posts", "folder", "key"):
+    fix_sheets.add_argument(name, type=Path)
+fix_sheets.add_argument("--seed", type=int, default=0)
+fix_scores = commands.add_parser("fix-score")
+fix_scores.set_defaults(run=score_fixes)
+for name in ("folder", "key"):
+    fix_scores.add_argument(name, type=Path)
 given = vars(parser.parse_args())
 given.pop("run")(**given)

@@ -31,7 +31,7 @@ def _outcome(result, answers):
     }
 
 
-def _cell(flags):
+def cell(flags):
     found = share(sum(flags), len(flags))
     if not flags:
         return ""
@@ -44,12 +44,12 @@ def _column(results, chosen, answers, verdicts):
     outcomes = [_outcome(result, answers) for result in picked if result.get("number") in answers]
     labelled = [verdicts[r["question_id"]] for r in picked if r["question_id"] in verdicts]
     bad = [result for result in results if verdicts.get(result["question_id"]) == "bad"]
-    column = {"Reported": _cell([*map(chosen, results)])}
-    column |= {name: _cell([o[name] for o in outcomes]) for first in outcomes[:1] for name in first}
+    column = {"Reported": cell([*map(chosen, results)])}
+    column |= {name: cell([o[name] for o in outcomes]) for first in outcomes[:1] for name in first}
     return column | {
         "Mean confidence": f"{sum(r['confidence'] for r in picked) / max(len(picked), 1):.2f}",
-        "Precision: labelled `bad` or `tidy`": _cell([v in ("bad", "tidy") for v in labelled]),
-        "`bad` titles reported": _cell([*map(chosen, bad)]),
+        "Precision: labelled `bad` or `tidy`": cell([v in ("bad", "tidy") for v in labelled]),
+        "`bad` titles reported": cell([*map(chosen, bad)]),
     }
 
 
