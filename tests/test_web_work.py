@@ -130,6 +130,21 @@ def test_letters_that_could_not_be_sent_come_back_with_an_undo(page, db):
     expect(page.locator("#typed")).to_contain_text(f"{TYPED}est")
 
 
+def test_a_tap_on_a_late_completion_keeps_what_was_typed_since(visit):
+    page, held = visit(PHONE), []
+    shows(page, 1)
+    page.keyboard.type("wHow to remove dupl")
+    offer = page.locator("#offers button").first
+    expect(offer).to_contain_text("duplicates")
+    page.route("**/check", lambda route: held.append(route))
+    page.keyboard.type("icate numbers")
+    offer.tap()
+    expect(page.locator("#title")).to_have_value("How to remove duplicate numbers")
+    page.route("**/check", lambda route: route.abort())
+    held[0].abort()
+    expect(offer).to_be_hidden()
+
+
 def test_the_post_catches_up_with_a_switch_after_an_outage(visit):
     page = visit()
     shows(page, 1)

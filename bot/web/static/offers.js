@@ -26,11 +26,18 @@ export function completer(field, list, ask, take) {
     return $(field)?.value === text ? update : null;
   }
 
+  // An offer replaces the whole text. On a slow line, the one on screen lacks the latest letters.
+  async function takeTapped(label) {
+    const { offers = [], spelling } = (await reply()) ?? {};
+    const offer = [...offers, spelling].find((each) => each?.[0] === label);
+    if (offer) take(offer[1]);
+  }
+
   function show({ offers, spelling }) {
     const keys = Object.values(KEYS);
-    const buttons = offers.map(([label, text], index) => button(keys[index], label, () => take(text)));
-    if (spelling) buttons.push(button("Ctrl-S", `Mend: ${spelling[0]}`, () => take(spelling[1])));
-    $(list).replaceChildren(...buttons);
+    const buttons = offers.map(([label], index) => button(keys[index], label, () => takeTapped(label)));
+    if (spelling) buttons.push(button("Ctrl-S", `Mend: ${spelling[0]}`, () => takeTapped(spelling[0])));
+    $(list)?.replaceChildren(...buttons);
   }
 
   return {
@@ -44,7 +51,7 @@ export function completer(field, list, ask, take) {
       do update = await reply();
       while ($(field) && $(field).value !== latest.text);
       asking = false;
-      if (update) show(update);
+      show(update ?? { offers: [] });
       return update;
     },
     // Waits for the completions of what is typed now, so that a fast key takes no stale one.
