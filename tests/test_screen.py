@@ -5,6 +5,7 @@ import base64
 import io
 import os
 import re
+import signal
 import subprocess
 import sys
 
@@ -238,7 +239,7 @@ def test_what_was_typed_outlasts_escape_undo_a_killed_terminal_and_a_lost_card(m
     assert f"Yours   {DRAFT} Fast" in first.text and "2 of 3 fixes" in first.text
     first.press("eer", "Faster")
     wait_until(lambda: work.get(db, 1, "ada").texts == [f"{DRAFT} Faster"])
-    first.process.terminate(force=True)
+    first.process.kill(signal.SIGKILL)
     second = Terminal("review")
     second.press("", READY)
     second.press("s", "open in another tab or terminal")
@@ -248,6 +249,22 @@ def test_what_was_typed_outlasts_escape_undo_a_killed_terminal_and_a_lost_card(m
     second.press("c", "copy the title")
     assert copied(second) == [f"{DRAFT} Faster!"]
     second.quit()
+
+
+def test_a_closed_or_terminated_screen_frees_its_card_for_the_next(home, db, api):
+    fill_queue(home, api, 2)
+    closed = Terminal("review")
+    closed.press("", READY)
+    closed.press("wHalf a title", "Half a title")
+    closed.process.ptyproc.fileobj.close()  # as when SSH drops
+    wait_until(lambda: not closed.process.isalive())
+    terminated = Terminal("review")
+    terminated.press("", "Yours   Half a title")
+    terminated.press(" more", "title more")
+    terminated.process.kill(signal.SIGTERM)
+    assert "\x1b[?1049l" in terminated.process.read()  # it leaves the full screen
+    assert work.get(db, 1, "ada").texts == ["Half a title more"]
+    assert open_desk(home, db).card.entry.id == 1
 
 
 def test_a_part_that_an_edit_lacks_takes_the_last_one_off_the_clipboard(make_home, db, monkeypatch):

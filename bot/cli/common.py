@@ -3,8 +3,10 @@
 import getpass
 import json
 import re
+import signal
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -49,6 +51,27 @@ def login_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container may run as a user who has no name
         return "reviewer"
+
+
+@contextmanager
+def tidy_exit_on_signals() -> Iterator[None]:
+    """Let `finally` and `with` blocks run at SIGTERM, and when the terminal closes."""
+    known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    fatal = [number for number in known if signal.getsignal(number) is signal.SIG_DFL]
+
+    def handle_with(handler: Any) -> None:
+        for number in fatal:
+            signal.signal(number, handler)
+
+    def leave(number: int, _frame: object) -> None:
+        handle_with(signal.SIG_IGN)  # a closing terminal and its shell each send one
+        sys.exit(128 + number)
+
+    handle_with(leave)
+    try:
+        yield
+    finally:
+        handle_with(signal.SIG_DFL)
 
 
 def on_a_terminal() -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from bot.cli.common import EXISTING, on_a_terminal, say
+from bot.cli.common import EXISTING, on_a_terminal, say, tidy_exit_on_signals
 from bot.cli.files import read_files
 from bot.cli.listing import print_queue
 from bot.cli.review import open_screen
@@ -38,7 +38,7 @@ def _open_browser(home: Home) -> None:
 @click.option("--browser", is_flag=True, help="Review in a web browser, not in the terminal.")
 def demo(browser: bool) -> None:
     """Try the whole loop offline, on sample questions in a scratch home."""
-    with demo_home() as home:
+    with tidy_exit_on_signals(), demo_home() as home:
         if browser:
             _open_browser(home)
         elif on_a_terminal():

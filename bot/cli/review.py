@@ -2,7 +2,14 @@ from collections import Counter
 
 import click
 
-from bot.cli.common import on_a_terminal, queue_tags, reviewer_option, say, unsure_option
+from bot.cli.common import (
+    on_a_terminal,
+    queue_tags,
+    reviewer_option,
+    say,
+    tidy_exit_on_signals,
+    unsure_option,
+)
 from bot.cli.verdict import print_handover
 from bot.home import Home
 from bot.review.session import ReviewSession
@@ -14,7 +21,7 @@ from storage.states import State
 
 
 def open_screen(home: Home, view: View, demo: bool = False) -> None:
-    with home.connect() as db:
+    with tidy_exit_on_signals(), home.connect() as db:
         session = ReviewSession(home, db, view, demo=demo)
         screen = Screen(session)
         screen.run()
