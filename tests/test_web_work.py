@@ -238,6 +238,18 @@ def test_a_tag_that_is_begun_stops_an_accept_and_a_draft_is_edited_as_mended(vis
     assert verdicts.standing(db, 1).title == "How to separate the duplicates? Fast"
 
 
+def test_a_tag_can_be_entered_again_after_an_outage(visit):
+    page = visit()
+    shows(page, 1)
+    page.route("**/tags", lambda route: route.abort())
+    page.fill("#new-tag", "set")
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("Try again")
+    page.unroute("**/tags")
+    page.keyboard.press("Enter")
+    expect(page.locator("#summary")).to_contain_text("list and set tags")
+
+
 def test_a_page_from_the_back_forward_cache_takes_its_card_again(page, url):
     event = "dispatchEvent(new PageTransitionEvent('{}', {{persisted: true}}))"
     late = []

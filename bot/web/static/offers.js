@@ -21,8 +21,10 @@ export function completer(field, list, ask, take) {
   async function reply() {
     const text = $(field)?.value;
     if (text === undefined) return null;
-    if (text !== latest.text) latest = { text, reply: ask().catch(() => null) };
-    const update = await latest.reply;
+    if (text !== latest.text || latest.failed) latest = { text, reply: ask().catch(() => null) };
+    const asked = latest;
+    const update = await asked.reply;
+    asked.failed = update === null;
     return $(field)?.value === text ? update : null;
   }
 
