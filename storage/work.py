@@ -69,16 +69,25 @@ def get(db: Database, id_: int, reviewer: str) -> Work:
 
 
 def put(db: Database, id_: int, reviewer: str, work: Work, known: Collection[str]) -> None:
-    """Store a screen's work. `known` has the names of the stored work that this screen has seen.
+    """Store a screen's work. `known` has the stored names and tags that this screen has seen.
 
     Any other stored title or body was typed on another screen, so it is kept behind the new ones.
+    So are the switches, the tags and the pick of a draft that this screen has left alone.
     """
     sql = "INSERT OR REPLACE INTO work (reviewer, question, value, has_text) VALUES (?, ?, ?, ?)"
     with writing(db):
         replaced, stored = {*known, *work.names}, get(db, id_, reviewer)
         titles = [typed for typed in stored.titles if typed.touched and typed.text not in replaced]
         rewrites = [rewrite for rewrite in stored.rewrites if rewrite.id not in replaced]
-        work = replace(work, titles=work.titles + titles, rewrites=work.rewrites + rewrites)
+        tags = {tag: on for tag, on in stored.tags.items() if tag not in known}
+        work = replace(
+            work,
+            titles=work.titles + titles,
+            rewrites=work.rewrites + rewrites,
+            draft=work.draft or stored.draft,
+            fixes=stored.fixes | work.fixes,
+            tags=tags | work.tags,
+        )
         unprompted = stored.unprompted if shown_drafts.shown_to(db, id_, reviewer) else work.texts
         work = replace(work, unfolded=work.unfolded or stored.unfolded, unprompted=unprompted)
         db.execute(sql, [reviewer, id_, msgspec.json.encode(work).decode(), bool(work.names)])

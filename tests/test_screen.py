@@ -80,7 +80,7 @@ def test_a_whole_review_at_80_by_24_without_colour(make_home, db, api, clock):
     terminal.press("x2a", "/posts/1/edit")
     assert copied(terminal) == [OTHER] and verdicts.standing(db, 1).title == OTHER
     terminal.press("e\x15Lists\r", "shorter than 15")
-    terminal.press(" with repeated items\r", "accepted 2 of 2")
+    terminal.press("\x0f with repeated items\r", "accepted 2 of 2")  # Ctrl-O must not clear it
     terminal.press("r", "changes the meaning")
     terminal.press("m", "[-problem 4-]")
     terminal.press("u", "Undid your reject")
@@ -198,6 +198,25 @@ def test_the_desk_takes_up_what_was_done_on_another_screen(make_home, db, api):
     desk.accept()
     edit = verdicts.standing(db, 1).edit
     assert (edit.markdown, edit.tags) == ("Mine.", ["set"])
+
+
+def test_an_editor_left_open_keeps_what_another_screen_switched(make_home, db, api):
+    fill_queue(home := make_home(WITH_DRAFTS), api, 1)
+    desk, phone = open_desk(home, db), ReviewSession(home, db, View(reviewer="ada"))
+    desk.edit_tags()
+    for letter in "set":
+        desk.tag_line.insert_text(letter)
+        desk.keep_work()
+    desk.write()
+    desk.keep_work()
+    choices = phone.choices(phone.take_over(1))
+    choices = choices.switched(choices.found).tagged([*choices.tags, "order"])
+    phone.keep(1, choices.with_work(draft=DRAFT).work)
+    desk.open(None)
+    desk.keep_work()
+    kept = phone.work(1)
+    assert kept.fixes == choices.work.fixes != {} and kept.draft == DRAFT
+    assert kept.tags == {"set": True, "order": True}
 
 
 def test_without_a_browser_an_earlier_edits_title_is_copied_too(make_home, db, api, monkeypatch):

@@ -119,7 +119,7 @@ class Desk:
     def keep_work(self) -> None:
         """Save what has been typed and switched since the last save."""
         if self.in_hand and (work := self._work()) != self.saved:
-            self.session.keep(self.card.entry.id, work, self.saved.names)
+            self.session.keep(self.card.entry.id, work, [*self.saved.names, *self.saved.tags])
             self.saved = work
 
     def _take_up(self, card: Card | None, stored: Work) -> None:

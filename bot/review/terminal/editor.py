@@ -13,10 +13,14 @@ from storage.work import Typed
 
 
 class Field(Buffer):
-    """A byte that is not UTF-8 arrives as a lone surrogate, which cannot be stored. It is "?"."""
+    """A line to type in."""
 
     def insert_text(self, data: str, *options: bool, **named: bool) -> None:
+        """A byte that is not UTF-8 arrives as a lone surrogate, which cannot be stored."""
         super().insert_text(data.encode(errors="replace").decode(), *options, **named)
+
+    def validate_and_handle(self) -> None:
+        """Ctrl-O and Alt-# call this, and a plain `Buffer` would then empty itself."""
 
 
 class TitleEditor:
