@@ -270,6 +270,16 @@ def test_what_was_typed_outlasts_escape_undo_a_killed_terminal_and_a_lost_card(m
     second.quit()
 
 
+def test_all_of_a_pasted_title_stays_in_sight(home, db, api):
+    fill_queue(home, api, 1)
+    terminal = Terminal("review")
+    terminal.press("", READY)
+    terminal.press("w\x1b[200~How to\tsort\r\na list\n\x1b[201~x", "Yours   How to sort a list x")
+    terminal.press("字" * 40 + " end", " end")
+    assert "Yours   How to sort" in terminal.text
+    terminal.process.close(force=True)
+
+
 def test_a_closed_or_terminated_screen_frees_its_card_for_the_next(home, db, api):
     fill_queue(home, api, 2)
     closed = Terminal("review")

@@ -1,5 +1,6 @@
 """The line in which a reviewer writes a title."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,8 +17,10 @@ class Field(Buffer):
     """A line to type in."""
 
     def insert_text(self, data: str, *options: bool, **named: bool) -> None:
-        """A byte that is not UTF-8 arrives as a lone surrogate, which cannot be stored."""
-        super().insert_text(data.encode(errors="replace").decode(), *options, **named)
+        """A byte that is not UTF-8 arrives as a lone surrogate, which cannot be stored, and a
+        pasted line break would hide all that is before it."""
+        storable = data.encode(errors="replace").decode()
+        super().insert_text(re.sub(r"[\t\r\n]+", " ", storable), *options, **named)
 
     def validate_and_handle(self) -> None:
         """Ctrl-O and Alt-# call this, and a plain `Buffer` would then empty itself."""

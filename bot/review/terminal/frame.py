@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from prompt_toolkit.utils import get_cwidth
+
 from bot.review import wording
 from bot.review.choices import MAX_TAGS
 from bot.review.rendering import marked_post
@@ -157,7 +159,7 @@ def frame(desk: Desk, width: int, height: int) -> Frame:
     layout, editing = _Layout(desk, width, height), desk.mode in TYPING
     top, pinned, lower = layout.headline(), layout.pinned(), layout.bottom()
     above_editor = layout.above_editor() if editing else []
-    typed = LABEL + len(desk.line.text)
+    typed = LABEL + get_cwidth(desk.line.text)
     editor_height = min(typed // width + 1, height // 3) if editing else 0
     room = max(1, height - len(top) - len(above_editor) - editor_height - len(lower))
     if room - len(pinned) >= LEAST_ROOM:
