@@ -78,6 +78,8 @@ def test_what_an_editor_would_mend(asked, mended):
         "I loop with for im in images and save each one.",
         "I attached an iam role to the machine.",
         "The key is json, not JSON.",
+        "If I write an i instead of l inside the address, is it lost?",
+        "I tried these:\n\n- Restart the kiln\n- Use less neighbors (tried 3)",
         'It prints "i dont know , thanks" and stops.',
         "> i dont know. Thanks!",
         ">! i dont know. Thanks!",
@@ -108,6 +110,9 @@ def test_no_word_or_mark_changes(asked):
         "| Kiln | Heat |\n|---|---|\n| One | 900 |\n| Two | 1200 |",
         "The book says:\n\n> **It is not depth**, but the paths that make\n> networks strong.",
         "Why is it cold?\n\n<sub>This came up at the pottery fair in 2014.</sub>",
+        "Why is it cold?\n\n*<sup>1</sup>* http://x.test/php/kilns.html and http://y.test/q/2303",
+        "<strike>\nThe kiln is cold, and I would like to hear why.\n</strike>",
+        "The last term is n! times the first.",
         "I use JavaScript with jQuery, MySQL and Node.js on GitHub.",
     ],
 )

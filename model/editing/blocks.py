@@ -26,7 +26,7 @@ READ = 240  # characters of a line, at most
 _PIECE = re.compile(r"[A-Za-z]+(?:'[a-z]+)?|\d+|[^\w\s]|_")
 _LINK = re.compile(
     r"!\[|\]\((?:https?:|/)|(?:[\w ]{4}|[.?!>)])\]\[\d+\](?![\[;=)]| ?=)"
-    r"|<img [^>]{0,200}src=.http|imgur-embed|\A\s*<https?://\S*>\s*\Z|\A\s*<su[bp]>"
+    r"|<img [^>]{0,200}src=.http|imgur-embed|\A\s*<https?://\S*>\s*\Z|\A[\s*_]*<su[bp]>"
     r"|<IMG SRC=.http|\A\s*\]\[\d+\]|\A\[.*\]\[\d+\]\s*\Z"
 )
 _ERROR = re.compile(r"(?i)error|exception|warning|failed|cannot|traceback|fatal|undefined|denied")
@@ -45,7 +45,7 @@ _STATEMENT = re.compile(
 _PLAINLY_CODE = re.compile(
     r"(?:Uncaught )?[\w.]{2,80}(?:Error|Exception): \S|<[A-Za-z?][^:]{2}.*>\Z"
 )
-_ONLY_MARKUP = re.compile(r"(?:\s*+</?(?:br|p|hr) ?/?>)+\s*", re.IGNORECASE)
+_ONLY_MARKUP = re.compile(r"(?:\s*+</?(?:br|p|hr|strike|del) ?/?>)+\s*", re.IGNORECASE)
 _SHOWN_TAG = re.compile(ALLOWED_TAG, re.IGNORECASE)
 _COMMENT = re.compile(r"\s*(?:#(?!#)|//|/\*|\*(?:[ /]|\Z)|--|\.\.\.|')")
 _LEADS_TO_OUTPUT = re.compile(r"error|exception|message|output|\blogs?\b|trace|warning|result|says")

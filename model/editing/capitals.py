@@ -161,6 +161,8 @@ def sentence_starts(paragraph: Paragraph, text: str, post: Post) -> set[int]:
             opens = _opens_sentence(paragraph, post, text[start:])
         elif text[last - 1] in ')"”' and text[last - 2] in "?!":
             opens = False  # the mark ends only an aside or a quotation
+        elif re.search(r"\s[b-z]!\Z", previous):
+            opens = False  # a factorial
         elif previous.endswith("."):
             opens = not previous.endswith("..") and not is_abbreviation(previous, len(previous) - 1)
         else:

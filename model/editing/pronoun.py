@@ -8,7 +8,8 @@ from model.editing.sentences import Word
 _BEFORE_VARIABLE = frozenset(
     """variable var index counter iterator integer int letter value element item row column node
     position step thread process task player point case iteration time-step agent layer neuron
-    state vertex of the each every for does has make let set use increment declare and/or""".split()
+    state vertex of the an each every for does has make let set use increment declare
+    and/or""".split()
 )
 _AFTER_VARIABLE = frozenset(
     """is and or in to has equals goes becomes increases starts gets reaches from th variable loop

@@ -287,12 +287,13 @@ def _may_start_on(candidate: Candidate, post: Post) -> bool:
 
 
 def _is_doubtful_join(candidate: Candidate, text: str) -> bool:
-    """Such as "should look up", "log in to" and "through PUT", which are right as they stand."""
+    """Such as "should look up", "log in to", "use less" and "through PUT", which are right."""
     word = candidate.word
     second = text[word.end + 1 : candidate.end]
     is_verb = second in _PARTICLES and word.before[1] not in ("a", "an", "the", "my", "on", "at")
     is_phrasal = word.text == "in" and word.before[1].startswith(("log", "sign", "plug", "check"))
-    return is_verb or is_phrasal or len(second) < 2 or not second.islower()
+    is_own_word = second == "less" or len(second) < 2 or not second.islower()
+    return is_verb or is_phrasal or is_own_word
 
 
 def _needed(candidate: Candidate, measures: dict[str, float]) -> float:
