@@ -131,7 +131,7 @@ def test_an_own_edit_is_followed_to_its_end_and_told_once(home, db, api, approve
 
 
 @pytest.mark.parametrize(
-    ("title", "hours_before"), [("Some other title", 0), ("", 0), (f"{OWN} yet", 5)]
+    ("title", "hours_before"), [("Some other title", 0), ("", 0), (f"{OWN} yet", 5), (OWN, 5)]
 )
 def test_another_persons_edit_is_not_taken_for_the_reviewers(home, db, api, title, hours_before):
     cards(home, db, api, 1)
@@ -140,6 +140,17 @@ def test_another_persons_edit_is_not_taken_for_the_reviewers(home, db, api, titl
     accept(home, db, 1)
     daemon(home, db)
     assert suggested_edits.fate_of(db, 1) is Fate.UNSEEN and not suggested_edits.untold(db, "ada")
+
+
+def test_an_edit_made_before_the_verdict_is_followed_if_it_still_waited(home, db, api):
+    cards(home, db, api, 1)
+    edit = api.suggest_edit(1, OWN)
+    home.clock.sleep(HOUR)
+    accept(home, db, 1)
+    daemon(home, db)
+    api.settle(edit, approved=False)
+    daemon(home, db)
+    assert "rejected your edit" in site_review.take_news(db, "ada")
 
 
 def test_a_later_edit_that_only_keeps_the_reviewers_title_is_not_theirs(home, db, api):
@@ -261,3 +272,12 @@ def test_edits_dated_by_a_fast_clock_bring_no_lasting_warning(home, db, api):
     assert warned(home, db, 6).keys() == {"Limit", "Bumps"}
     home.clock.sleep(-400 * DAY)
     assert not warned(home, db, 6)
+
+
+def test_a_private_card_in_the_queue_does_not_make_the_site_be_asked_more_often(home, db, api):
+    cards(home, db, api, 2)
+    seed(home, db, question(3, site="private wiki.example.org"))
+    home.clock.sleep(HOUR)
+    for _ in range(5):
+        visit(home, minutes=1)
+    assert sum("suggested-edits" in path for _, path, _ in api.calls) == 1

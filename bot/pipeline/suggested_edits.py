@@ -12,7 +12,7 @@ from model.text.overlap import is_close
 from storage import outcomes, readings, suggested_edits, verdicts
 from storage.database import writing
 from storage.log import Entry
-from storage.suggested_edits import FOLLOW_SECONDS, SuggestedEdit
+from storage.suggested_edits import FOLLOW_SECONDS, Status, SuggestedEdit
 
 CLOCK_SLACK = 60  # seconds by which the site's clock may be behind ours
 
@@ -26,6 +26,8 @@ def _is_own(db: Database, entry: Entry, edit: SuggestedEdit) -> bool:
     if readings.was_retitled(db, entry.id, edit.created_at - CLOCK_SLACK):
         return False  # somebody's later edit, which may only repeat the title
     came_after = edit.created_at >= given_at - CLOCK_SLACK
+    if edit.status is Status.REJECTED and not came_after:
+        return False  # somebody's earlier try; one of theirs that was seen pending stays theirs
     is_near = is_close(edit.title, verdict.title) and not is_cosmetic(edit.title, entry.title)
     return is_cosmetic(edit.title, verdict.title) or (came_after and is_near)
 

@@ -7,6 +7,7 @@ from sqlite_utils import Database
 from bot.home import Home
 from bot.pipeline import outcomes, suggested_edits
 from bot.stackexchange.client import LOOKUP_SIZE, ApiError, Client
+from model.questions.sites import is_public
 from storage import log, queue
 from storage.log import Entry
 from storage.outcomes import missing
@@ -65,8 +66,9 @@ def refresh_edits(home: Home, view: queue.View) -> str:
         own = list(log.get_many(db, unseen[:WATCHED]))
         watched = [*in_hand(db, view.reviewer), *own, *unsettled(db, now, WATCHED)]
         best = queue.best(db, view, now, LOOKUP_SIZE - len(watched))
-        ages = {entry.id: abs(now - asked_at(db, entry.id)) for entry in [*watched, *best]}
-        if all(ages[entry.id] <= FRESH_SECONDS for entry in [*watched, *best[:NEXT_FEW]]):
+        askable = (entry for entry in [*watched, *best] if is_public(entry.site))
+        ages = {entry.id: abs(now - asked_at(db, entry.id)) for entry in askable}
+        if all(ages.get(entry.id, 0) <= FRESH_SECONDS for entry in [*watched, *best[:NEXT_FEW]]):
             return ""
         due = list(log.get_many(db, [id_ for id_, age in ages.items() if age >= REPEAT_AFTER]))
         if trouble := _check(home, db, due, suggested_edits.check)[1]:
