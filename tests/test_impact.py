@@ -133,7 +133,7 @@ def test_edits_that_no_daemon_followed_are_not_called_too_recent(begun):
     ]
 
 
-@pytest.mark.parametrize("days", [400, -400])
+@pytest.mark.parametrize("days", [400, -400, -0.02])
 def test_one_round_under_a_wrong_clock_costs_no_edit_its_partner(team, days):
     team.report(EDITED)
     team.rounds(2)

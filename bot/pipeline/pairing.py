@@ -52,7 +52,7 @@ def pair_up(db: Database, now: float) -> None:
     """Seek a partner for each edit whose nearby readings are all in, and plan the pair's checks."""
     readings.record_polled(db, NEARBY + BASELINE_WITHIN)
     for verdict, given_at, edited in readings.unpaired(db):
-        if 0 <= now - given_at < NEARBY:
+        if abs(now - given_at) < NEARBY:  # a clock may step back
             return
         partner = None
         if edited:
