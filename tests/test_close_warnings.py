@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bot.channels.delivery import DeliveryWorker
+from bot.channels.routing import enqueue_report
 from bot.entries import as_row
 from bot.evaluation.references import with_references
 from bot.pipeline.drafting import draft_now
@@ -68,6 +69,16 @@ def test_a_report_that_waits_is_withdrawn_once_a_new_draft_warns(three, home, db
         DeliveryWorker(home, name).deliver()
     states = db.execute("SELECT question, state FROM outbox ORDER BY id").fetchall()
     assert states == [(1, "withdrawn"), (2, "sent"), (3, "sent")]
+
+
+def test_a_withdrawn_report_goes_out_once_the_warning_is_lifted(three, home, db):
+    (worker,) = (DeliveryWorker(home, name) for name in home.config.channels)
+    worker.deliver()
+    drafts.store(db, 1, lifted := replace(drafts.of_question(db, 1)["m1"], surely_close=False))
+    assert drafts.publish(db, 1, lifted, [], 0)
+    enqueue_report(db, home.config, log.get(db, 1), home.clock.now())
+    worker.deliver()
+    assert db.execute("SELECT state FROM outbox WHERE question = 1").fetchall() == [("sent",)]
 
 
 @pytest.mark.parametrize("revised", [False, True])

@@ -17,6 +17,7 @@ def _takes(db: Database, channel: Channel, entry: Entry) -> bool:
 def enqueue_report(db: Database, config: Config, entry: Entry, now: float) -> None:
     if entry.is_kept_from_channels:
         return
+    outbox.reinstate(db, entry.id, now - DAY)  # a warning may have stopped an earlier report
     today = now - now % DAY
     for name, channel in config.channels.items():
         cap = channel.daily_cap
