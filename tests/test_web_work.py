@@ -145,6 +145,32 @@ def test_a_tap_on_a_late_completion_keeps_what_was_typed_since(visit):
     expect(offer).to_be_hidden()
 
 
+def test_a_phone_that_comes_back_online_sends_its_work_at_once(visit, db):
+    page = visit(PHONE)
+    shows(page, 1)
+    page.keyboard.type("wHow to")
+    expect(page.locator("#doubt")).to_contain_text("6/150")
+    page.context.set_offline(True)
+    page.keyboard.type(" remove duplicates")
+    expect(page.locator("#notice")).to_contain_text("cannot be reached")
+    expect(page.locator("#doubt")).to_be_empty()
+    page.context.set_offline(False)
+    expect(page.locator("#notice")).to_be_empty()
+    assert work.get(db, 1, "ada").texts == ["How to remove duplicates"]
+
+
+def test_the_markdown_opens_with_its_cursor_in_sight_above_a_keyboard(visit):
+    page = visit(PHONE | {"viewport": {"width": 390, "height": 380}})
+    shows(page, 1)
+    page.keyboard.press("b")
+    page.fill("#markdown", "A long post.\n\n" * 10)
+    page.keyboard.press("Escape")
+    page.evaluate("scrollTo(0, 0)")
+    page.keyboard.press("b")
+    expect(page.locator("#markdown")).to_be_focused()
+    assert 0 <= page.locator("#markdown").bounding_box()["y"] < 300
+
+
 def test_the_post_catches_up_with_a_switch_after_an_outage(visit):
     page = visit()
     shows(page, 1)

@@ -82,8 +82,8 @@ function loadBody() {
 export function editBody() {
   cancel();
   $("#body-editor").hidden = false;
+  $("#markdown").setSelectionRange(0, 0); // first, since the focus scrolls to the cursor
   $("#markdown").focus();
-  $("#markdown").setSelectionRange(0, 0);
   $("#markdown").scrollTop = 0;
 }
 

@@ -14,7 +14,8 @@ function button(key, label, take) {
 }
 
 // `ask` gives the server's reply for the field's text; `take` is called with a completion's text.
-export function completer(field, list, ask, take) {
+// `remark` is given the server's notice on the text, which is empty if it did not answer.
+export function completer(field, list, ask, take, remark = () => {}) {
   let latest = { text: null, reply: Promise.resolve(null) };
   let asking = false;
 
@@ -35,26 +36,26 @@ export function completer(field, list, ask, take) {
     if (offer) take(offer[1]);
   }
 
-  function show({ offers, spelling }) {
+  function show({ offers = [], spelling, notice = "" }) {
     const keys = Object.values(KEYS);
     const buttons = offers.map(([label], index) => button(keys[index], label, () => takeTapped(label)));
     if (spelling) buttons.push(button("Ctrl-S", `Mend: ${spelling[0]}`, () => takeTapped(spelling[0])));
-    $(list)?.replaceChildren(...buttons);
+    $(list).replaceChildren(...buttons);
+    remark(notice);
   }
 
   return {
     reply,
-    // One request at a time, however fast the letters come. Gives the reply that it shows.
+    // One request at a time, however fast the letters come.
     async refresh() {
-      if (asking) return null;
+      if (asking) return;
       asking = true;
       latest.text = null;
       let update;
       do update = await reply();
       while ($(field) && $(field).value !== latest.text);
       asking = false;
-      show(update ?? { offers: [] });
-      return update;
+      if ($(field)) show(update ?? {});
     },
     // Waits for the completions of what is typed now, so that a fast key takes no stale one.
     async takeBy(key) {

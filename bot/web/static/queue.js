@@ -24,7 +24,12 @@ function addTags(tags) {
   card.noteTags(Object.fromEntries(tags.map((tag) => [tag, true])));
 }
 
-const titleOffers = completer("#title", "#offers", () => session.request("check", { edit: card.edit() }), card.putTitle);
+function remarkOnTitle(notice) {
+  $("#doubt").textContent = notice;
+  $("#doubt").classList.toggle("objects", /· (?!from)/.test(notice));
+}
+
+const titleOffers = completer("#title", "#offers", () => session.request("check", { edit: card.edit() }), card.putTitle, remarkOnTitle);
 const tagOffers = completer("#new-tag", "#tag-offers", () => session.request("tags", { text: $("#new-tag").value }), async (tag) => {
   const { tags } = (await tagOffers.reply()) ?? { tags: [] };
   addTags([...tags.slice(0, -1), tag]);
@@ -195,11 +200,6 @@ document.addEventListener("input", ({ target }) => {
   if (target.id === "new-tag") tagOffers.refresh();
 });
 
-document.addEventListener("workchange", async () => {
-  const update = card.isEditing() && (await titleOffers.refresh());
-  if (!update) return;
-  $("#doubt").textContent = update.notice;
-  $("#doubt").classList.toggle("objects", /· (?!from)/.test(update.notice));
-});
+document.addEventListener("workchange", () => card.isEditing() && titleOffers.refresh());
 
 session.start();

@@ -252,6 +252,7 @@ addEventListener("pagehide", () => {
   tab.leave(card.isHeld() || card.hasTyping() ? card.id() : wanted);
   if (card.id()) requestWithWork("release", {}, { keepalive: true }).catch(() => {});
 });
+addEventListener("online", renew);
 addEventListener("pageshow", ({ persisted }) => persisted && start()); // from the back-forward cache
 
 export function start() {
