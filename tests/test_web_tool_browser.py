@@ -1,5 +1,7 @@
 """Signing in and the web tool, in Chromium."""
 
+import threading
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -58,7 +60,13 @@ def test_a_link_outlives_a_preview_and_signs_a_phone_in_once(browser, page, url)
 
 
 def test_the_demo_signs_in_through_a_private_file_and_says_what_it_is(page, bot, monkeypatch):
-    opened = []
+    opened, ending, had_a_home = [], threading.Event(), []
+
+    def late_check(home, view):
+        ending.wait()
+        time.sleep(1)
+        had_a_home.append(home.folder.exists())
+        return 0, ""
 
     def look(server):
         path = Path(urlsplit(opened[0]).path)
@@ -74,10 +82,14 @@ def test_the_demo_signs_in_through_a_private_file_and_says_what_it_is(page, bot,
         page.goto(f"{server.url}/digest")
         page.get_by_role("link", name="Review it").first.tap()
         page.wait_for_url(f"{server.url}/review/datascience/*")
+        ending.set()
 
+    monkeypatch.setattr("bot.review.freshness.refresh", late_check)
     monkeypatch.setattr("webbrowser.open", opened.append)
     monkeypatch.setattr(Server, "wait", look)
     assert "sign-in#" not in bot("demo", "--browser").output
+    assert had_a_home == [True]  # or the check would make a new database there
+    assert not Path(urlsplit(opened[0]).path).parent.exists()
 
 
 def test_typing_outlives_a_reload_back_and_a_new_sign_in(page, url):

@@ -70,6 +70,13 @@ class Background:
         """See that the questions which await drafts get them."""
         self._start(self.models.draft_backlog, self._drafting)
 
+    def finish(self, seconds: float) -> None:
+        """Start no more work, and wait up to this long for each kind that is under way."""
+        self._closed = True
+        for turn in (self._checking, self._drafting, self._searching):
+            if turn.acquire(timeout=seconds):
+                turn.release()
+
     def close(self) -> None:
         self._closed = True
         self._search.close()

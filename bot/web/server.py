@@ -26,6 +26,7 @@ from storage import facts, sessions
 THREADS = 64  # so that requests which wait their turn at a model do not hold up the queue
 MAX_IDLE = 200  # connections; with as many again at work, they fit the usual 1,024 open files
 FINISH_SECONDS = 0.5  # for the requests in flight when the server stops
+DEMO_FINISH_SECONDS = 10  # its home is deleted next, and late work would make the database anew
 # waitress reads a request whole before the app refuses it, so the sender gets to read why.
 # Past this size it answers from the headers and hangs up.
 MAX_READ = 8 * MAX_REQUEST
@@ -95,7 +96,11 @@ def _running(services: Services, listener: socket.socket, path: str) -> Iterator
         stopping.set()
         server.pull_trigger()
         thread.join()
-        server.task_dispatcher.shutdown(timeout=FINISH_SECONDS)
+        server.task_dispatcher.shutdown(
+            timeout=DEMO_FINISH_SECONDS if services.demo else FINISH_SECONDS
+        )
+        if services.demo:
+            services.background.finish(DEMO_FINISH_SECONDS)
         wasyncore.close_all(connections)
 
 
