@@ -61,6 +61,7 @@ class Learned:
 
 
 LEARNED = Fact("learned", Learned, Learned())
+PLACED = Fact("placed", float, 0.0)  # the `Learned.at` by which every waiting card was placed
 
 
 @dataclass(frozen=True)
@@ -186,11 +187,18 @@ def place_all(db: Database, now: float) -> list[State]:
     """As `place`. With no ranking, only the cards that one has touched are read."""
     sql = """SELECT id FROM questions WHERE state IN ('open', 'unsure')
         AND (? OR learned_rank IS NOT NULL OR learned_move != '')"""
-    ids = sorted(id_ for (id_,) in db.execute(sql, [LEARNED.get(db).ranking is not None]))
+    learned = LEARNED.get(db)
+    ids = sorted(id_ for (id_,) in db.execute(sql, [learned.ranking is not None]))
     moved = []
     for start in range(0, len(ids), PAGE):
         began = time.monotonic()
         with writing(db):
             moved += place(db, ids[start : start + PAGE], now)
         time.sleep(time.monotonic() - began)  # SQLite's lock has no queue: give reviewers a turn
+    PLACED.put(db, learned.at)
     return moved
+
+
+def is_half_placed(db: Database) -> bool:
+    """Whether the last fit or reset is still moving cards, or was stopped while it did."""
+    return PLACED.get(db) != LEARNED.get(db).at

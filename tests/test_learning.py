@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -208,6 +209,24 @@ def test_it_runs_daily_and_a_reset_outlasts_that(waiting, home, db, clock, bot):
     jobs.learn()
     assert LEARNED.get(db).ranking and LEARNED.get(db).verdicts == 60
     assert bot("learn", "--json").rows[0]["verdicts"] == 140
+
+
+@pytest.mark.parametrize("stopped", [applying.learn, applying.reset])
+def test_a_run_that_was_stopped_midway_is_finished(stopped, waiting, home, db, bot, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    now = home.clock.now()
+    stopped(db, now - 2)
+    wanted = snapshot(db)
+    (applying.reset if stopped is applying.learn else applying.learn)(db, now - 1)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(ranking, "PAGE", 40)
+        patch.setattr(ranking, "time", SimpleNamespace(monotonic=lambda: 0, sleep=interrupt))
+        stopped(db, now)
+    assert snapshot(db) != wanted and "cards left to move" in bot("status", status=1).stdout
+    Jobs(home).learn()
+    assert snapshot(db) == wanted and "cards left to move" not in bot("status", status=1).stdout
 
 
 def test_trials_let_it_unlearn_though_the_team_never_opens_the_second_tier(waiting, home, db):

@@ -41,9 +41,16 @@ def learn(db: Database, now: float, after: int = 0) -> Change:
 
 
 def learn_when_due(db: Database, now: float) -> Change | None:
-    """Once a day. What a reset forgot is not learned again from the same verdicts."""
+    """Once a day. What a reset forgot is not learned again from the same verdicts.
+
+    Between fits, it finishes the moves of one that was stopped.
+    """
     last = LEARNED.get(db)
-    return learn(db, now, last.forgotten) if abs(now - last.at) >= DAY else None
+    if abs(now - last.at) >= DAY:
+        return learn(db, now, last.forgotten)
+    if ranking.is_half_placed(db):
+        ranking.place_all(db, now)
+    return None
 
 
 def reset(db: Database, now: float) -> Change:

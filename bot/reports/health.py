@@ -14,13 +14,14 @@ from storage import drafts, facts, handoff, log, outbox, polls, vectors
 from storage.facts import Quota, Serving, WriterStatus
 from storage.handoff import HOLDS, Role
 from storage.outbox import Backlog
-from storage.ranking import LEARNED, Learned
+from storage.ranking import LEARNED, Learned, is_half_placed
 from storage.states import State
 
 LEAST_STALE_AFTER = 1800  # seconds without a good poll
 STUCK_AFTER = 1800  # seconds that a report may wait for its channel
 CLOCK_SLACK = 60
 NOT_STARTED = "nothing has been polled yet; start `bot run`"
+HALF_PLACED = "`bot learn` has cards left to move; if it was stopped, `bot run` or `bot poll` will"
 GET_THE_WRITER = "`bot model get` installs the writer, which finds far more"
 
 
@@ -185,6 +186,7 @@ def status(home: Home, db: Database) -> Status:
     writer, server = facts.WRITER.get(db), _server(home, db)
     warnings = [_writer_warning(db, writer, now), _server_warning(server)]
     warnings += [f"no question has the tag {tag}" for tag in tags.unknown(db, home.config)]
+    warnings += [HALF_PLACED] if is_half_placed(db) else []
     pause = pause_left(db, keyed, now)
     counted = (State.OPEN, State.UNSURE, State.PENDING, State.FAILED)
     return Status(
