@@ -125,6 +125,11 @@ def test_close_and_duplicate_count_against_no_title_and_no_draft(three, db, bot)
     assert [(asked.label, asked.references) for asked in with_references(db)] == [("", ())] * 3
 
 
+def test_a_script_that_accepts_a_warned_card_is_warned(three, bot):
+    assert "should be closed" in bot("verdict", 1, "accept").stderr
+    assert "should be closed" not in bot("verdict", 2, "accept").stderr
+
+
 def reasons_given(db):
     return {row["question_id"]: row["reason"] for row in verdicts.history(db)}
 
@@ -158,7 +163,9 @@ def test_a_small_phone_shows_the_warning_and_every_reason(three, home, db, serve
             expect(page.get_by_role("button", name=text)).to_be_in_viewport(ratio=1)
         page.get_by_role("button", name="Duplicate").tap()
         shows(page, 3)
-        page.keyboard.type("rc")
+        page.keyboard.press("r")
+        assert not page.inner_text("#notice")  # the last one would cover two reasons
+        page.keyboard.press("c")
         shows(page, 1)
         warning = page.locator("#notices .caution")
         expect(warning).to_contain_text("it asks for opinions")

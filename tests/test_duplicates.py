@@ -336,7 +336,7 @@ def test_the_terminal_alone_shows_what_it_finds_on_the_card_in_hand(home, db, ap
     seed(home, db, question(1))
     terminal = Terminal("review", BOT_API_KEY="k3y")
     terminal.press("", "q quit")
-    terminal.press("", "click Flag")
+    terminal.press("", "If a duplicate")
     for part in (SAME.title, "https://stackoverflow.com/q/901", "https://stackoverflow.com/q/1"):
         assert part in terminal.text
     assert DRAFT not in terminal.text  # the site bans drafts, so this one is still folded away

@@ -125,7 +125,7 @@ def test_an_own_edit_is_followed_to_its_end_and_told_once(home, db, api, approve
     funnel = gather(home, db).funnel["7"]
     assert (funnel.live, funnel.pending, funnel.rejected_on_site) == (approved, 0, not approved)
     word = "approved" if approved else "rejected"
-    assert site_review.take_news(db, "ada") == f'The site {word} your edit "{OWN}".'
+    assert site_review.take_news(db, "ada") == f"The site {word} your edit “{OWN}”."
     daemon(home, db, 24)
     assert not suggested_edits.untold(db, "ada")
 

@@ -54,6 +54,22 @@ def test_the_list_of_accepted_edits_tells_their_status(settled, bot):
     assert "status:    Rejected on the site" in bot("list", "--accepted").stdout
 
 
+def test_the_terminals_news_waits_for_a_reviewer_who_is_away(settled, home, db):
+    desk = open_desk(home, db)
+    for _ in range(3):
+        desk.take_news()
+    assert "".join(drawn(desk)).count("The site rejected") == 1
+    desk.skip()
+    desk.take_news()
+    assert not desk.news
+
+
+def test_the_terminals_list_shows_at_a_glance_which_edit_was_rejected(settled, home, db):
+    desk = open_desk(home, db)
+    desk.show_pending()
+    assert "· Rejected on the site: List problem 2" in drawn(desk)
+
+
 def test_the_terminal_tells_once_and_asks_behind_the_card(settled, api):
     api.suggest_edit(4)
     terminal = Terminal("review")
@@ -78,7 +94,7 @@ def test_the_browser_tells_once_and_interrupts_no_typing(settled, home, db, api,
         page = context.new_page()
         page.clock.install()
         page.goto(f"{url}/review")
-        expect(page.locator("#news")).to_contain_text(f'rejected your edit "{OWN}"', **patient)
+        expect(page.locator("#news")).to_contain_text(f"rejected your edit “{OWN}”", **patient)
         page.keyboard.press("w")
         page.keyboard.type(" in my own words")
         api.suggest_edit(4)

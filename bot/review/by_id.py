@@ -9,6 +9,7 @@ from sqlite_utils import Database
 
 from bot.errors import BotError
 from bot.home import Home
+from bot.reports.wording import close_warning
 from bot.review.card import Card
 from bot.review.handover import Edit, Handover, judged_draft
 from bot.review.own_words import respelt
@@ -71,7 +72,7 @@ def approve(home: Home, question: str, reviewer: str, title: str | None, fixes: 
         card = session.check(entry.id)
         if session.trouble:
             logger.warning("The question may have changed: %s", session.trouble)
-        for warning in card.warnings.values():
+        for warning in filter(None, [*card.warnings.values(), close_warning(card.entry)]):
             logger.warning("%s", warning)
         draft = _shown_draft(session, card) if title is None else judged_draft(card, "")
         if title is None and not draft:

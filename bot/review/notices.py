@@ -45,7 +45,7 @@ def _learned(db: Database, choices: Choices) -> Iterator[Notice]:
 def _duplicate(db: Database, choices: Choices) -> Iterator[Notice]:
     for likeliest in wording.duplicates(choices.card)[:1]:
         yield Notice("Similar", likeliest.title, link=likeliest.link)
-        how = "If a duplicate, click Flag on its page:"
+        how = "If a duplicate, flag the card's own post:"
         yield Notice("Flag", how, link=choices.card.link)
 
 

@@ -245,8 +245,10 @@ class ReviewSession:
         verdict = verdicts.standing(self.db, id_)
         if not verdict or verdict.action is Action.REJECT:
             return None
-        status = site_review.status(suggested_edits.fate_of(self.db, id_))
-        return replace(hand_over(self.card(id_), verdict), status=status)
+        return replace(hand_over(self.card(id_), verdict), status=self.edit_status(id_))
+
+    def edit_status(self, id_: int) -> str:
+        return site_review.status(suggested_edits.fate_of(self.db, id_))
 
     def not_yet_live(self) -> list[Entry]:
         return verdicts.not_yet_live(self.db, self.reviewer)

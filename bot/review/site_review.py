@@ -97,7 +97,7 @@ def take_news(db: Database, reviewer: str) -> str:
     for decision in (Status.REJECTED, Status.APPROVED):
         titles = [one_line(edit.title) for edit in settled if edit.status is decision]
         if len(titles) == 1:
-            sentences.append(f'The site {decision} your edit "{titles[0]}".')
+            sentences.append(f"The site {decision} your edit “{titles[0]}”.")
         elif titles:
             sentences.append(f"The site {decision} {len(titles)} of your edits.")
     return " ".join(sentences)

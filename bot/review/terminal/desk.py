@@ -79,6 +79,7 @@ class Desk:
         self.movable: list[int] = []  # the cards to offer that the reviewer's other screens hold
         self.scroll = self.cursor = self.dropped = 0
         self.headline = self.why_empty = self.notice = self.trouble = self.news = ""
+        self._steps_at_news = 0
         self.offers_handover = False  # the notice is about the hand-over, so its keys are named
         # A card that changed by itself takes no verdict until it has been on screen a while.
         self.seen_at = self.reading_time = 0.0
@@ -190,6 +191,12 @@ class Desk:
         if changed:
             self.seen_at, self.reading_time, self.offers_handover = math.inf, reading_time, False
         return bool(changed)
+
+    def take_news(self) -> None:
+        """News is told once, so it stays until a verdict or skip shows that someone was there."""
+        unread = self.news if len(self.steps) == self._steps_at_news else ""
+        self.news = f"{unread} {self.session.take_news()}".strip()
+        self._steps_at_news = len(self.steps)
 
     def drawn(self) -> None:
         self.seen_at = min(self.seen_at, time.monotonic() + self.reading_time)

@@ -20,6 +20,7 @@ class Handing:
     def __init__(self, session: ReviewSession, terminal: Output) -> None:
         self.session, self.terminal = session, terminal
         self.pending: list[Entry] = []
+        self.statuses: dict[int, str] = {}  # what the site has made of each
         self.place = 0  # in `pending`
         self.record = ""  # of the reviewer's suggested edits
         self.handover: Handover | None = None
@@ -32,6 +33,7 @@ class Handing:
 
     def list_pending(self) -> None:
         self.pending, self.place = self.session.not_yet_live(), 0
+        self.statuses = {entry.id: self.session.edit_status(entry.id) for entry in self.pending}
         self.record = self.session.suggested_record()
         self.move(0)
 

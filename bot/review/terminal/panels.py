@@ -58,4 +58,6 @@ def pending_page(handing: Handing, width: int) -> Iterator[Line]:
     if others := pending[place + 1 :] + pending[:place]:
         yield rule(width, "Next")
     for entry in others:
-        yield from wrap([("", f"· {shown_title(entry.title)}")], width, "  ")
+        status = handing.statuses[entry.id]
+        label = f"{status}: " if status else ""
+        yield from wrap([("", f"· {label}{shown_title(entry.title)}")], width, "  ")

@@ -176,11 +176,11 @@ class Screen:
     async def _follow_edits(self) -> None:
         """Ask the site about pending edits, and tell the reviewer what became of theirs.
 
-        That news stays on screen until the next round, and no round runs while they are idle.
+        No round runs while they are idle.
         """
-        desk, session, told = self.desk, self.desk.session, ""
+        desk, session = self.desk, self.desk.session
         with suppress(*EXPECTED):
-            desk.news = told = session.take_news()
+            desk.take_news()
         self.app.invalidate()
         while True:
             if not self._idle:
@@ -188,8 +188,7 @@ class Screen:
                     trouble = await asyncio.to_thread(refresh_edits, session.home, session.view)
                     desk.trouble = desk.trouble or one_line(trouble)
                     desk.catch_up(READING_TIME)
-                    desk.news = f"{told} {session.take_news()}".strip()
-                told = ""
+                    desk.take_news()
                 self.app.invalidate()
             await asyncio.sleep(TICK * TICKS_PER_REFRESH)
 

@@ -1,6 +1,6 @@
 // The card on screen: what the reviewer has picked on it, and what they are writing.
 
-import { $, $$ } from "./page.js";
+import { $, $$, say } from "./page.js";
 import { fixes, valuesOf } from "./switches.js";
 import * as work from "./work.js";
 
@@ -168,6 +168,7 @@ export function startFrom(button) {
 }
 
 export function askWhy() {
+  say(""); // on a phone, the last notice would cover two reasons
   $("#verdicts").hidden = true;
   $("#reasons").hidden = false;
 }
