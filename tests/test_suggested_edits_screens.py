@@ -37,6 +37,8 @@ def test_a_card_in_hand_gets_a_notice_and_keeps_what_was_typed(home, db, api):
     visit(home)
     assert desk.catch_up() and desk.mode is Mode.EDIT and HELD in "".join(drawn(desk))
     assert desk.editor.buffer.text == "Half a title"
+    desk.notice = ""  # as the next letter does
+    assert HELD in "".join(drawn(desk))
     desk.skip()
     home.clock.sleep(12 * 3600)
     visit(home)
@@ -46,6 +48,14 @@ def test_a_card_in_hand_gets_a_notice_and_keeps_what_was_typed(home, db, api):
     visit(home)
     desk.advance()
     assert desk.editor.typed[0].text == "Half a title" and not desk.card.warnings
+
+
+def test_a_script_is_told_of_a_pending_edit_but_not_to_skip(home, db, api, bot):
+    cards(home, db, api, 1)
+    api.suggest_edit(1)
+    visit(home)
+    said = bot("verdict", 1, "edit", "--title", OWN).stderr
+    assert HELD in said and "Skip" not in said
 
 
 def test_the_list_of_accepted_edits_tells_their_status(settled, bot):

@@ -14,6 +14,7 @@ from bot.review.card import Card
 from bot.review.handover import Edit, Handover, judged_draft
 from bot.review.own_words import respelt
 from bot.review.session import ReviewSession
+from bot.review.site_review import ANOTHERS_EDIT, PENDING
 from bot.stackexchange.policy import DraftPolicy
 from model.questions.sites import is_public, parse_link
 from storage import log, queue, shown_drafts
@@ -72,7 +73,9 @@ def approve(home: Home, question: str, reviewer: str, title: str | None, fixes: 
         card = session.check(entry.id)
         if session.trouble:
             logger.warning("The question may have changed: %s", session.trouble)
-        for warning in filter(None, [*card.warnings.values(), close_warning(card.entry)]):
+        for label, text in card.warnings.items():
+            logger.warning("%s", ANOTHERS_EDIT if label == PENDING else text)
+        if warning := close_warning(card.entry):
             logger.warning("%s", warning)
         draft = _shown_draft(session, card) if title is None else judged_draft(card, "")
         if title is None and not draft:

@@ -16,10 +16,8 @@ from storage.suggested_edits import FOLLOW_SECONDS, Accepted, Fate, Status
 HOUR = 3600
 OLD_POST = 30 * 86400  # seconds since it was asked
 MANY_BUMPS = 5  # old posts edited within an hour; the sites name no number
-HELD_BACK = (
-    "Someone's edit waits for review here, and the site takes no second one. "
-    "Skip the card: what you typed is kept for when it comes back."
-)
+ANOTHERS_EDIT = "Someone's edit waits for review here, and the site takes no second one."
+HELD_BACK = f"{ANOTHERS_EDIT} Skip the card: what you typed is kept for when it comes back."
 PENDING = "Pending"  # its label
 _STATUSES = {
     Fate.PENDING: "Waits for review on the site",

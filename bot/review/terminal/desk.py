@@ -17,7 +17,7 @@ from bot.review.choices import Choices
 from bot.review.handover import Edit
 from bot.review.notices import NO_MARKDOWN, Notice, notices
 from bot.review.session import ReviewSession, Unavailable
-from bot.review.site_review import PENDING
+from bot.review.site_review import ANOTHERS_EDIT, PENDING
 from bot.review.terminal import desktop
 from bot.review.terminal.editor import Field, TitleEditor, put
 from bot.review.terminal.handing import Handing
@@ -52,7 +52,7 @@ def _what_changed(old: Card, new: Card) -> str:
     if was.titles != now.titles:
         return "The drafts have just changed."
     if PENDING in new.warnings and PENDING not in old.warnings:
-        return new.warnings[PENDING]
+        return ANOTHERS_EDIT
     return "The missing tag has just changed." if was.missing_tag != now.missing_tag else ""
 
 

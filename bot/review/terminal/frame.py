@@ -9,6 +9,7 @@ from prompt_toolkit.utils import get_cwidth
 from bot.review import wording
 from bot.review.choices import MAX_TAGS
 from bot.review.rendering import marked_post
+from bot.review.site_review import PENDING
 from bot.review.terminal import card, panels
 from bot.review.terminal.desk import Desk, Mode
 from bot.review.terminal.keys import COMPLETION_KEYS, TYPING, key_bar
@@ -63,6 +64,8 @@ class _Layout:
             yield from labelled("Fault", wording.fault(desk.card), width)
             yield from card.extras(desk.choices, width)
             yield from card.notices(desk.notices, width)
+        else:  # the status line tells of it only until the next letter
+            yield from card.notices([n for n in desk.notices if n.label == PENDING], width)
         yield rule(width, card.in_brief(entry))
         yield from body_lines(marked_post(desk.choices), entry.tags, width)
         yield rule(width)
