@@ -120,6 +120,63 @@ def test_formulas_snippets_tables_and_products_are_left_alone(asked):
     assert edited(asked) == asked
 
 
+ERROR = "KeyError: no glaze named 'ash' in kiln.py"
+PAGE = '<html><head><title>Kiln</title></head><body><div id="a">We may be cold</div></body></html>'
+
+
+@pytest.mark.parametrize(
+    ("loose", "code"),
+    [
+        (f"*{ERROR}*", ERROR),
+        (f"<i>{ERROR}</i><br>", ERROR),
+        (
+            "int **heat** = fire(1);\nint b = cool(heat);",
+            "int heat = fire(1);\nint b = cool(heat);",
+        ),
+        ("`a = fire(1) * 2;\nb = cool(a);`", "a = fire(1) * 2;\nb = cool(a);"),
+        ("if (a) {\n  fire(a);`enter code here`\n}", "if (a) {\n  fire(a);\n}"),
+        ("a = fire(*args, **more);\nb = a**2 + c**2;", None),
+        ('echo "a<br>b";\n$heat = fire(1);', None),
+        ("Error: Kiln Not Found\nThe door was not found on this shelf.", None),
+        (f"Status 500: {PAGE}", None),
+    ],
+)
+def test_a_block_has_all_the_code_and_none_of_the_marks_for_display(loose, code):
+    assert edited(f"I get this:\n\n{loose}") == f"I get this:\n\n```\n{code or loose}\n```"
+
+
+def test_a_lead_in_stays_out_of_the_block():
+    asked = f"It is cold.\n\nThe full error: {ERROR} at kiln.Door.open(Door.java:12)"
+    assert "The full error:\n\n```\nKeyError" in edited(asked)
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "I have these:\n\nkiln 2.0\nglaze-mixer 1.1.2\nwheel 3.6",
+        "It looks like this:\n\n[https://x.test/a.png][https://x.test/b.png]",
+        "I ran kilnctl door-open <kiln> <door> and it stayed shut.",
+        "I tried *heat: KilnHeat.highest* but it stayed cold.",
+        "I fire it with the KilnMaster library.",
+        "It is cold. **Please help me!** It was warm.",
+        "I need the door id like this one.",
+        "It fails in the 5 th kiln.",
+        "I am new to makefiles and I want to write one that fires the kiln.",
+    ],
+)
+def test_a_doubtful_fix_does_not_start_on(asked):
+    assert edited(asked) == asked
+
+
+def test_backticks_take_in_the_path_that_a_tag_is_part_of():
+    assert edited("It is in <home>/kilns/logs now.") == "It is in `<home>/kilns/logs` now."
+
+
+def test_a_tag_that_never_closes_is_read_to_its_end():
+    fixes = find_fixes("<div " + "heat=1 " * 200 + "<").fixes
+    assert Kind.TAG not in {fix.kind for fix in fixes}
+
+
 def test_a_word_that_stands_where_a_signature_would_may_be_content():
     asked = "Which version of the runtime do I need? Thanks\n\nWindows Server"
     assert edited(asked) == asked.replace(" Thanks", "")

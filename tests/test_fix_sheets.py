@@ -27,3 +27,17 @@ def test_answers_to_the_sheets_are_counted_by_kind(tmp_path, capsys):
     answers.write_text("1 | maybe")
     with pytest.raises(SystemExit, match="cannot read"):
         score_fixes(folder, key)
+
+
+def test_a_second_sample_takes_other_posts_first(tmp_path):
+    def sampled(numbers, name, exclude=None):
+        body = "I call get_heat() on it. " * 60
+        rows = ({"title": f"Kiln {n}", "tags": [], "body_markdown": body} for n in numbers)
+        posts = tmp_path / "posts.jsonl.xz"
+        posts.write_bytes(lzma.compress("\n".join(map(json.dumps, rows)).encode()))
+        write_fix_sheets(posts, tmp_path / name, tmp_path / "key.json", 0, exclude)
+        return "".join(path.read_text("utf-8") for path in (tmp_path / name).iterdir())
+
+    assert "Kiln 1" in sampled([1], "first")
+    second = sampled([1, 2, 3], "second", tmp_path / "first")
+    assert "Kiln 1" not in second and "Kiln 2" in second

@@ -115,6 +115,9 @@ def names(text: str, words: list[Word], post: Post) -> Iterator[Change]:
         is_in_code = old in post.names_in_code or old in post.names_in_spans
         after_article = neighbours.get(start, ("", ""))[0] in ("the", "a", "an", "my", "this")
         is_sure = not is_in_code or old.lower() in post.tag_words or after_article
+        # Among other capitals, as in "the INFO EMACS file", these may be meant.
+        if old.isupper() and re.search(r"\b[A-Z]{3,} \Z", text[max(0, start - NEARBY) : start]):
+            is_sure = False
         yield Change(start, done, new, Kind.CAPITALS, is_sure)
 
 
@@ -168,7 +171,7 @@ def sentence_starts(paragraph: Paragraph, text: str, post: Post) -> set[int]:
         else:
             opens = bool(re.search(r"(?<!\bthe)(?<!\ba)(?<=[\w)\x00]) ?(?:\?+|!)\Z", previous))
             opens &= not re.search(r" \?\?\Z", previous) or is_question(text[start:end])
-        has_words = re.match(r"[a-z']+(?:,?\s+\S|[.!?])", text[start:end])
+        has_words = re.match(r"[a-z']+(?:,?\s+(?!\d+\.\d)\S|[.!?])", text[start:end])
         if opens and has_words and not _KEYWORD_USE.match(text, start):
             starts.add(start)
         last = end

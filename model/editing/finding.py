@@ -4,10 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
-from model.editing import blocks, capitals, inline, noise
+from model.editing import capitals, inline, noise
 from model.editing.fencing import ways_to_block
 from model.editing.fix import Change, Fix, Kind, Tidied, apply_fixes
 from model.editing.layout import Paragraph, Post, Role, is_english
+from model.editing.runs import Run, loose_runs
 from model.editing.safety import Valuables, valuables
 from model.editing.todo import still_to_do
 from model.editing.wording import own_words, word_changes
@@ -41,7 +42,7 @@ def _after(markdown: str, changes: Iterable[Change]) -> Valuables:
     return valuables(apply_fixes(markdown, numbered(markdown, changes)))
 
 
-def _block_changes(post: Post, runs: list[blocks.Run], before: Valuables) -> Iterator[Change]:
+def _block_changes(post: Post, runs: list[Run], before: Valuables) -> Iterator[Change]:
     """For each run, the first way that makes code of its lines and of no others."""
     # A loose `<?php` turns the blocks after it into HTML, and they come back with it.
     swallowed = sum(line.role is Role.HTML for line in post.lines)
@@ -103,21 +104,33 @@ def _harmless(markdown: str, changes: list[Change], before: Valuables) -> list[C
     return kept
 
 
+def _outside(blocks: list[Change], changes: Iterable[Change]) -> list[Change]:
+    """The changes, with those off that would mark or delete a piece of what may be a block."""
+
+    def is_piece(change: Change, block: Change) -> bool:
+        is_small = change.end - change.start < (block.end - block.start) / 2
+        return is_small and block.start <= change.start < block.end
+
+    return [c._replace(on=False) if any(is_piece(c, b) for b in blocks) else c for c in changes]
+
+
 def find_fixes(markdown: str, title: str = "", tags: Sequence[str] = ()) -> Tidied:
     """The fixes for a post's Markdown, whose lines end in LF."""
     if len(markdown) > MAX_POST:
         return Tidied([], [f"not checked: the post has over {MAX_POST:,} characters"])
     post, before = Post(markdown, title, tuple(tags)), valuables(markdown)
-    runs = blocks.runs(post)
+    runs = loose_runs(post)
     new_blocks = list(_block_changes(post, runs, before))
     post = post.with_code(line for run in runs if run.on for line in run.lines)
     paragraphs = post.paragraphs()
     english = is_english(paragraphs)
-    spans = [*inline.hidden_tags(post, paragraphs), *inline.inline_code(post, paragraphs)]
+    spans = [*inline.hidden_tags(paragraphs), *inline.inline_code(post, paragraphs)]
+    spans = _outside(new_blocks, spans)
     code = settled((span for span in spans if span.on), len(markdown))
     prose = prose_changes(post, paragraphs, code) if english else []
-    removals = [change for change in prose if change.kind is Kind.NOISE]
-    ranked = sorted([*new_blocks, *removals, *spans, *prose], key=lambda change: not change.on)
+    removals = _outside(new_blocks, (change for change in prose if change.kind is Kind.NOISE))
+    words = [change for change in prose if change.kind is not Kind.NOISE]
+    ranked = sorted([*new_blocks, *removals, *spans, *words], key=lambda change: not change.on)
     changes = _harmless(markdown, settled(ranked, len(markdown)), before)
     todo = still_to_do(post, paragraphs, english)
     if sum(run.on for run in runs) > sum(c.on and c.kind is Kind.BLOCK for c in changes):

@@ -11,6 +11,7 @@ from model.editing.fix import Change, Kind
 from model.editing.layout import Paragraph, Post, Role
 from model.editing.markup import HIDDEN, MARKUP
 from model.editing.names import COMMANDS, is_name
+from model.editing.pieces import SORTS, follows_code, is_piece
 from model.editing.punctuation import is_run_on
 from model.editing.spelling import looks_misspelled
 from model.text.words import FUNCTION_WORDS
@@ -54,18 +55,40 @@ _RAGGED = re.compile(
     r"\*\*\w|\A-+>|-> \w|\A\d\.[A-Za-z]|\.\.+[a-z]|\A[A-Z]\w+ < [A-Za-z]+\Z|\)[a-z]{3}|\A-\w\Z"
     r"|\((?:e\.?g|i\.?e|ex|example|\d+ ?bit)\b|\A\.\w+\([a-z]+\)\Z|\A[VDIWE]/\w+\Z|\A[a-z]+/\Z"
     r"|\.(?:Because|But|The|This|How|What|Please|I)\Z|\Aworking\.|\A[A-Z]:\\.*>"
+    r"|-\Z|\A(?:data|table|file|column|field|page|folder|class)\([\w.]+\)\Z"
+    r"|\w <\w+>|\*\*\Z|\A\[[a-z ]+\]\[\d+\]\Z|\A[oO]\([^()]*\)\Z|\A[A-Z]\w+[A-Z]\w+-[a-z]+\Z"
 )
 _AFTER_A_STOP = frozenset("it so is in and when now for any then after as we".split())
-_SITE = re.compile(r"(?!example|domain|my)[A-Za-z][a-z\d-]+\.(?:com|org|net|io)")
+_SITE = re.compile(r"(?!example|domain|my)[A-Za-z][a-z\d-]+\.(?:com?|org|net|io|de)(?:/[\w/-]*)?")
+# Versions, sizes, and words that a plus or an arrow joins in prose
+_NO_CODE = re.compile(r"v?\d+\.\d[\w.-]*|[1-9]\d*x\d+|[A-Za-z][a-z.]+(?: [+>] [A-Za-z][a-z.]+)+")
+_LIKE_A_CLASS = re.compile(
+    r"(?:Exception|Error|Controller|Factory|View|Activity|Fragment|Service|Listener|Adapter"
+    r"|Handler|Model|Component|Layout|Name|Type|Date|List|I[Dd]|Builder|Mixin|Object)s?\Z"
+    r"|\A(?:On|Get|Set|Is|My)[A-Z]"
+)
 _PRODUCT_FOLLOWS = re.compile(
     r"\W{0,3} (?:librar|lib\b|package|plugin|framework|gem\b|tool|sdk|api\b)", re.IGNORECASE
 )
 _USE_PRECEDES = re.compile(r"\b(?:using|with|in|on|install\w*|from|use|like) \W{0,2}\Z")
 _CONTEXT = re.compile(r"[A-Za-z']+|\x00+|\S")
-_HIDDEN_TAG = re.compile(r"</?[A-Za-z][\w:.-]*(?:\s+[\w:@-]+(?:=[^<>]*)?)*\s*/?>")
+_HIDDEN_TAG = re.compile(r"</?[A-Za-z][\w:.-]*+(?:\s++[\w:@-]++(?:=[^<>]*+)?)*+\s*+/?>")
+# Tags that belong together, with the name, path or call that they are part of
+_GLUED = r"[\w.:/\\$@-]"
 _TAGGED = re.compile(
-    rf"[\w.:]{{0,80}}(?:{_TAG})(?:(?:[^<>\n\x00\x1f]{{0,60}}(?=</)|)(?:{_TAG}))*(?:\(\))?"
+    rf"(?:(?<!{_GLUED})(?![.:-]){_GLUED}{{1,80}}+)?(?P<call>(?<=\w)\()?{_TAG}"
+    rf"(?:(?:[^<>\n\x00\x1f]{{0,60}}(?=</)|{_GLUED}{{0,40}}| ){_TAG}){{0,20}}"
+    rf"(?:(?:[/\\_]|\.(?=[a-z])){_GLUED}{{1,80}}(?<![.:]))?(?:\(\))?(?(call)\))"
 )
+_NAMED_AS_CODE = re.compile(rf"(?:{SORTS}|called|named)\W{{1,4}}\Z")
+_SORT_FOLLOWS = re.compile(rf"\W{{1,4}}{SORTS}")
+_IDENTIFIES = re.compile(
+    r"\W{1,4}(?:method|function|variable|module|attribute|property|column|field|tag|class)\b"
+)
+_NAMED_AS_PRODUCT = re.compile(
+    r"(?i)\b(?:library|plugin|add-?on|framework|tool|gem|software)(?: called| named)?\W{1,3}\Z"
+)
+_LITERALS = ("null", "true", "false", "nil", "none", "undefined", "int", "float", "div", "this")
 _SHAPES = {
     name: re.compile(pattern)
     for name, pattern in {
@@ -111,7 +134,7 @@ def _is_ordinary(text: str, post: Post) -> bool:
     return lexicon.is_word(text) and lexicon.count(text) - lexicon.in_spans(text) > 4.5
 
 
-def _takes_backticks(paragraph: Paragraph, post: Post) -> bool:
+def _takes_backticks(paragraph: Paragraph) -> bool:
     """New backticks would pair with a stray one, and inside HTML they are only backticks."""
     is_html = paragraph.lines[0].role is Role.HTML and not _HIDDEN_TAG.match(
         paragraph.text.lstrip(" ")
@@ -122,7 +145,7 @@ def _takes_backticks(paragraph: Paragraph, post: Post) -> bool:
 def candidates(post: Post, paragraphs: list[Paragraph]) -> list[Candidate]:
     found: dict[tuple[int, int], Candidate] = {}
     for paragraph in paragraphs:
-        for form, pattern in _PATTERNS.items() if _takes_backticks(paragraph, post) else ():
+        for form, pattern in _PATTERNS.items() if _takes_backticks(paragraph) else ():
             for match in pattern.finditer(paragraph.text):
                 touches = HIDDEN in paragraph.text[max(0, match.start() - 1) : match.end() + 1]
                 if not touches and not _is_ordinary(match[0], post) and not is_name(match[0]):
@@ -133,7 +156,10 @@ def candidates(post: Post, paragraphs: list[Paragraph]) -> list[Candidate]:
 
 def _example(candidate: Candidate, post: Post, times: int, is_inside: bool) -> Example:
     text, lower, prose = candidate.text, candidate.text.lower(), candidate.paragraph.text
-    left, right = prose[max(0, candidate.start - 40) : candidate.start], prose[candidate.end :][:40]
+    left, right = (
+        prose[max(0, candidate.start - 40) : candidate.start],
+        prose[candidate.end : candidate.end + 40],
+    )
     before = [
         ".",
         ".",
@@ -232,18 +258,17 @@ def _change(candidate: Candidate, on: bool) -> Change:
     return Change(paragraph.start + start, paragraph.start + end, f"`{text}`", Kind.INLINE, on)
 
 
-def hidden_tags(post: Post, paragraphs: list[Paragraph]) -> Iterator[Change]:
+def hidden_tags(paragraphs: list[Paragraph]) -> Iterator[Change]:
     """Backticks for `<div>` and `List<String>`, of which the sites show nothing or half."""
     for paragraph in paragraphs:
-        if "<" not in paragraph.text or not _takes_backticks(paragraph, post):
+        if "<" not in paragraph.text or not _takes_backticks(paragraph):
             continue
         for found in _TAGGED.finditer(paragraph.text):
             start, end = found.span()
             touches = HIDDEN in paragraph.text[max(0, start - 1) : end + 1]
             if _HIDDEN_TAG.search(found[0]) and not touches:
-                yield _change(Candidate(paragraph, start, end, "atom"), True)._replace(
-                    kind=Kind.TAG
-                )
+                on = not is_piece(paragraph, start, end) and not follows_code(paragraph, start)
+                yield _change(Candidate(paragraph, start, end, "atom"), on)._replace(kind=Kind.TAG)
 
 
 def _is_ragged(text: str) -> bool:
@@ -256,6 +281,63 @@ def _is_ragged(text: str) -> bool:
         pair and lexicon.is_word(pair[1]) and re.fullmatch(r"[a-z]{3,}(?:ed|ly)", pair[1])
     )
     return bool(is_two_sentences or is_verb_first or _RAGGED.search(text))
+
+
+def _is_product(candidate: Candidate, measures: dict[str, float], post: Post) -> bool:
+    """Whether the sentence, the tags or its own shape make it a product's or a person's name."""
+    text, prose = candidate.text, candidate.paragraph.text
+    left, right = (
+        prose[max(0, candidate.start - 40) : candidate.start],
+        prose[candidate.end : candidate.end + 40],
+    )
+    if re.fullmatch(r"[A-Za-z][A-Za-z\d.-]*", text) and (
+        _PRODUCT_FOLLOWS.match(right) or _NAMED_AS_PRODUCT.search(left)
+    ):
+        return True
+    if measures["in its code"] or measures["in its spans"] or _SORT_FOLLOWS.match(right):
+        return False
+    if text.startswith("@"):
+        return bool(re.match(r"['’]s\b| (?:suggest|answer|comment|said|point|mention)", right))
+    if re.fullmatch(r"[A-Za-z]+(?:/[A-Za-z]+)+", text):
+        parts = text.lower().split("/")
+        return all(is_name(part) or part in post.tag_words for part in parts) or all(
+            lexicon.is_word(part) and part.endswith(("ed", "ing")) for part in parts
+        )
+    # "Vuex.js" is a library, where "App.js" is a file.
+    stem = text.lower().removesuffix(".js")
+    if stem != text.lower():
+        return is_name(stem) or any(tag.startswith(stem) and "js" in tag for tag in post.tags)
+    is_unknown = lexicon.in_spans(text) < 1 and lexicon.in_blocks(text) < 2
+    if is_unknown and text.isalpha() and not measures["word"] and not measures["camel"]:
+        return not _NAMED_AS_CODE.search(left) and not _LIKE_A_CLASS.search(text)
+    return bool(re.fullmatch(r"\d[A-Z\d-]+|\w+(?:Bundle|Tools|Kit|SDK|JS|DB|UI)", text))
+
+
+def _is_plain_word(candidate: Candidate, measures: dict[str, float]) -> bool:
+    """Whether it is English, and neither the post's code nor the sentence says otherwise."""
+    text, prose = candidate.text, candidate.paragraph.text
+    if re.fullmatch(r"_[a-z]+|[a-z]+_", text):  # one end of the asker's italics
+        return lexicon.count(text.strip("_")) > 9 and not measures["in its code"]
+    is_written_so = text.islower() or text.istitle() or (text.isupper() and measures["opens"])
+    if not measures["word"] or not is_written_so or text.lower() in _LITERALS or len(text) == 1:
+        return False
+    if _SORT_FOLLOWS.match(prose, candidate.end):
+        return False
+    if _NAMED_AS_CODE.search(prose[max(0, candidate.start - 40) : candidate.start]):
+        return False
+    return bool(measures["quoted"]) or not (measures["in its code"] or measures["in its spans"])
+
+
+def _is_vouched_for(candidate: Candidate, measures: dict[str, float]) -> bool:
+    """Whether the post's code has this name, and its shape or the sentence says that it is one."""
+    text = candidate.text
+    if not re.fullmatch(r"[\w.]{2,}", text) or measures["tag"]:
+        return False
+    if re.fullmatch(r"[A-Z]+(?:_[A-Z\d]+)+", text):
+        return True
+    is_compound = re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_[^\W_]", text)
+    is_sorted = _IDENTIFIES.match(candidate.paragraph.text, candidate.end)
+    return bool(measures["in its code"] and (is_compound or is_sorted))
 
 
 def _needed(text: str, example: Example) -> float:
@@ -272,7 +354,7 @@ def _needed(text: str, example: Example) -> float:
     is_used = measures["in its code"] or measures["in its spans"]
     if (measures["misspelled"] and not is_used) or _SITE.fullmatch(text):
         return NEVER
-    if _is_ragged(text) and not measures["in its code"]:
+    if (_is_ragged(text) or _NO_CODE.fullmatch(text)) and not measures["in its code"]:
         return NEVER
     is_wording = measures["words among names"] == 1 and re.fullmatch(r"\[?[A-Za-z\d -]+\]?", text)
     is_unvouched = (
@@ -299,5 +381,13 @@ def inline_code(post: Post, paragraphs: list[Paragraph]) -> list[Change]:
         if not lexicon.is_word(candidate.text) and candidate.form != "name":
             value = best[candidate.text]
         if value >= OFFERED:
-            changes.append(_change(candidate, value >= _needed(candidate.text, example)))
+            needed = _needed(candidate.text, example)
+            if needed < NEVER and _is_vouched_for(candidate, example.measures):
+                needed = OFFERED
+            on = value >= needed and not (
+                is_piece(*candidate[:3])
+                or _is_product(candidate, example.measures, post)
+                or _is_plain_word(candidate, example.measures)
+            )
+            changes.append(_change(candidate, on))
     return sorted(changes, key=lambda change: (not change.on, change.start - change.end))

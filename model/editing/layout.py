@@ -207,6 +207,6 @@ def _markers_end(line: Line) -> int:
 
 def is_english(paragraphs: list[Paragraph]) -> bool:
     prose = " ".join(paragraph.text for paragraph in paragraphs).lower()
-    words = list(re.findall(r"(?<!\S)[^\W\d_]{3,}(?=[.,?!]?(?:\s|$))", prose))[:300]
+    words = re.findall(r"(?<!\S)[^\W\d_]{3,}(?=[.,?!]?(?:\s|$))", prose)[:300]
     known = sum(lexicon.is_word(word) or lexicon.count(word) > 4 for word in words)
     return not is_foreign(prose[:4000]) and known + 1 >= 0.6 * len(words)

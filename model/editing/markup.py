@@ -46,6 +46,7 @@ _INLINE = re.compile(
 )
 # A tag that the sites would render, but that the sentence is about: "the <li> element"
 _NAMED_TAG = re.compile(r"<\w+>\s+(?:tag|element)")
+_ANY_TAG = re.compile(r"(?<!`)</?[A-Za-z][\w:.-]*+(?:\s[^<>]{0,500}+)?/?>(?!`)")
 _QUOTATION = re.compile(
     r"""["“„«] [^"“”„«»]{0,600} ["“”»] | ["“„«] [^\n]{0,200}
     | (?<![\w\x00)]) ['‘] (?>(?:[^'‘’\n]|(?<=\w)['’](?=\w)){0,300}) ['’]""",
@@ -60,6 +61,12 @@ _MESSAGE = re.compile(
 
 def _hidden(found: re.Match[str]) -> str:
     return HIDDEN * len(found[0])
+
+
+def is_dump(text: str) -> bool:
+    """Whether it is pasted HTML or XML, and no sentence that names a few tags."""
+    hidden = [tag for tag in _ANY_TAG.findall(text) if not re.fullmatch(ALLOWED_TAG, tag, re.I)]
+    return len(hidden) >= 5 and sum(tag.startswith("</") for tag in hidden) >= 2
 
 
 def untouchable(source: str) -> tuple[str, str]:

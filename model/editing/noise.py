@@ -60,10 +60,18 @@ _INTRODUCES = re.compile(
     re.IGNORECASE,
 )
 _REFERS_BACK = re.compile(r"(?:\S+\s+){0,7}?(?:it|its|them|there)\b", re.IGNORECASE)
-_LEADS_UP = re.compile(r"\b(?:with|using|is|like|as|get|of|to|in|on)\Z")
+_LEADS_UP = re.compile(r"\b(?:with|using|is|are|like|as|get|of|to|in|on)\Z")
 _TELLS = re.compile(
     r"(?i)\bplease,? do ?n[o']t (?!down|mark|close|mind)|\bi(?: am|'m) (?:making|using)"
     r"|\bduplicate\b.*\bdifferent|\bdifferent\b.*\bduplicate|\bis there an?y? (?:way|package)"
+    r"|\b(?:other|another|better|alternative) (?:solution|way|approach|method|option)"
+    r"|\b(?:suggest|share|recommend)\b.*\b(?:tutorial|sample|workaround|best practice|librar)"
+    r"|\A(?:here(?:'s| is)|below is) (?:my|the) code"
+)
+_STANDS_FOR = re.compile(r"(?:[\w']+,? ){0,8}?(?:one|it|them)\b")
+_GOAL = re.compile(
+    r"(?i)\b(?:help|guide|tell|show)(?: me)? (?:to|how to|in|with) "
+    r"(?!solv|fix|resolv|understand|figur|find|sort|debug|correct|achiev|do|this|that|it|my|the)"
 )
 _PARTS = ("sentence", "leading", "trailing", "aside")
 
@@ -230,14 +238,24 @@ def examples(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidat
                 yield candidate, _example(candidate, post, place, left)
 
 
+def _names_the_subject(found: Candidate) -> bool:
+    """As "I am new to kilns and" does, if "I want to fire one" follows."""
+    topic = re.search(r"(?i)\b(?:new\w*|beginner|noob) (?:to|in|with|at) (\w+)", found.text)
+    following = found.paragraph.text[found.end : found.end + 120].lstrip()
+    refers = _STANDS_FOR.match(following)
+    return bool(topic and refers and topic[1].lower() not in refers[0].lower())
+
+
 def _is_needed(found: Candidate, measures: dict[str, float]) -> bool:
     """Whether it leads up to what follows, ends what went before, or says what would answer."""
     text, paragraph = found.text.strip(), found.paragraph
-    after = paragraph.after if measures["ends paragraph"] and found.part == "sentence" else None
+    after = paragraph.after if measures["ends paragraph"] else None
     is_set_off = after and (after.is_code or after.quoted or after.margin)
-    leads_up = is_set_off and (text.endswith(":") or _LEADS_UP.search(text[-20:]))
+    ends_open = _LEADS_UP.search(text[-20:]) or (text.endswith(":") and found.part == "sentence")
     is_remnant = text.islower() and " " not in text and not re.match("th|he|hi|pl|an|ch|re", text)
-    return bool(leads_up or is_remnant or (_TELLS.search(text) and measures["telling words"]))
+    states_goal = _GOAL.search(text) and measures["telling words"] > 1
+    tells = states_goal or (_TELLS.search(text) and (measures["telling words"] or "?" in text))
+    return bool((is_set_off and ends_open) or is_remnant or tells or _names_the_subject(found))
 
 
 def _offered(post: Post, paragraphs: list[Paragraph]) -> Iterator[tuple[Candidate, bool]]:
@@ -305,9 +323,13 @@ def _removal(found: Candidate, on: bool, post: Post, follows_prose: bool) -> Cha
     """The change that takes a candidate out, with the white space that would be left over."""
     paragraph, start, end, part, new = found
     text, offset = paragraph.text, paragraph.start
-    head, tail = text[:start], text[end:]
-    if not head.strip() and not tail.strip() and not new:
+    if not text[:start].strip() and not text[end:].strip() and not new:
         return _paragraph_removal(paragraph, on, follows_prose)
+    if text[start - 1 : start] == MARKUP and post.markdown[offset + start - 1] == "*" and not new:
+        if text[end : end + 1] == MARKUP:
+            return None  # a pair of marks would be left with nothing between them
+        end += len(text[end:]) - len(text[end:].lstrip(" "))  # no space may follow an opening mark
+    head, tail = text[:start], text[end:]
     if (
         part == "sentence"
         and (not head.strip() or head.rstrip(" ").endswith("\n"))

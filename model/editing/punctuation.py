@@ -62,6 +62,19 @@ _BEFORE_NAMED_MARK = re.compile(
 _SENTENCE_FOLLOWS = re.compile(r"\s*(?:\Z|\n|[A-Z]|(?:i|please|thanks?|any|can|how|what|is)\b)")
 
 
+# The subject asks for another form of the verb.
+_AGREEING = {
+    ("i", "weren't"): "wasn't",
+    ("it", "weren't"): "wasn't",
+    ("i", "doesn't"): "don't",
+    ("it", "don't"): "doesn't",
+}
+_BEFORE_CLAUSE = frozenset(
+    """. , ( and but so that because if then now what which also know sure me see understand out
+    idea explain wondering wonder ideas ask clue exactly basically ideally""".split()
+)
+
+
 def is_question(sentence: str) -> bool:
     return bool(_QUESTION.match(sentence))
 
@@ -76,6 +89,8 @@ def _is_contraction(word: Word, new: str) -> bool:
     lower, before, after = word.text.lower(), word.before[1], word.after[0]
     if before in ("the", "a", "an", "variable", "named", "called", "for", "my", "of"):
         return False
+    if lower in ("id", "ill", "whats") and before not in _BEFORE_CLAUSE:
+        return lower == "whats" and after not in ("the", "i", "you", "a")
     if lower not in _AMBIGUOUS:
         return after[0].isalpha() or after in (lexicon.EDGE, ",")
     if followers := _AMBIGUOUS[lower]:
@@ -107,6 +122,7 @@ def apostrophes(text: str, words: list[Word]) -> Iterator[Change]:
             and stands_free(text, word)
             and _is_contraction(word, new)
         ):
+            new = _AGREEING.get((word.before[1], new), new)
             new = new if word.text.islower() else new[0].upper() + new[1:]
             yield Change(word.start, word.end, new, Kind.APOSTROPHE)
 

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
+PLACEHOLDER = "enter code here"  # what the site's editor types when nothing is selected
 _PARSER = MarkdownIt("commonmark")
 
 
@@ -36,7 +37,7 @@ def valuables(markdown: str) -> Valuables:
             found.blocks.append(token.content)
             found.lines.update(filter(None, map(str.strip, token.content.split("\n"))))
         for part in token.children or []:
-            if part.type == "code_inline":
+            if part.type == "code_inline" and part.content != PLACEHOLDER:
                 found.spans.append(part.content)
             for address in (str(part.attrs[key]) for key in ("href", "src") if key in part.attrs):
                 found.links.add(address)

@@ -267,11 +267,29 @@ def _cased_like(word: Word, new: str, post: Post) -> str:
     return capitalised(new) if word.text[0].isupper() or new.startswith("i ") else new
 
 
+def _is_term(candidate: Candidate, post: Post) -> bool:
+    """Whether the asker seems to mean it: it recurs, or is paired with another unknown word."""
+    word, old = candidate.word, lexicon.plain(candidate.word.text)
+    if lexicon.is_known_slip(old, candidate.new) or post.words[candidate.new]:
+        return False
+    if sorted(old) == sorted(candidate.new) or candidate.new in post.tag_words:
+        return False
+    partner = word.after[1] if word.after[0] in ("and", "or") else ""
+    is_paired = partner.isalpha() and not lexicon.is_listed(partner) and count(partner) < 3
+    return is_paired or (post.words[old] > 1 and not lexicon.is_word(old))
+
+
 def _may_start_on(candidate: Candidate, post: Post) -> bool:
     """The counts are of programmers' prose, and take other fields' words and names for slips."""
     word, new = candidate.word, candidate.new
     old = lexicon.plain(word.text)
     if word.text in post.names_in_code and not lexicon.is_word(old):
+        return False
+    if word.before[1] == lexicon.NUMBER and len(old) <= 3:
+        return False  # an ordinal's ending or a unit, as in "5 th"
+    if candidate.source == "split" and not CONTRACTIONS.keys().isdisjoint(new.split()):
+        return False
+    if candidate.source in ("near", "split") and _is_term(candidate, post):
         return False
     if candidate.source == "doubled" and new in ("and", "how"):
         return word.before[1] != "," and word.after[1] != "to"  # "a, and and b" for "and an"
@@ -293,7 +311,9 @@ def _is_doubtful_join(candidate: Candidate, text: str) -> bool:
     is_verb = second in _PARTICLES and word.before[1] not in ("a", "an", "the", "my", "on", "at")
     is_phrasal = word.text == "in" and word.before[1].startswith(("log", "sign", "plug", "check"))
     is_own_word = second == "less" or len(second) < 2 or not second.islower()
-    return is_verb or is_phrasal or is_own_word
+    # "any one element", where "any one can" is a slip
+    counts = second == "one" and count("one", word.after[1]) > count("anyone", word.after[1]) + 1
+    return is_verb or is_phrasal or counts or is_own_word
 
 
 def _needed(candidate: Candidate, measures: dict[str, float]) -> float:

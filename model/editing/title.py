@@ -16,7 +16,7 @@ def _is_wanted(change: Change, title: str) -> bool:
     """A title needs no full stop, and has too little context to lose more than set phrases."""
     if change.kind is Kind.NOISE:
         return bool(NOISE.search(title, change.start, change.end))
-    return change.on and (change.start < change.end or change.new != ".")
+    return change.start < change.end or change.new != "."
 
 
 def mend_title(title: str, tags: Sequence[str] = (), markdown: str = "") -> str:

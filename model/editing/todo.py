@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from model.editing import lexicon
 from model.editing.classifier import Example, chance
-from model.editing.layout import Paragraph, Post
+from model.editing.layout import Paragraph, Post, Role
 from model.editing.sentences import sentences
 
 HEAVY = 0.4  # the chance from which grammar is named
@@ -49,7 +49,7 @@ def grammar_example(paragraphs: list[Paragraph]) -> Example:
 def _has_code_in_picture(post: Post) -> bool:
     for place, line in enumerate(post.filled):
         picture = None if line.is_code else _PICTURE.search(line.text)
-        if picture and not line.text.lstrip().startswith(tuple(f"[{n}]:" for n in range(10))):
+        if picture and line.role is not Role.KEPT:
             earlier = (
                 post.filled[place - 1].text if place and not post.filled[place - 1].is_code else ""
             )

@@ -13,6 +13,6 @@ answers SHEETS/sheet-01.txt in SHEETS/sheet-01.answers, and must not see the key
 
 The fixes to a body are judged in the same way. POSTS is a .jsonl.xz file with `body_markdown`.
 
-    python -m tests.tools.judging fix-sheets POSTS SHEETS KEY.json [--seed N]
+    python -m tests.tools.judging fix-sheets POSTS SHEETS KEY.json [--seed N] [--exclude SHEETS]
     python -m tests.tools.judging fix-score SHEETS KEY.json
 """

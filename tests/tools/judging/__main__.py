@@ -34,6 +34,7 @@ fix_sheets.set_defaults(run=write_fix_sheets)
 for name in ("posts", "folder", "key"):
     fix_sheets.add_argument(name, type=Path)
 fix_sheets.add_argument("--seed", type=int, default=0)
+fix_sheets.add_argument("--exclude", type=Path, help="earlier sheets, whose posts are used last")
 fix_scores = commands.add_parser("fix-score")
 fix_scores.set_defaults(run=score_fixes)
 for name in ("folder", "key"):

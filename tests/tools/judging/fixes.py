@@ -1,6 +1,7 @@
 """Blind sheets of random fixes that start switched on, and the share of each kind judged right."""
 
 import json
+import re
 from random import Random
 
 from model.editing import Kind, find_fixes
@@ -41,7 +42,14 @@ def _item(number, post, fix):
     )
 
 
-def _sample(posts, random):
+def _titles_in(folder):
+    sheets = [path.read_text("utf-8") for path in folder.glob("sheet-*.txt")]
+    if not sheets:
+        raise SystemExit(f"{folder} has no sheets")
+    return set(re.findall(r"^===== \d+\nTitle: (.*)", "".join(sheets), re.MULTILINE))
+
+
+def _sample(posts, random, seen):
     found = {kind: [] for kind in Kind}
     for post in posts:
         for fix in find_fixes(post["body_markdown"], post["title"], post["tags"]).fixes:
@@ -51,14 +59,16 @@ def _sample(posts, random):
     turns = sorted((n, kind) for kind in others for n in range(len(found[kind])))[:SHARED]
     for kind, pairs in found.items():
         quota = QUOTAS.get(kind) or sum(turn is kind for _, turn in turns)
-        chosen = random.sample(pairs, min(quota, len(pairs)))
-        print(f"{kind}: {len(chosen)} of {len(pairs)}")
+        random.shuffle(pairs)
+        chosen = sorted(pairs, key=lambda pair: pair[0]["title"] in seen)[:quota]
+        again = sum(post["title"] in seen for post, _ in chosen)
+        print(f"{kind}: {len(chosen)} of {len(pairs)}, {again} from posts of the earlier sheets")
         yield from chosen
 
 
-def write_fix_sheets(posts, folder, key, seed):
+def write_fix_sheets(posts, folder, key, seed, exclude=None):
     random = Random(seed)
-    chosen = list(_sample(json_lines(posts), random))
+    chosen = list(_sample(json_lines(posts), random, _titles_in(exclude) if exclude else ()))
     folder.mkdir(parents=True, exist_ok=True)
     kinds = {}
     # Dealing gives every judge the same share of each kind.
