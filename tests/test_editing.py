@@ -173,7 +173,9 @@ def test_backticks_take_in_the_path_that_a_tag_is_part_of():
 
 
 def test_a_tag_that_never_closes_is_read_to_its_end():
-    fixes = find_fixes("<div " + "heat=1 " * 200 + "<").fixes
+    fixes = find_fixes(
+        "<div the kiln is cold and I set " + "heat=1 and then it is " * 40 + "<"
+    ).fixes
     assert Kind.TAG not in {fix.kind for fix in fixes}
 
 

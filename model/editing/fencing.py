@@ -35,6 +35,12 @@ def _is_html(text: str) -> bool:
     return bool(re.search(r"</?[A-Za-z!?]", re.sub(f"(?i){_DISPLAY_TAG}|<!-- language", "", text)))
 
 
+def _without_edge_tags(text: str) -> str:
+    """Unless half of a pair would be left."""
+    bare = _TAGS_AT_EDGES.sub("", text)
+    return text if re.search(r"(?i)</?(?:b|i|em|strong|code)>", _STRING.sub("", bare)) else bare
+
+
 def _unmarked(lines: list[Line]) -> list[str]:
     """The lines without the Markdown with which the asker tried to set them off."""
     texts = [re.sub(r"\A(?: {0,3}> ?)+", "", x.text) if x.quoted else x.text for x in lines]
@@ -45,7 +51,7 @@ def _unmarked(lines: list[Line]) -> list[str]:
     for n in loose:
         text = texts[n].replace(f"`{PLACEHOLDER}`", "")
         if not is_html:
-            text = _ENTITY.sub(lambda m: html.unescape(m[0]), _TAGS_AT_EDGES.sub("", text))
+            text = _ENTITY.sub(lambda m: html.unescape(m[0]), _without_edge_tags(text))
         texts[n] = _BOLD.sub(r"\2", _SET_OFF.sub(r"\1\3\5\6", text))
     paragraphs = [list(numbers) for _, numbers in groupby(loose, lambda n: lines[n].block)]
     for numbers in (*paragraphs, loose):

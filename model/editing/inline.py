@@ -18,6 +18,7 @@ from model.text.words import FUNCTION_WORDS
 
 OFFERED, SURE = 0.25, 0.48  # chances
 SURE_OF_CODE = 0.25  # for what has the shape of code
+SURE_OF_STRANGE = 0.8  # for a name that is as likely a product's as a class's
 SURE_IN_DOUBT = 0.7  # for what may be a product's name, or a piece of longer code
 
 _TEXT = r"[^()\[\]{}\n\x00\x1f]"
@@ -55,6 +56,7 @@ _RAGGED = re.compile(
     r"\*\*\w|\A-+>|-> \w|\A\d\.[A-Za-z]|\.\.+[a-z]|\A[A-Z]\w+ < [A-Za-z]+\Z|\)[a-z]{3}|\A-\w\Z"
     r"|\((?:e\.?g|i\.?e|ex|example|\d+ ?bit)\b|\A\.\w+\([a-z]+\)\Z|\A[VDIWE]/\w+\Z|\A[a-z]+/\Z"
     r"|\.(?:Because|But|The|This|How|What|Please|I)\Z|\Aworking\.|\A[A-Z]:\\.*>"
+    r"|\A[a-z]+:\(|\.eg\Z|[a-z]-+>[A-Z][a-z]+-+>"
     r"|-\Z|\A(?:data|table|file|column|field|page|folder|class)\([\w.]+\)\Z"
     r"|\w <\w+>|\*\*\Z|\A\[[a-z ]+\]\[\d+\]\Z|\A[oO]\([^()]*\)\Z|\A[A-Z]\w+[A-Z]\w+-[a-z]+\Z"
 )
@@ -298,7 +300,10 @@ def _is_product(candidate: Candidate, measures: dict[str, float], post: Post) ->
         return False
     if text.startswith("@"):
         return bool(re.match(r"['’]s\b| (?:suggest|answer|comment|said|point|mention)", right))
-    if re.fullmatch(r"[A-Za-z]+(?:/[A-Za-z]+)+", text):
+    joined = re.fullmatch(r"([A-Za-z]+)(?: ?\+ ?[A-Za-z]+|\((?:[A-Z][a-z]+|\d\.[\d.]+)\))", text)
+    if joined and (is_name(joined[1]) or joined[1].lower() in post.tag_words):
+        return True
+    if re.fullmatch(r"[A-Za-z][A-Za-z+#]*(?:/[A-Za-z+#]+)+", text):
         parts = text.lower().split("/")
         return all(is_name(part) or part in post.tag_words for part in parts) or all(
             lexicon.is_word(part) and part.endswith(("ed", "ing")) for part in parts
@@ -307,23 +312,36 @@ def _is_product(candidate: Candidate, measures: dict[str, float], post: Post) ->
     stem = text.lower().removesuffix(".js")
     if stem != text.lower():
         return is_name(stem) or any(tag.startswith(stem) and "js" in tag for tag in post.tags)
-    is_unknown = lexicon.in_spans(text) < 1 and lexicon.in_blocks(text) < 2
-    if is_unknown and text.isalpha() and not measures["word"] and not measures["camel"]:
-        return not _NAMED_AS_CODE.search(left) and not _LIKE_A_CLASS.search(text)
     return bool(re.fullmatch(r"\d[A-Z\d-]+|\w+(?:Bundle|Tools|Kit|SDK|JS|DB|UI)", text))
+
+
+def _is_strange(candidate: Candidate, measures: dict[str, float]) -> bool:
+    """Whether neither this post nor the counts know it as code, and nothing says that it is."""
+    text = candidate.text
+    if not text.isalpha() or any(
+        measures[sign] for sign in ("word", "camel", "in its code", "in its spans")
+    ):
+        return False
+    is_known = lexicon.in_spans(text) >= 1 or lexicon.in_blocks(text) >= 2
+    return not (is_known or _LIKE_A_CLASS.search(text) or _is_introduced(candidate))
+
+
+def _is_introduced(candidate: Candidate) -> bool:
+    """As "heat" is in "the heat column" and in "a column called heat"."""
+    prose, start = candidate.paragraph.text, candidate.start
+    named = _NAMED_AS_CODE.search(prose[max(0, start - 40) : start])
+    return bool(named or _SORT_FOLLOWS.match(prose, candidate.end))
 
 
 def _is_plain_word(candidate: Candidate, measures: dict[str, float]) -> bool:
     """Whether it is English, and neither the post's code nor the sentence says otherwise."""
-    text, prose = candidate.text, candidate.paragraph.text
+    text = candidate.text
     if re.fullmatch(r"_[a-z]+|[a-z]+_", text):  # one end of the asker's italics
         return lexicon.count(text.strip("_")) > 9 and not measures["in its code"]
     is_written_so = text.islower() or text.istitle() or (text.isupper() and measures["opens"])
     if not measures["word"] or not is_written_so or text.lower() in _LITERALS or len(text) == 1:
         return False
-    if _SORT_FOLLOWS.match(prose, candidate.end):
-        return False
-    if _NAMED_AS_CODE.search(prose[max(0, candidate.start - 40) : candidate.start]):
+    if _is_introduced(candidate):
         return False
     return bool(measures["quoted"]) or not (measures["in its code"] or measures["in its spans"])
 
@@ -384,6 +402,9 @@ def inline_code(post: Post, paragraphs: list[Paragraph]) -> list[Change]:
             needed = _needed(candidate.text, example)
             if needed < NEVER and _is_vouched_for(candidate, example.measures):
                 needed = OFFERED
+            elif _is_strange(candidate, example.measures):
+                is_subject = example.measures["in title"] or example.measures["version follows"]
+                needed = NEVER if is_subject else max(needed, SURE_OF_STRANGE)
             on = value >= needed and not (
                 is_piece(*candidate[:3])
                 or _is_product(candidate, example.measures, post)

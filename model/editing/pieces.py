@@ -59,8 +59,10 @@ def _is_in_quoted_text(paragraph: Paragraph, start: int, end: int) -> bool:
 
 def is_piece(paragraph: Paragraph, start: int, end: int) -> bool:
     left, right = paragraph.text[max(0, start - NEARBY) : start], paragraph.text[end : end + NEARBY]
+    is_cut_path = "\\" in paragraph.text[start:end] and re.match(r" (?:[A-Z][a-z]|\w+\\)", right)
     return bool(
-        _CODE_BEFORE.search(left)
+        is_cut_path
+        or _CODE_BEFORE.search(left.removesuffix('"'))
         or _CODE_AFTER.match(right)
         or (paragraph.text[start:end] in _DECLARES and _NAME_AFTER.match(right))
         or _OPEN_CALL.search(left)

@@ -50,7 +50,7 @@ _PERSONAL = re.compile(
 )
 _OF_PROSE = ("my", "we", "these", "may", "said", "etc", "causes")
 _WORDS_ALONE = re.compile(r"[#*. ]*[A-Za-z][A-Za-z ]*[*:; ]*(?:<br ?/?>)?")
-_LEADS_ON = re.compile(r" ?(?:[A-Za-z .]+ ?:|to|or|and\b[a-z ]*|-{4,})\s*")
+_LEADS_ON = re.compile(r" ?(?:[A-Za-z .-]+ ?:|to|or|and\b[a-z ]*|-{4,})\s*")
 # Such as "The full error: ", on the line of what it leads to
 LEAD_IN = re.compile(
     r"(?i)[ *]{0,5}(?:the|this|my|here|and|but|i|it)\b[a-z' ]{0,50}"
@@ -310,7 +310,9 @@ def _is_remark(line: Line) -> bool:
     text = content(line)[:READ]
     if line.number != line.block or line.is_code:
         return False
-    is_own = text[:1].islower() and _has_wording(line) and not ERROR.search(text)
+    is_about_error = re.match(r"(?:if|when|but|and|so|then) ", text) and _reads_as_prose(text)
+    is_wording = text[:1].islower() and _has_wording(line) and not ERROR.search(text)
+    is_own = is_wording or is_about_error
     return bool(
         _ANNOUNCES.fullmatch(text) or (not line.quoted and (is_own or _SAMPLE.fullmatch(text)))
     )
