@@ -67,7 +67,7 @@ _NO_CODE = re.compile(r"v?\d+\.\d[\w.-]*|[1-9]\d*x\d+|[A-Za-z][a-z.]+(?: [+>] [A
 _LIKE_A_CLASS = re.compile(
     r"(?:Exception|Error|Controller|Factory|View|Activity|Fragment|Service|Listener|Adapter"
     r"|Handler|Model|Component|Layout|Name|Type|Date|List|I[Dd]|Builder|Mixin|Object)s?\Z"
-    r"|\A(?:On|Get|Set|Is|My)[A-Z]"
+    r"|\A(?:On|Get|Set|Is|My)[A-Z]|\A[A-Z]{3}[a-z]+[A-Z]"
 )
 _PRODUCT_FOLLOWS = re.compile(
     r"\W{0,3} (?:librar|lib\b|package|plugin|framework|gem\b|tool|sdk|api\b)", re.IGNORECASE
@@ -88,7 +88,7 @@ _IDENTIFIES = re.compile(
     r"\W{1,4}(?:method|function|variable|module|attribute|property|column|field|tag|class)\b"
 )
 _NAMED_AS_PRODUCT = re.compile(
-    r"(?i)\b(?:library|plugin|add-?on|framework|tool|gem|software)(?: called| named)?\W{1,3}\Z"
+    r"(?i)\b(?:library|plugin|add-?on|framework|tool|gem|software)(?: called| named)? \W{0,2}\Z"
 )
 _LITERALS = ("null", "true", "false", "nil", "none", "undefined", "int", "float", "div", "this")
 _SHAPES = {
