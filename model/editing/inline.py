@@ -79,7 +79,7 @@ _HIDDEN_TAG = re.compile(r"</?[A-Za-z][\w:.-]*+(?:\s++[\w:@-]++(?:=[^<>]*+)?)*+\
 _GLUED = r"[\w.:/\\$@-]"
 _TAGGED = re.compile(
     rf"(?:(?<!{_GLUED})(?![.:-]){_GLUED}{{1,80}}+)?(?P<call>(?<=\w)\()?{_TAG}"
-    rf"(?:(?:[^<>\n\x00\x1f]{{0,60}}(?=</)|{_GLUED}{{0,40}}| ){_TAG}){{0,20}}"
+    rf"(?:(?:(?! )[^<>\n\x00\x1f]{{0,60}}(?=</)|{_GLUED}{{0,40}}| ){_TAG}){{0,20}}"
     rf"(?:(?:[/\\_]|\.(?=[a-z])){_GLUED}{{1,80}}(?<![.:]))?(?:\(\))?(?(call)\))"
 )
 _NAMED_AS_CODE = re.compile(rf"(?:{SORTS}|called|named)\W{{1,4}}\Z")
@@ -270,6 +270,7 @@ def hidden_tags(paragraphs: list[Paragraph]) -> Iterator[Change]:
             touches = HIDDEN in paragraph.text[max(0, start - 1) : end + 1]
             if _HIDDEN_TAG.search(found[0]) and not touches:
                 on = not is_piece(paragraph, start, end) and not follows_code(paragraph, start)
+                on = on and "imgur.com" not in found[0]  # the script of an embedded picture
                 yield _change(Candidate(paragraph, start, end, "atom"), on)._replace(kind=Kind.TAG)
 
 

@@ -21,12 +21,14 @@ _PROGRAMS += "cat grep rm cp mv mkdir ssh wget echo sed awk tar".split()
 _ARGUMENT = rf"(?!(?:{'|'.join(FUNCTION_WORDS)}|but|command|{SORTS})\b)[^\s,\x00\x1f]+(?<![.:?])"
 _CODE_BEFORE = re.compile(
     rf"(?<![\w-])(?:{'|'.join(map(re.escape, _PROGRAMS))})(?: {_ARGUMENT}){{0,6}} \Z"
+    # These two are products as well, so it takes a subcommand to make a command of them.
+    rf"|\b(?:git|docker) (?!image|container|repo|branch)(?:{_ARGUMENT} ){{1,6}}\Z"
     r"|\b(?:def|var|val|const|void|typeof|SELECT|FROM|WHERE|SET|JOIN|INTO) \Z"
     r"|\s--?[A-Za-z][\w-]* \Z|\s:\Z|[\w\x00]:\Z(?<![a-z]{3}:)"
     r"|[^-=\s] ?(?:[=+*|]|&&) ?\Z|[\w>][/\\]\Z"
 )
 _CODE_AFTER = re.compile(
-    r"[/\\]\w|_| ?(?:[=!+<>]?=(?![=>])|\|)|\s+\.[a-z]\w+\(| --?[a-z]+\b| (?:IS|LIKE|AS) | \(\)"
+    r"[/\\]?\w| ?(?:[=!+<>]?=(?![=>])|\|)|\s+\.[a-z]\w+\(| --?[a-z]+\b| (?:IS|LIKE|AS) | \(\)"
 )
 _DECLARES = ("def", "var", "val", "const", "let", "new")
 _NAME_AFTER = re.compile(f" {_ARGUMENT}")
