@@ -121,6 +121,18 @@ def test_an_unsure_fix_starts_off_and_does_not_come_on_with_its_kind(screen, mon
     assert [(n.label, n.text) for n in notices(ada.db, choices)] == [("To do", "mend the grammar")]
 
 
+def test_typing_that_changes_a_line_of_code_is_pointed_out(screen):
+    post = 'It prints this :\n\n    print("Error :")\n    That is all.'
+    ada = screen(**posted(post))
+
+    def told(text):
+        choices = Choices(ada.card(1)).rewritten(text)
+        return [notice.text for notice in notices(ada.db, choices) if notice.label == "Code"]
+
+    assert told(post.replace(" :", ":")) == ['You changed a line of code: print("Error :")']
+    assert told(post.replace("    That", "\nThat").replace("    print", "      print")) == []
+
+
 def test_a_drafts_spelling_is_mended_unless_that_is_switched_off(screen, bot):
     misspelt = "How to seperate the duplicates in a list?"
     ada = screen(titles=[misspelt])

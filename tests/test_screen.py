@@ -187,6 +187,13 @@ def test_an_editor_that_changes_nothing_is_remarked_on(home, db):
     assert "unchanged" in desk.notice and desk.mode is Mode.CARD
 
 
+def test_lists_and_quotations_keep_their_markers(make_home, db, api):
+    post = "Steps:\n\n3. Load\n4. Sort\n   - Fast\n\n5. Save\n\n> It failed.\n>\n> Twice.\n\nWhy?"
+    fill_queue(home := make_home(WITH_DRAFTS), api, 1, **posted(post))
+    shown = "\n".join(line.rstrip() for line in drawn(open_desk(home, db), height=40))
+    assert "Steps:\n3. Load\n4. Sort\n- Fast\n5. Save\n> It failed.\n> Twice.\nWhy?" in shown
+
+
 def test_the_desk_takes_up_what_was_done_on_another_screen(make_home, db, api):
     fill_queue(home := make_home(WITH_DRAFTS), api, 1)
     desk, phone = open_desk(home, db), ReviewSession(home, db, View(reviewer="ada"))
@@ -261,7 +268,7 @@ def test_what_was_typed_outlasts_escape_undo_a_killed_terminal_and_a_lost_card(m
     first.process.kill(signal.SIGKILL)
     second = Terminal("review")
     second.press("", READY)
-    second.press("s", "open in another tab or terminal")
+    assert "you typed on is open in another tab or terminal" in second.text
     second.press("m", f"Yours   {DRAFT} Faster")
     outcomes.drop(db, 1, "closed")
     second.press("!\r", "the question is closed")

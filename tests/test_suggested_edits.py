@@ -233,7 +233,7 @@ def test_a_reviewer_is_warned_one_edit_before_the_limit(home, make_home, db, api
     accept(home, db, 1, 2, 3)
     assert not warned(home, db, 5)
     accept(home, db, 4)
-    assert warned(home, db, 5)["Limit"].startswith("Up to 4 of your edits may wait")
+    assert warned(home, db, 5)["Limit"].startswith("Your edits that may be in review: 4")
     edits = [api.suggest_edit(number, OWN) for number in (1, 2, 3, 4)]
     visit(home, minutes=90)
     assert "wait for review: 4. The site takes 5" in warned(home, db, 5)["Limit"]

@@ -14,6 +14,7 @@ from functools import cached_property, lru_cache
 from bot.review.diff import Difference, Mark, differences, fix_diff, with_differences
 from bot.review.edit_link import normalised
 from model.editing import Fix, Kind, Tidied, apply_fixes, find_fixes
+from model.editing.safety import valuables
 from storage.verdicts import ListedFix
 from storage.work import Rewrite
 
@@ -157,6 +158,16 @@ class BodyEdit:
     @property
     def is_edited_by_hand(self) -> bool:
         return normalised(self.markdown) != normalised(apply_fixes(self.source, self.done))
+
+    @cached_property
+    def lost_code(self) -> list[str]:
+        """The lines of the asker's blocks that typing has changed or deleted. One that has only
+        moved, or has become prose, is still there."""
+        if not self.own_changes:
+            return []
+        gone = valuables(self.source).lines - valuables(self.markdown).lines
+        kept = {line.strip() for line in self.markdown.split("\n")}
+        return [line for line in gone if line not in kept]
 
     @cached_property
     def groups(self) -> list[Group]:

@@ -75,6 +75,9 @@ def _body(db: Database, choices: Choices) -> Iterator[Notice]:
         why = "The asker has changed the post since you edited it" if is_stale else ""
         text = f"{why or 'You have typed another body too'}. Your text is kept, to copy from."
         yield Notice("Kept", text, caution=is_stale)
+    if choices.body and (lost := choices.body.lost_code):
+        more = f" (and {len(lost) - 1} more)" if lost[1:] else ""
+        yield Notice("Code", f"You changed a line of code{more}: {lost[0][:60]}", caution=True)
     if choices.todo:
         yield Notice("To do", "; ".join(choices.todo))
 

@@ -122,6 +122,9 @@ class ReviewSession:
         """The view's cards that the reviewer's other screens hold."""
         return queue.held_elsewhere(self.db, self.view, self.holder, self._now())
 
+    def typed_on_own_screens(self) -> list[int]:
+        return [id_ for id_ in self.on_own_screens() if self.work(id_).names]
+
     def take_over(self, id_: int) -> Card:
         """As `take`, even from another of the reviewer's screens."""
         with writing(self.db):

@@ -42,7 +42,7 @@ def _near_the_limit(accepted: Sequence[Accepted], limit: int, now: float) -> str
         return ""
     if most == pending:
         return f"Your edits that wait for review: {pending}. The site takes {limit} at a time."
-    return f"Up to {most} of your edits may wait for review. The site takes {limit} at a time."
+    return f"Your edits that may be in review: {most}. The site takes {limit} at a time."
 
 
 def _many_bumps(accepted: Sequence[Accepted], entry: Entry, now: float) -> str:

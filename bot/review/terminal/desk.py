@@ -29,6 +29,8 @@ from storage.work import Work
 ACCEPTED, REJECTED, SKIPPED = "accepted", "rejected", "skipped"
 UNCHANGED = "The body is unchanged. An editor with its own window must wait, as `code --wait` does."
 
+_TYPED_ELSEWHERE = "A card that you typed on is open in another tab or terminal."
+
 
 class Mode(Enum):
     CARD = auto()
@@ -131,7 +133,9 @@ class Desk:
 
     def _show(self, card: Card | None, notice: str) -> None:
         self._take_up(card, self.session.work(card.entry.id) if card else Work())
-        self.notice = notice
+        # A terminal that was killed holds its card until the lease lapses.
+        self.movable = self.session.typed_on_own_screens()
+        self.notice = notice or (_TYPED_ELSEWHERE if card and self.movable else "")
         self.open(Mode.EDIT if self.saved.editing and self.saved.titles else None)
         self._count()
 

@@ -67,7 +67,7 @@ def bindings(
     yield Binding("x", (Mode.CARD,), as_close, lambda: desk.card.entry.surely_close)
     yield Binding("y", (Mode.CARD,), desk.copy_set_aside, lambda: bool(desk.choices.set_aside))
     yield Binding("u", (*_QUEUE, Mode.LOST), desk.undo)
-    yield Binding("m", (Mode.EMPTY, Mode.LOST), desk.take_over, lambda: bool(desk.movable))
+    yield Binding("m", (*_QUEUE, Mode.LOST), desk.take_over, lambda: bool(desk.movable))
     yield Binding("c", (Mode.LOST,), desk.copy_typed, lambda: bool(desk.to_copy))
     yield Binding("n", (Mode.LOST,), desk.move_on)
     yield Binding("p", _QUEUE, desk.show_pending)
@@ -122,7 +122,7 @@ def _named_keys(desk: Desk) -> tuple[list[str], list[str]]:
             else:
                 named = ["a write title", "r reject", *rest, "o open"]
             first = ["x should be closed", "o open"] if desk.card.entry.surely_close else []
-            return list(dict.fromkeys(first + named)), ["? help", "q quit"]
+            return list(dict.fromkeys(move + first + named)), ["? help", "q quit"]
         case Mode.EDIT:
             tab = ["Shift-Tab swap", "Ctrl-T insert"] if len(desk.editor.titles) > 1 else []
             return ["Enter accept", *tab, "PgDn more", "Ctrl-U clear"], ["Esc back"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import count, repeat
 from typing import Any
 
 from pygments.token import Token
@@ -28,6 +29,7 @@ _SIGNS = {
     "</mark>": _KEY_END,
 }
 _SIGN = re.compile(f"([{_NEW}-{_KEY_END}])")
+_STRUCTURE = re.compile(r'<(/?)(ol|ul|blockquote|li|p)(?: start="(\d{1,9})")?>(\s*<p>)?')
 _KEY_STYLE = "underline ansiyellow"
 _STYLES: dict[Any, str] = {
     Token.Keyword: "ansiblue bold",
@@ -37,9 +39,33 @@ _STYLES: dict[Any, str] = {
 }
 
 
+def _with_markers(marked: str) -> str:
+    """Spell out the numbers and bullets of lists, and the signs of quotations."""
+    lists: list[Iterator[str]] = []
+    quotes = 0
+
+    def spelt_out(found: re.Match[str]) -> str:
+        nonlocal quotes
+        closes, tag, start, paragraph = found.groups()
+        if tag == "blockquote":
+            quotes += -1 if closes else 1
+        elif tag in ("ol", "ul") and closes:
+            del lists[-1:]
+        elif tag in ("ol", "ul"):
+            lists.append(
+                map("{}. ".format, count(int(start or 1))) if tag == "ol" else repeat("- ")
+            )
+        if not paragraph and (closes or tag not in ("li", "p")):
+            return found[0]
+        marker = next(lists[-1]) if lists and tag == "li" and not closes else ""
+        return found[0] + "&gt; " * quotes + marker
+
+    return _STRUCTURE.sub(spelt_out, marked)
+
+
 @lru_cache(maxsize=1)  # the screen is drawn at every key
 def _blocks(marked: str) -> list[Block]:
-    text = re.sub(r"<img[^<>]*>", "[image]", _SIGN.sub("", marked))
+    text = re.sub(r"<img[^<>]*>", "[image]", _with_markers(_SIGN.sub("", marked)))
     for tag, sign in _SIGNS.items():
         text = text.replace(tag, sign)
     try:
