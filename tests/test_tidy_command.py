@@ -30,6 +30,7 @@ def test_a_post_is_listed_within_80_columns(bot, tmp_path):
     long = POST + "\nkiln.fire(" + "heat, " * 40 + "\x1b[31m0);\n"
     shown = bot("tidy", written(tmp_path / "post.md", long)).stdout
     assert "title: Kiln doesn't heat in Python" in shown and '"recieve" -> "receive"' in shown
+    assert 'delete: Hi all, i (leaves "I")' in shown
     assert max(map(len, shown.splitlines())) < 80 and "\x1b" not in shown
 
 

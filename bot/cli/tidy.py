@@ -43,7 +43,9 @@ def _what_it_does(fix: Fix, markdown: str) -> str:
     if fix.kind is Kind.BLOCK:
         return one_line(fix.old)
     if fix.kind is Kind.NOISE:
-        return f"delete: {one_line(fix.old)}"
+        # The fix may take in the next word, to give it a capital.
+        kept = f' (leaves "{one_line(fix.new)}")' if fix.new.strip() else ""
+        return f"delete: {one_line(fix.old)}{kept}"
     if fix.kind in (Kind.INLINE, Kind.TAG):
         return one_line(fix.new)
     # A mark means little without the word before it.

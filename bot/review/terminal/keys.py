@@ -122,7 +122,8 @@ def _named_keys(desk: Desk) -> tuple[list[str], list[str]]:
             else:
                 named = ["a write title", "r reject", *rest, "o open"]
             first = ["x should be closed", "o open"] if desk.card.entry.surely_close else []
-            return list(dict.fromkeys(move + first + named)), ["? help", "q quit"]
+            first += ["m your typed card"] if desk.movable else []
+            return list(dict.fromkeys(first + named)), ["? help", "q quit"]
         case Mode.EDIT:
             tab = ["Shift-Tab swap", "Ctrl-T insert"] if len(desk.editor.titles) > 1 else []
             return ["Enter accept", *tab, "PgDn more", "Ctrl-U clear"], ["Esc back"]
