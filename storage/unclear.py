@@ -18,7 +18,8 @@ TRIES = 3  # the server is not given a question again that it has failed on this
 _MARKED = """server_tries_left > 0
     AND (state IN ('pending', 'open', 'unsure') OR state = 'quiet' AND origin = 'sweep')"""
 # A file may put a private question under a public site, so that site must have shown it.
-_SHOWN_BY_SITE = "(fetched OR checked_at AND missing_since IS NULL)"
+# Only a card's body is then replaced by the site's.
+_SHOWN_BY_SITE = "(fetched OR checked_at AND missing_since IS NULL AND state IN ('open', 'unsure'))"
 
 
 class Scope(NamedTuple):
@@ -40,6 +41,11 @@ def count_try(db: Database, id_: int) -> None:
     db.execute(sql, [id_])
 
 
+def fetched(db: Database) -> set[tuple[str, int]]:
+    """The sites and ids of the questions that the API gave, and not a file."""
+    return set(db.execute("SELECT site, question_id FROM questions WHERE fetched"))
+
+
 def sites(db: Database) -> list[str]:
     sql = f"SELECT DISTINCT site FROM questions INDEXED BY for_server WHERE {_MARKED}"
     return [site for (site,) in db.execute(sql)]
@@ -53,7 +59,8 @@ def next_for_server(db: Database, scope: Scope, news: bool, now: float, limit: i
         AND (awaits IN ('server', '') OR awaits = 'redraft' AND :without_writer)
         AND :news = (priority >= {log.FIRST_IN_QUEUE}
             OR origin = 'poll' AND seen_at >= :now - {NEWS_SECONDS})
-        AND NOT deleted AND NOT closed AND EXISTS (SELECT 1 FROM bodies b WHERE b.id = questions.id)
+        AND NOT deleted AND NOT closed AND retitled = ''
+        AND EXISTS (SELECT 1 FROM bodies b WHERE b.id = questions.id)
         ORDER BY server_tries_left DESC,  -- one that it has failed on cannot hold up the rest
             awaits != 'server',  -- first those whose reports wait,
             priority DESC, confidence DESC, id  -- then in the queue's order

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from bot.config import parse
 from bot.errors import BotError
-from bot.pipeline import model_server
+from bot.pipeline import model_server, outcomes
 from bot.pipeline.jobs import Jobs
 from bot.reports import health
 from bot.reports.digest import phrases
@@ -21,7 +21,7 @@ from model.drafting.suggestion import Suggestion
 from model.server.drafting import Answer, ask, is_unclear, joined
 from model.server.prompt import first_messages, title_in
 from model.writer import store
-from storage import drafts, log, verdicts
+from storage import drafts, facts, log, verdicts
 from storage.handoff import HOLDS, Awaits, Role
 from storage.states import State
 from storage.verdicts import Action, Verdict
@@ -166,6 +166,38 @@ def test_a_throttled_server_is_left_alone_and_then_catches_up(start, server, db,
     assert db["outbox"].count == 1
 
 
+def test_a_long_pause_shows_even_if_other_requests_were_answered(start, server, db):
+    server.script.append((429, {"Retry-After": "600"}, ""))
+    jobs = start(count=2)
+    jobs.poll()
+    jobs.ask_server()
+    assert len(reports(db)) == 2 and "throttling" in warnings(jobs, db)
+
+
+def test_a_late_report_goes_out_while_the_server_works_through_others(start, db, clock):
+    jobs = start("parallel = 1", count=3)
+    jobs.poll()
+    clock.sleep(HOLDS[Role.SERVER].patience)
+    assert next(jobs.drafting.with_server(db)).reported == 3
+
+
+def test_two_processes_cannot_both_take_the_last_of_the_cap(start, db, clock):
+    home = start("daily_cap = 4").home
+    daemon, replay = model_server.ModelServer(home), model_server.ModelServer(home)
+    assert daemon.room(db, news=True) == 4 and replay.take_room(db, False, 4) == 2
+    assert daemon.take_room(db, True, 4) == 2 and facts.SERVER_USE.get(db).on(clock.now()) == 4
+
+
+def test_a_server_on_this_host_is_not_reached_through_a_proxy(start, server, db, monkeypatch):
+    jobs = start()
+    jobs.poll()
+    with Receiver() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "")
+        jobs.ask_server()
+    assert proxy.requests == [] and reports(db) == [TITLE]
+
+
 def test_one_question_that_the_server_cannot_take_is_given_up(start, server, db):
     server.respond = lambda request: 400 if "problem 2" in request.body else completion(TITLE)
     start(count=3, settings="parallel = 1").once()
@@ -203,6 +235,16 @@ def test_a_file_cannot_pass_for_a_public_site(start, server, db, bot, tmp_path):
     jobs.draft()
     jobs.ask_server()
     assert log.get(db, 1).titles and server.requests == []
+    # The site has another question under that id, and a quiet one keeps its body.
+    db.table("questions").update(1, {"state": "quiet"})
+    outcomes.record_sighting(db, log.get(db, 1), question(7, title=GOOD), jobs.home.clock.now())
+    jobs.ask_server()
+    assert "private_sites" in bot("replay", "--model", "server", status=1).stderr
+    assert server.requests == []
+    jobs.poll()
+    bot("replay", "--model", "server")
+    assert sent(server) and all(asked.title not in request.body for request in server.requests)
+    assert facts.SERVER_USE.get(db).count == 1
 
 
 def test_the_digest_compares_the_drafts_on_the_same_cards(start, db, clock):
@@ -239,6 +281,29 @@ def test_suggest_uses_the_server_only_when_told(start, server, bot, tmp_path):
     assert bot("suggest", path, "--json", "--model", "server").rows[0]["titles"][0] == TITLE
     write_jsonl(path, [row | {"site": "wiki.example.org"}])
     assert "private_sites" in bot("suggest", path, "--model", "server", status=1).stderr
+
+
+def test_a_file_from_a_site_without_drafts_is_not_sent(start, server, bot, tmp_path):
+    start(sites="[sites.stackoverflow]\ndrafts = false\n")
+    row = {
+        "title": "List problem",
+        "body": question(1).body,
+        "tags": ["python"],
+        "site": "stackoverflow",
+    }
+    bot("suggest", write_jsonl(tmp_path / "rows.jsonl", [row]), "--model", "server")
+    assert server.requests == []
+
+
+def test_nonsense_stops_a_run_on_a_file(start, server, bot, tmp_path):
+    start()
+    server.respond = lambda _: completion("<think>The asker", "length")
+    rows = [
+        {"title": f"List problem {n}", "body": question(n).body, "tags": ["python"]}
+        for n in range(6)
+    ]
+    path = write_jsonl(tmp_path / "rows.jsonl", rows)
+    assert "max_tokens" in bot("suggest", path, "--model", "server", status=1).stderr
 
 
 def test_a_servers_title_lifts_a_card_out_of_the_second_tier():

@@ -98,7 +98,7 @@ def replay(
     opened = open_models(home, models, progress, style or "", ray)
     since = start.replace(tzinfo=UTC).timestamp() if start else None
     plan = replaying.Plan(labels, only, since, hide or "", read_if_given(corpus))
-    done = replaying.replay(replaying.rows_of(home, read_if_given(file)), opened, plan)
+    done = replaying.replay(replaying.rows_of(home, read_if_given(file), opened), opened, plan)
     _print(done, as_json)
     if html:
         report = replay_report.html_report(done, file.name if file else "the log")

@@ -10,9 +10,12 @@ from bot.errors import BotError
 from bot.evaluation.models import Model, unseen
 from bot.evaluation.references import FromDraft, Logged, logged
 from bot.home import Home
+from bot.pipeline.server_drafter import ServerDrafter
+from bot.stackexchange.policy import server_drafts_for
 from model.evaluation import selection
 from model.evaluation.replay import Result, System, evaluate, model_system, other_systems, scores
 from model.questions.question import Question
+from storage import unclear
 
 TRAINED_ON, NO_REFERENCE = "trained_on", "no_reference"
 WHY_LEFT_OUT = {
@@ -60,12 +63,32 @@ class Replay:
         return [result.as_json() | models.get(result.system, {}) | about for result in self.results]
 
 
-def rows_of(home: Home, questions: Sequence[Question] | None) -> list[Logged]:
-    """A file's questions, or the log's if there is no file."""
+def rows_of(
+    home: Home, questions: Sequence[Question] | None, models: Sequence[Model]
+) -> list[Logged]:
+    """A file's questions, or the log's if there is no file. Where a model server is among the
+    models, the log gives only those that may be sent to it."""
     if questions is not None:
         return list(map(Logged, questions))
     with home.connect() as db:
-        return list(logged(db))
+        rows, config = list(logged(db)), home.config
+        if not any(isinstance(model.drafter, ServerDrafter) for model in models):
+            return rows
+        fetched = unclear.fetched(db)
+    from_files = config.model.server and config.model.server.private_sites
+    sendable = [
+        row
+        for row in rows
+        if server_drafts_for(row.question.site, config)
+        and (from_files or (row.question.site, row.question.question_id) in fetched)
+    ]
+    if rows and not sendable:
+        raise BotError(
+            "none of the log's questions may be sent to the model server: they were imported, or "
+            "their site is private or has drafts = false; name a file, or see "
+            "model.server.private_sites"
+        )
+    return sendable
 
 
 def _examples(

@@ -27,7 +27,7 @@ def create(
     could not be because a model was trained on them."""
     with home.connect() as db:
         studies.check_name_is_free(db, name)  # before the drafting, which may be long
-    questions = [row.question for row in rows_of(home, file)]
+    questions = [row.question for row in rows_of(home, file, models)]
     fair = unseen(questions, models)
     if questions and not fair:
         raise BotError(f"a model here was trained on all {len(questions):,} questions")

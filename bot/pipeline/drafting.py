@@ -20,7 +20,7 @@ from bot.home import Home
 from bot.pipeline.model_server import ModelServer, ServerFailed
 from bot.pipeline.related import Index
 from bot.pipeline.writer_process import HARMLESS, WriterDied, WriterFailed, WriterProcess
-from bot.stackexchange.policy import DraftPolicy, drafts_on, for_site, may_reach_server
+from bot.stackexchange.policy import for_site, server_drafts_for
 from model.arrays import Array
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
@@ -165,10 +165,6 @@ class Drafting:
             related = self.index.related(db, vector, question)
         return _Result(entry, question, step, draft, related, for_server)
 
-    def _server_takes(self, site: str) -> bool:
-        config = self.home.config
-        return may_reach_server(site, config) and drafts_on(site, config) is not DraftPolicy.HIDDEN
-
     def _is_ready(self, db: Database, role: Role) -> bool:
         """Whether a model in that role is there, and is not known to fail."""
         if role is Role.WRITER:
@@ -179,7 +175,8 @@ class Drafting:
     def _may_wait(self, db: Database, entry: Entry) -> bool:
         """Whether a report that has yet to go out should wait for the server's title."""
         is_new = entry.origin is Origin.POLL and entry.state is State.PENDING
-        return is_new and self._server_takes(entry.site) and self._is_ready(db, Role.SERVER)
+        is_taken = server_drafts_for(entry.site, self.home.config)
+        return is_new and is_taken and self._is_ready(db, Role.SERVER)
 
     def _store(self, db: Database, results: list[_Result]) -> Batch:
         """Drafts, their step of the hand-off and their reports go in one transaction."""
@@ -268,14 +265,14 @@ class Drafting:
             yield Batch(0, released)
 
     def _next_for_server(self, db: Database, server: ModelServer, only: Ids) -> list[Entry]:
-        sites = list(filter(self._server_takes, unclear.sites(db)))
+        sites = [site for site in unclear.sites(db) if server_drafts_for(site, self.home.config)]
         scope = unclear.Scope(sites, server.settings.private_sites, bool(self.writer.failure), only)
         for news in (True, False):
             room = server.room(db, news)
             if room and (
                 entries := unclear.next_for_server(db, scope, news, self.home.clock.now(), room)
             ):
-                return entries
+                return entries[: server.take_room(db, news, len(entries))]
         return []
 
     def _ask(self, db: Database, server: ModelServer, entries: list[Entry]) -> Batch:
@@ -305,7 +302,9 @@ class Drafting:
         while server and time.monotonic() < deadline and not self.home.clock.stopping.is_set():
             if not (server.may_try(db) and (entries := self._next_for_server(db, server, only))):
                 break
-            yield self._ask(db, server, entries)
+            read, reported = self._ask(db, server, entries)
+            # The job that lets late reports go may be busy with a long backlog.
+            yield Batch(read, reported + self._release(db, Role.SERVER))
         if server and (released := self._release(db, Role.SERVER)):
             yield Batch(0, released)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import msgspec
 from sqlite_utils import Database
@@ -20,9 +21,11 @@ from model.server.prompt import Message
 from storage import facts
 from storage.database import writing
 from storage.facts import Pause
+from storage.handoff import HOLDS, Role
 
 FIRST_RETRY, LAST_RETRY = 10, 600  # seconds after a failure, doubling from one to the other
 LONGEST_PAUSE = 3600  # seconds, whatever a Retry-After header asks
+THIS_HOST = ("localhost", "127.0.0.1", "::1")  # which a proxy would take for its own
 NONSENSE_AFTER = 5  # questions in a row with no usable title
 _CAUSES = {
     400: "it refused the request; check model.server.name, and that its context is 4,096 or more",
@@ -83,6 +86,7 @@ class ModelServer:
     def _chat(self, messages: list[Message]) -> str:
         settings, clock = self.settings, self.home.clock
         body = {"model": settings.name, "messages": messages, "max_tokens": settings.max_tokens}
+        host = urlsplit(settings.url).hostname
         try:
             key = secret(settings.key)
             with http.new_session() as session:
@@ -95,6 +99,7 @@ class ModelServer:
                     json=body | {"temperature": 0},
                     headers={"Authorization": f"Bearer {key}"} if key else {},
                     allow_redirects=False,  # a question goes only where the operator said
+                    proxies={"no_proxy": host} if host in THIS_HOST else {},
                 )
         except BotError as error:
             raise ServerFailed(str(error), by_question=str(error) == "timed out") from None
@@ -135,11 +140,20 @@ class ModelServer:
         cap = settings.daily_cap if news else settings.daily_cap // 2
         return max(min(cap - facts.SERVER_USE.get(db).on(self.home.clock.now()), at_once), 0)
 
-    def answers(self, db: Database, questions: Sequence[Question]) -> list[Answer | ServerFailed]:
-        """Ask about them side by side, and record the use and the server's health."""
-        clock = self.home.clock
+    def take_room(self, db: Database, news: bool, wanted: int) -> int:
+        """Count up to `wanted` questions as sent, and say how many. Processes share the cap."""
         with writing(db):
-            facts.SERVER_USE.put(db, facts.SERVER_USE.get(db).plus(len(questions), clock.now()))
+            taken = min(self.room(db, news), wanted)
+            facts.SERVER_USE.put(db, facts.SERVER_USE.get(db).plus(taken, self.home.clock.now()))
+        return taken
+
+    @property
+    def talks_nonsense(self) -> bool:
+        return self._unusable >= NONSENSE_AFTER
+
+    def answers(self, db: Database, questions: Sequence[Question]) -> list[Answer | ServerFailed]:
+        """After `take_room`: ask about them side by side, and record the server's health."""
+        clock = self.home.clock
         with ThreadPoolExecutor(len(questions)) as pool:
             try:
                 answers = list(pool.map(self._ask, questions))
@@ -152,6 +166,9 @@ class ModelServer:
 
     def _cause(self, answers: Sequence[Answer | ServerFailed], known: str) -> str:
         """Why the server counts as failing after these answers, if it does."""
+        for answer in answers:  # no report can wait out such a pause
+            if isinstance(answer, ServerFailed) and answer.pause >= HOLDS[Role.SERVER].patience:
+                return str(answer)
         answered = [answer for answer in answers if isinstance(answer, Answer)]
         if any(answer.title for answer in answered):
             self._unusable = 0
@@ -159,7 +176,7 @@ class ModelServer:
         if not answered:
             return str(answers[0])
         self._unusable += len(answered)
-        if self._unusable < NONSENSE_AFTER and not known:
+        if not (self.talks_nonsense or known):
             return ""
         return TOO_LONG if answered[-1].broken_rule == TOO_LONG else NONSENSE
 

@@ -10,17 +10,13 @@ from bot.errors import BotError
 from bot.home import Home
 from bot.pipeline.draft_cache import Drafted
 from bot.pipeline.model_server import ModelServer, ServerBusy, ServerFailed
-from bot.stackexchange.policy import may_reach_server
+from bot.stackexchange.policy import DraftPolicy, drafts_on, may_reach_server
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
 from model.server.drafting import Answer, is_unclear, joined
 
 WAITS = (2, 10, 30)  # seconds before each further try, while the server is busy
 LONGEST_WAIT = 120  # seconds, of a pause that it asks for
-
-
-def _wants(question: Question, ours: Suggestion) -> bool:
-    return is_unclear(ours) if question.title else not (ours.error or ours.abstained)
 
 
 class ServerDrafter:
@@ -41,11 +37,16 @@ class ServerDrafter:
         self.provider: str = f"{settings.url} {settings.max_tokens} {our_version}"  # cache key
         self.refused: Sequence[str] = home.config.model.refused_words
 
-    def _room(self, db: Database) -> int:
+    def _wants(self, question: Question, ours: Suggestion) -> bool:
+        if ours.surely_close or drafts_on(question.site, self.home.config) is DraftPolicy.HIDDEN:
+            return False
+        return is_unclear(ours) if question.title else not (ours.error or ours.abstained)
+
+    def _take_room(self, db: Database, wanted: int) -> int:
         if (pause := self.server.pause_left(db)) > LONGEST_WAIT:
             raise BotError(f"the model server must be left alone for {duration(pause)}")
         self.home.clock.sleep(pause)
-        if not (room := self.server.room(db, news=False)):
+        if not (room := self.server.take_room(db, news=False, wanted=wanted)):
             raise BotError(
                 "half of model.server.daily_cap is used, and the rest is kept for new questions; "
                 "raise it, or go on tomorrow"
@@ -54,16 +55,18 @@ class ServerDrafter:
 
     def _answers(self, db: Database, questions: list[Question]) -> Iterator[Answer]:
         while questions:
-            room = self._room(db)
+            room = self._take_room(db, len(questions))
             batch, questions = questions[:room], questions[room:]
             for question, answer in zip(batch, self.server.answers(db, batch), strict=True):
                 for seconds in WAITS:
                     if isinstance(answer, ServerBusy):
                         self.home.clock.sleep(0 if answer.pause else seconds)
-                        self._room(db)
+                        self._take_room(db, 1)
                         (answer,) = self.server.answers(db, [question])
                 if isinstance(answer, ServerFailed):
                     raise BotError(f"the model server failed: {answer}")
+                if self.server.talks_nonsense:
+                    raise BotError(f"the model server failed: {self.server.failure(db)}")
                 yield answer
 
     def suggest(
@@ -72,7 +75,7 @@ class ServerDrafter:
         config, drafted = self.home.config, iter(self.ours(questions, skip_good))
         with self.home.connect() as db:
             while rows := list(islice(drafted, 4 * self.server.settings.parallel)):
-                wanted = [question for question, ours in rows if _wants(question, ours)]
+                wanted = [question for question, ours in rows if self._wants(question, ours)]
                 for site in {question.site for question in wanted}:
                     if site and not may_reach_server(site, config):
                         raise BotError(
@@ -81,7 +84,7 @@ class ServerDrafter:
                         )
                 answers = self._answers(db, wanted)
                 for question, ours in rows:
-                    if _wants(question, ours) and (answer := next(answers)).title:
+                    if self._wants(question, ours) and (answer := next(answers)).title:
                         yield question, joined(ours, answer, self.version)
                     else:
                         yield question, ours

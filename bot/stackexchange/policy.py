@@ -51,6 +51,10 @@ def may_reach_server(site: str, config: Config) -> bool:
     return server is not None and (server.private_sites or _main_site(site) in NETWORK)
 
 
+def server_drafts_for(site: str, config: Config) -> bool:
+    return may_reach_server(site, config) and drafts_on(site, config) is not DraftPolicy.HIDDEN
+
+
 def drafts_on_typed(site: str, config: Config) -> DraftPolicy:
     """For a name that a person typed. An unknown one may mean any site, so it lifts no ban."""
     if is_known(site, config):
