@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +12,7 @@ from model.calibrate import fitting
 from model.calibrate.judged import read_rows
 from model.drafting.confidence import Calibration, logistic
 from model.drafting.decide import decide
+from model.drafting.heads import BIAS, Head
 from model.drafting.manifest import SHIPPED
 from model.drafting.prepare import prepare
 from model.pointer.features import COMMON_SCALE
@@ -35,7 +37,7 @@ def suggestion(*drafts, good=0.002, title="python list sorting"):
     chances = dict.fromkeys(LABELS, 0.0) | {"good": good, "keywords": 1 - good}
     output = RawOutput([*chances.values()] if title else [], [*drafts])
     prepared = prepare(Question(title, BODY, ("python",)))
-    return decide(prepared, calibrated(prepared, output), load_calibration(), ())
+    return decide(prepared, calibrated(prepared, output, None), load_calibration(), ())
 
 
 def test_a_good_draft_for_a_bad_title_passes_the_manuals_bar():
@@ -48,6 +50,18 @@ def test_neither_a_good_title_nor_a_doubtful_draft_is_reported():
     assert not suggestion(beam(BEST), good=0.7).report
     doubtful = suggestion(beam(BEST, DOUBTFUL, worst=-2.5))
     assert doubtful.surely_bad and not doubtful.report
+
+
+def test_the_head_can_overrule_a_doubtful_diagnosis():
+    chances = dict.fromkeys(LABELS, 0.0) | {"good": 0.05, "keywords": 0.95}
+    output = RawOutput([*chances.values()], [beam(BEST)], states={"title_end": np.ones(1)})
+    prepared = prepare(Question("python list sorting", BODY, ("python",)))
+
+    def is_reported(score):
+        head = Head("any", {"title_end": np.array([[score]]), BIAS: np.zeros(1)}, {})
+        return decide(prepared, calibrated(prepared, output, head), load_calibration(), ()).report
+
+    assert is_reported(3.0) and not is_reported(-3.0)
 
 
 def test_a_likely_loss_or_a_guessed_word_puts_a_beam_second():

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from model.calibrate.__main__ import fit_needed, fit_writer_closing
 from model.calibrate.closing import Example, fit_head
-from model.calibrate.posts import Post, sample
+from model.calibrate.posts import Post, Sets, sample
 from model.calibrate.regression import auc
 from model.drafting.closing import ON_EVERY_SITE, chance_of_each, shape
 from model.drafting.drafter import Drafter
@@ -18,6 +19,9 @@ from model.drafting.heads import load_head
 from model.drafting.manifest import MANIFEST, SHIPPED
 from model.drafting.prepare import prepare
 from model.questions.question import Question
+from model.writer import generator
+from model.writer.folder import ADAPTER, version_of
+from tests.tiny_writer import tiny_writer
 
 SHOPPING = Question(
     "which laptop is best for programming",
@@ -69,6 +73,48 @@ def test_another_small_model_serves_without_the_head(drafter, tmp_path):
     (folder / MANIFEST).write_text(json.dumps(manifest | {"version": "default-00000000"}))
     made = Drafter(folder).suggest_one(DEBUGGING)
     assert made.close_chance is None and made.titles == drafter.suggest_one(DEBUGGING).titles
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    return tiny_writer(tmp_path_factory.mktemp("writer"))
+
+
+def test_the_shipped_heads_are_for_the_shipped_adapter_alone(tiny):
+    assert all(load_head(p, version_of(ADAPTER)) for p in (generator.CLOSING, generator.NEEDED))
+    made = Drafter(tiny).suggest_one(SHOPPING)
+    assert made.titles and made.close_chance is None and not made.surely_close
+
+
+def test_a_head_fitted_to_a_writers_saved_outputs_is_served(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(generator, "CLOSING", shutil.copy(generator.CLOSING, tmp_path))
+    posts = [
+        Post(replace(question, title=f"{question.title} {n}"), question is SHOPPING, reason)
+        for n in range(10)
+        for question, reason in ((SHOPPING, "opinion"), (DEBUGGING, ""))
+    ]
+    writer = generator.Writer(tiny)
+    saved = tmp_path / f"states-{writer.version}.jsonl"
+    fit_writer_closing(Sets(posts, [], posts, posts), writer, tmp_path)
+    whole = saved.read_bytes()
+    saved.write_bytes(whole[:-100])  # as a kill would leave it
+    fit_writer_closing(Sets(posts, [], posts, posts), writer, tmp_path)
+    assert saved.read_bytes() == whole
+    shopping, debugging = (made for _, made in Drafter(tiny).suggest([SHOPPING, DEBUGGING]))
+    assert shopping.close_chance > 0.8 > 0.2 > debugging.close_chance
+    assert shopping.close_reason == "opinion"
+
+
+def test_a_head_fitted_to_the_needed_edits_tells_them_apart(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(generator, "NEEDED", shutil.copy(generator.NEEDED, tmp_path))
+    labelled = [
+        (replace(question, title=f"{question.title} {n}"), question is SHOPPING)
+        for n in range(10)
+        for question in (SHOPPING, DEBUGGING)
+    ]
+    fit_needed(labelled, generator.Writer(tiny), tmp_path)
+    shopping, debugging = (made for _, made in Drafter(tiny).suggest(q for q, _ in labelled[:2]))
+    assert shopping.features["head"] > 1 > -1 > debugging.features["head"]
 
 
 def test_suggest_prints_both_fields(bot, tmp_path):

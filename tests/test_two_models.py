@@ -108,6 +108,14 @@ def test_polling_never_waits_for_the_writer_which_reads_the_most_doubted_first(j
     assert health.status(jobs.home, db).model == entry.model != jobs.drafting.small.version
 
 
+def test_a_writer_without_heads_keeps_the_small_models_close_chance(jobs, db, install):
+    install()
+    jobs.poll()
+    jobs.write()
+    small, writers = drafts.of_question(db, 2).values()
+    assert writers.role is Role.WRITER and writers.close_chance == small.close_chance > 0
+
+
 def test_an_hour_late_the_small_draft_goes_out_and_is_reported_once(jobs, db, clock, install):
     install()
     jobs.write()

@@ -4,20 +4,23 @@ import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
 from model.drafting.drafter import Drafter
+from model.drafting.heads import BIAS, Head
 from model.drafting.prepare import prepare
 from model.errors import ModelError
 from model.questions.question import Question
-from model.writer import search
+from model.writer import calibration, search
 from model.writer.generator import Writer
 from model.writer.outputs import RawOutput
 from model.writer.tags import missing_tag
 from model.writer.tree import ROOT, Tree
+from model.writer.weights import rotate
 from tests import tiny_writer as tiny
 
 BODY = "<p>My loop never ends, and I do not know why this happens in my code.</p>"
@@ -55,10 +58,12 @@ def llama(folder):
         x = x - x.max(-1, keepdims=True)
         return x - np.log(np.exp(x).sum(-1, keepdims=True))
 
-    def run(tokens):
+    def run(tokens, states_after=None):
         count, x = len(tokens), weight("embed_tokens")[tokens]
         angles = np.outer(range(count), np.tile(130_000 ** -(np.arange(32) / 32), 2))
         for layer in (f"layers.{i}" for i in range(tiny.LAYERS)):
+            if layer == f"layers.{states_after}":
+                return x / np.sqrt((x * x).mean(-1, keepdims=True) + 1e-5)
             qkv = linear(norm(x, f"{layer}.input_layernorm"), layer, "qkv")
             heads = qkv.reshape(count, -1, tiny.HEAD_SIZE).swapaxes(0, 1)
             swapped = np.concatenate([-heads[..., 32:], heads[..., :32]], -1)
@@ -120,6 +125,22 @@ def test_each_style_reads_its_own_cue_and_is_graded_as_a_better_title(folder, ll
     assert best.log_probs == pytest.approx(expected, abs=0.005)
 
 
+@pytest.mark.parametrize(("device", "tolerance"), [("cpu-float", 0.01), ("cpu", 0.1)])
+def test_each_questions_states_match_a_plain_llamas(folder, llama, device, tolerance):
+    writer = Writer(folder, device)
+    questions = [replace(QUESTION, body=BODY * times) for times in (1, 30, 2)]
+    prompts = [writer.to_input(prepare(question), "") for question in questions]
+    long_title = replace(prompts[0], title=prompts[1].body + prompts[0].title)  # spans two passes
+    for prompt, output in zip(
+        [*prompts, long_title], writer.generate([*prompts, long_title], True), strict=True
+    ):
+        states = rotate(llama(prompt.body + prompt.tags + prompt.title, states_after=1))
+        body = len(prompt.body)
+        assert output.states["body_end"] == pytest.approx(states[body - 1], abs=tolerance)
+        assert output.states["title_end"] == pytest.approx(states[-1], abs=tolerance)
+        assert output.states["heading"] == pytest.approx(states[body:].mean(0), abs=tolerance)
+
+
 def test_an_output_depends_on_neither_its_batch_nor_the_threads(folder, writer):
     questions = [replace(QUESTION, body=BODY * times) for times in (1, 30, 2, 9, 1, 4, 6, 3)]
     questions[2] = replace(questions[2], title="")
@@ -144,9 +165,29 @@ def test_a_doubted_title_also_gets_the_short_and_the_light_edit(writer, monkeypa
 
 def test_only_a_clearly_good_title_is_skipped_and_only_on_request(writer, monkeypatch):
     assert outputs(writer, [QUESTION], skip_good=True) == outputs(writer, [QUESTION])
-    monkeypatch.setattr(search, "CLEARLY_GOOD", 0.0)
+    monkeypatch.setattr(calibration, "CLEAR", 2.0)
+    monkeypatch.setattr(calibration, "load_calibration", lambda: SimpleNamespace(surely_bad=2.0))
     (whole,), (skipped,) = outputs(writer, [QUESTION]), outputs(writer, [QUESTION], skip_good=True)
     assert whole.drafts and not skipped.drafts and skipped.labels == whole.labels
+
+
+def test_a_head_stops_clear_titles_halfway_and_others_take_their_place(folder):
+    writer = Writer(folder, "cpu")
+    questions = [
+        replace(QUESTION, title=f"Help {chr(65 + n)}", body=BODY * (1 + n % 7)) for n in range(20)
+    ]
+    whole = outputs(writer, questions)
+    states = np.array([output.states["heading"] for output in whole])
+    # A head that finds every third title faulty and the rest clear
+    weights = np.linalg.lstsq(states, [-20 if n % 3 else 20 for n in range(20)])[0]
+    writer.needed = Head(writer.version, {"heading": weights[None], BIAS: np.zeros(1)}, {})
+    found = outputs(writer, questions, skip_good=True)
+    assert found[::3] == whole[::3]
+    assert not any(o.labels or o.drafts for n, o in enumerate(found) if n % 3)
+    prepared = prepare(questions[1])
+    stopped = writer.to_text(prepared, writer.to_input(prepared, ""), found[1])
+    assert stopped.diagnosis.needs_work < 0.01
+    assert outputs(writer, questions) == whole
 
 
 @pytest.mark.parametrize("style", ["", "light"])

@@ -15,6 +15,7 @@ from model.drafting.prepare import prepare
 from model.questions.question import Question
 from model.writer import store
 from tests.fakes import ROOT
+from tests.test_closing import SHOPPING
 
 ALREADY_BUILT = None if os.environ.get("CI") else store.installed()  # before tests move BOT_MODELS
 
@@ -53,6 +54,12 @@ def test_it_mends_a_vague_title_and_leaves_a_clear_one(writer):
     assert not clear.report and not clear.titles and clear.needs_work < 0.2
     alone = writer.suggest_one(VAGUE)
     assert (alone.titles, alone.confidence) == (vague.titles, vague.confidence)
+
+
+def test_it_warns_of_a_question_that_should_be_closed(writer):
+    (_, shopping), (_, vague) = writer.suggest([SHOPPING, VAGUE], skip_good=True)
+    assert shopping.surely_close and shopping.close_reason != "details"
+    assert vague.close_chance < 0.2
 
 
 def test_it_titles_a_body_alone(writer):

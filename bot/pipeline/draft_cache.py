@@ -13,7 +13,6 @@ from urllib.parse import quote
 import msgspec
 
 import model
-from model.drafting.closing import HEAD
 from model.drafting.cluster import AnyDrafter
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
@@ -30,14 +29,15 @@ def _digest(*parts: object) -> str:
 
 def _key(question: Question) -> str:
     """Of all that a model reads."""
-    return _digest(question.title, question.tags, question.body)
+    return _digest(question.title, question.tags, question.body, question.site)
 
 
 @cache
 def _rules() -> str:
     """An upgrade can change the rules or a calibration, and keep the model's version."""
     package = Path(model.__file__).parent
-    paths = sorted([*package.rglob("*.py"), *package.glob("writer/*.json"), *package.rglob(HEAD)])
+    patterns = "*.py", "writer/*.json", "closing.safetensors", "needed.safetensors"
+    paths = sorted(path for pattern in patterns for path in package.rglob(pattern))
     return _digest(*(path.read_bytes() for path in paths))
 
 

@@ -64,6 +64,18 @@ def _keep(db: Database, id_: int, made: Draft, is_unclear: bool) -> None:
         unclear.mark(db, id_, is_unclear)
 
 
+def _with_closing(made: Suggestion, earlier: Sequence[Draft]) -> Suggestion:
+    """A tuned writer has no head for closing, so the small model's finding stands."""
+    for small in (draft for draft in earlier if draft.role is Role.SMALL):
+        made = replace(
+            made,
+            close_chance=small.close_chance,
+            close_reason=small.close_reason,
+            surely_close=small.surely_close,
+        )
+    return made
+
+
 def _as_draft(made: Suggestion, role: Role) -> Draft:
     outcome = State.OPEN if made.report else State.UNSURE if made.surely_bad else State.QUIET
     return Draft(
@@ -149,14 +161,15 @@ class Drafting:
     ) -> _Result:
         """With the related questions, if it may become a card. They are found outside any
         transaction, since the small model may have to give the vector first."""
+        earlier = list(drafts.of_question(db, entry.id).values())
         made = made and for_site(made, question.site, self.home.config)
+        if made and made.close_chance is None and role is Role.WRITER:
+            made = _with_closing(made, earlier)
         draft = _as_draft(made, role) if made else None
         for_server = bool(made and is_unclear(made))
         if for_server and step in (Handoff.FINISH, Handoff.WRITE) and self._may_wait(db, entry):
             step = Handoff.ASK
-        outcomes = {
-            one.outcome for one in (draft, *drafts.of_question(db, entry.id).values()) if one
-        }
+        outcomes = {one.outcome for one in (draft, *earlier) if one}
         related: list[Related] = []
         if not step.holds and (entry.reported_by_model or outcomes & WAITING):
             vector: Array | None = made.vector if made else None

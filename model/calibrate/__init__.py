@@ -1,1 +1,1 @@
-"""Fit the writer's calibration, and the small model's rescaling: python -m model.calibrate"""
+"""Fit both models' heads and the scale of their confidence: python -m model.calibrate"""

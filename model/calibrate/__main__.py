@@ -2,47 +2,125 @@
 
 import argparse
 import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+import numpy as np
+
+from model.calibrate import posts
 from model.calibrate.closing import Example, figures, fit_head
+from model.calibrate.collecting import collect
 from model.calibrate.fitting import fit_diagnosis, fit_small_scale, fit_writer
 from model.calibrate.judged import read_rows
-from model.calibrate.posts import Post, labelled, of_other_sites, read_lines, really_closed, sample
+from model.calibrate.posts import Post, Sets, sample
+from model.calibrate.regression import Basis, auc, out_of_fold
 from model.drafting.closing import closing, shape
+from model.drafting.heads import Head, Inputs
 from model.drafting.manifest import SHIPPED
 from model.drafting.prepare import prepare
-from model.pointer.generator import CLOSING, SmallGenerator, head_inputs
+from model.hardware import cores
+from model.pointer import generator as small_model
+from model.questions.question import Question
+from model.questions.readers.labels import key
+from model.training.logistic import fit_matrix
+from model.writer import generator as writer_model
 from model.writer.calibration import DIAGNOSIS, FOLDER
+from model.writer.generator import Writer
 
-SPREADS = {"vector": 1.0, "diagnosis": 0.7, "shape": 1.5}
-REAL_POSTS = 4200
-
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("data", type=Path, help="the folder of questions-train.jsonl.xz and the rest")
-parser.add_argument("dumps", type=Path, nargs="+", help="data dumps of other sites")
-given = parser.parse_args()
-small = SmallGenerator(SHIPPED, "cpu", 1)
-
-
-def example(post: Post) -> Example:
-    prepared = prepare(post.question)
-    read = small.runtime.encode([small.to_input(prepared, "").source])
-    inputs = head_inputs(read.diagnosis[0], read.vectors[0])
-    return Example(post, inputs | {"shape": shape(prepared)})
+# Chosen by cross-validation on the training posts
+SMALL_SPREADS = {"vector": 1.0, "diagnosis": 0.7, "shape": 1.5}
+WRITER_SPREADS = {"body_end": 1.4, "heading": 1.4, "shape": 1.0}
+NEEDED_SPREADS, NEEDED_RIDGE = {"title_end": 1.0, "heading": 0.5}, 0.5
+# The sizes of samples, where reading every post would take long
+REAL_POSTS, WRITER_POSTS, WRITER_POSTS_ELSEWHERE = 4200, 1200, 240
 
 
-train, dev = (read_lines(given.data / f"questions-{part}.jsonl.xz") for part in ("train", "dev"))
-kinds = labelled(train), sample(really_closed(train), REAL_POSTS), of_other_sites(given.dumps)
-fitted, real, elsewhere = (list(map(example, posts)) for posts in kinds)
-head, cross_validated = fit_head(small.version, SPREADS, fitted, real, elsewhere)
-head.save(CLOSING)
-print(f"Cross-validated AUC {cross_validated:.3f}", head.settings)
-for examples in list(map(example, labelled(dev, given.data / "needs-dev.jsonl.xz"))), elsewhere:
-    said = [closing(prepare(post.question), head, inputs) for post, inputs in examples]
-    print(figures([post for post, _ in examples], said))
+def fit_closing(
+    version: str,
+    spreads: Mapping[str, float],
+    read: Callable[[list[Question]], list[Inputs]],
+    sets: Sets,
+    path: Path,
+) -> None:
+    def examples(some: Sequence[Post]) -> list[Example]:
+        pairs = zip(some, read([post.question for post in some]), strict=True)
+        return [Example(post, x | {"shape": shape(prepare(post.question))}) for post, x in pairs]
 
-rows = read_rows()
-diagnosis = fit_diagnosis(rows)
-(FOLDER / DIAGNOSIS).write_text(json.dumps(diagnosis, indent=2) + "\n", encoding="utf-8")
-fit_writer(rows, diagnosis).save(FOLDER)
-print("COMMON_SCALE =", fit_small_scale(rows))
+    train, real, elsewhere, dev = map(examples, sets)
+    head, cross_validated = fit_head(version, spreads, train, real, elsewhere)
+    head.save(path)
+    print(f"{version}: AUC {cross_validated:.3f} by cross-validation on {len(train)} posts")
+    print("  It warns from a chance of", head.settings["sure"])
+    for name, measured in (("Development", dev), ("Other sites", elsewhere)):
+        said = [closing(prepare(post.question), head, inputs) for post, inputs in measured]
+        print(f"  {name}:", figures([post for post, _ in measured], said))
+
+
+def fit_small_closing(sets: Sets) -> None:
+    small = small_model.SmallGenerator(SHIPPED, "cpu", cores())
+
+    def read(questions: list[Question]) -> list[Inputs]:
+        sources = (small.to_input(prepare(question), "").source for question in questions)
+        encoded = (small.runtime.encode([source]) for source in sources)
+        return [small_model.head_inputs(e.diagnosis[0], e.vectors[0]) for e in encoded]
+
+    sets = sets._replace(real=sample(sets.real, REAL_POSTS))
+    fit_closing(small.version, SMALL_SPREADS, read, sets, small_model.CLOSING)
+
+
+def writers_states(writer: Writer, outputs: Path, questions: list[Question]) -> list[Inputs]:
+    rows = [key(replace(q, question_id=None)) for q in questions]  # ids recur on other sites
+    path = outputs / f"states-{writer.version}.jsonl"
+    saved = collect(writer, dict(zip(rows, questions, strict=True)), path, writer.skim)
+    return [saved[row].states for row in rows]
+
+
+def fit_writer_closing(sets: Sets, writer: Writer, outputs: Path) -> None:
+    train = sample(sets.train, WRITER_POSTS)
+    sets = Sets(train, [], sample(sets.elsewhere, WRITER_POSTS_ELSEWHERE), sets.dev)
+    read = partial(writers_states, writer, outputs)
+    fit_closing(writer.version, WRITER_SPREADS, read, sets, writer_model.CLOSING)
+
+
+def fit_needed(labelled: Sequence[tuple[Question, bool]], writer: Writer, outputs: Path) -> None:
+    states = writers_states(writer, outputs, [question for question, _ in labelled])
+    basis, needed = Basis(states, NEEDED_SPREADS), [flag for _, flag in labelled]
+    x, y = basis.project(states), np.array(needed, float)
+    weights = basis.unproject(fit_matrix(x, y, ridge=NEEDED_RIDGE)[None])
+    Head(writer.version, weights, {}).save(writer_model.NEEDED)
+    found = auc(out_of_fold(x, y, NEEDED_RIDGE).tolist(), needed)
+    print(f"An edit is needed: AUC {found:.3f} by cross-validation on {len(needed)} posts")
+
+
+def fit_confidence() -> None:
+    rows = read_rows()
+    diagnosis = fit_diagnosis(rows)
+    (FOLDER / DIAGNOSIS).write_text(json.dumps(diagnosis, indent=2) + "\n", encoding="utf-8")
+    fit_writer(rows, diagnosis).save(FOLDER)
+    print("COMMON_SCALE =", fit_small_scale(rows))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m model.calibrate", description=__doc__)
+    add = parser.add_argument
+    add("--data", type=Path, help="the folder of the data sets; fits the small model's head")
+    add("--dump", type=Path, action="append", help="another site's data dump; may be repeated")
+    add("--writer", type=Path, help="the writer's folder; fits its heads too")
+    add("--outputs", type=Path, default=".", help="a folder that keeps what the writer read")
+    given = parser.parse_args()
+    if (given.data or given.dump or given.writer) and not (given.data and given.dump):
+        parser.error("a head needs both --data and --dump")
+    fit_confidence()
+    if given.data:
+        sets = posts.read_sets(given.data, given.dump)
+        fit_small_closing(sets)
+        if given.writer:
+            writer = Writer(given.writer, threads=cores())
+            fit_writer_closing(sets, writer, given.outputs)
+            fit_needed(posts.read_needed(given.data), writer, given.outputs)
+
+
+if __name__ == "__main__":
+    main()

@@ -21,7 +21,7 @@ Weights = dict[str, float]
 
 
 def of_title(row: Row) -> Features:
-    return title_features("?" * row.asks, [row.labels[name] for name in LABELS])
+    return title_features("?" * row.asks, [row.labels[name] for name in LABELS], row.head)
 
 
 def of_draft(row: Row, draft: Beam) -> Features:
@@ -42,7 +42,11 @@ def judged_drafts(rows: Sequence[Row]) -> list[tuple[Features, str, bool]]:
 def fit_diagnosis(rows: Sequence[Row]) -> dict[str, Weights]:
     judged = [row for row in rows if row.needed is not None]
     labelled = [row for row in rows if row.verdict]
+    without_head = [
+        {name: x for name, x in of_title(row).items() if name != "head"} for row in rows
+    ]
     return {
+        "head": fit(without_head, [row.head for row in rows]),
         "needs_work": fit([*map(of_title, judged)], [bool(row.needed) for row in judged]),
         "bad": fit([*map(of_title, labelled)], [row.verdict == "bad" for row in labelled]),
     }
@@ -65,7 +69,12 @@ def best_confidence(row: Row, weights: Weights) -> float:
 
 def fit_writer(rows: Sequence[Row], diagnosis: dict[str, Weights]) -> Calibration:
     weights = fit_confidence(rows)
-    faulty = [row for row in rows if logistic(diagnosis["needs_work"], of_title(row)) >= LIKELY]
+    bars = {"needs_work": LIKELY, "bad": SURELY_BAD}
+    faulty = [
+        row
+        for row in rows
+        if any(logistic(diagnosis[name], of_title(row)) >= bar for name, bar in bars.items())
+    ]
     reported = [sure for row in faulty if (sure := best_confidence(row, weights)) >= LIKELY]
     surely_bad = [f for f in map(of_title, rows) if logistic(diagnosis["bad"], f) >= SURELY_BAD]
     return Calibration(

@@ -31,10 +31,11 @@ class SmallOutput:
 
 @dataclass(frozen=True)
 class Row:
-    """`needed` and one beam's grade were asked for where the chance of `good` is under 0.6."""
+    """`needed` and one beam's grade were asked for where the title was in some doubt."""
 
     question_id: int
     labels: dict[str, float]  # the writer's raw chance for each of LABELS
+    head: float  # its head's chance that the title needs an edit
     asks: bool  # the asker's title ends in a question mark
     drafts: list[Beam]
     needed: bool | None  # the judge would edit the asker's title

@@ -12,6 +12,7 @@ from model.questions.question import Question
 from model.questions.readers import read_questions
 
 NEEDS = Path(__file__).parents[1] / "labels" / "needs.jsonl.xz"
+NEEDED = NEEDS.with_name("needed.jsonl.xz")
 OPEN_PER_CLOSED = 2  # in a sample; a closed question is rarer, and so teaches more
 # The site's words for a reason. Its old "off-topic" also stood for missing code, so it names none.
 REAL_REASONS = {
@@ -32,6 +33,13 @@ class Post(NamedTuple):
     weight: float = 1.0  # how many posts it stands for, in a sample
 
 
+class Sets(NamedTuple):
+    train: list[Post]  # model-labelled
+    real: list[Post]  # other training questions, as the site dealt with them
+    elsewhere: list[Post]  # other sites' questions, as those dealt with them
+    dev: list[Post]  # model-labelled, and only ever measured
+
+
 def read_lines(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in lzma.decompress(path.read_bytes()).splitlines()]
 
@@ -40,13 +48,9 @@ def _question(row: dict[str, Any]) -> Question:
     return Question(row["title"], row["body"], tuple(row["tags"]), row.get("question_id"))
 
 
-def by_id(rows: Sequence[dict[str, Any]]) -> dict[int, Question]:
-    return {row["question_id"]: _question(row) for row in rows if "question_id" in row}
-
-
-def labelled(rows: Sequence[dict[str, Any]], needs: Path = NEEDS) -> list[Post]:
+def labelled(rows: Sequence[dict[str, Any]], needs: Path) -> list[Post]:
     """The rows that a file of model-written labels says should or should not be closed."""
-    questions = by_id(rows)
+    questions = {row["question_id"]: _question(row) for row in rows if "question_id" in row}
     worths = ((questions[row["question_id"]], row["worth"]) for row in read_lines(needs))
     return [Post(q, worth != "edit", worth if worth != "edit" else "") for q, worth in worths]
 
@@ -67,6 +71,19 @@ def really_closed(rows: Sequence[dict[str, Any]]) -> list[Post]:
 
 def of_other_sites(dumps: Sequence[Path]) -> list[Post]:
     return [Post(question, question.closed) for dump in dumps for question in read_questions(dump)]
+
+
+def read_sets(data: Path, dumps: Sequence[Path]) -> Sets:
+    train, dev = (read_lines(data / f"questions-{part}.jsonl.xz") for part in ("train", "dev"))
+    measured = labelled(dev, data / "needs-dev.jsonl.xz")
+    return Sets(labelled(train, NEEDS), really_closed(train), of_other_sites(dumps), measured)
+
+
+def read_needed(data: Path) -> list[tuple[Question, bool]]:
+    """Training questions, each with whether its title is labelled as needing an edit."""
+    needed = {row["question_id"]: row["needed"] for row in read_lines(NEEDED)}
+    questions = map(_question, read_lines(data / "questions-train.jsonl.xz"))
+    return [(q, needed[q.question_id]) for q in questions if q.question_id in needed]
 
 
 def sample(posts: Sequence[Post], size: int) -> list[Post]:

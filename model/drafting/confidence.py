@@ -48,7 +48,7 @@ class Calibration:
 
     weights: dict[str, float]
     threshold: float  # a draft this sure is reported
-    needs_work: float  # provided that the diagnosis is this sure of a fault
+    needs_work: float  # provided that the diagnosis is this sure of a fault, or `surely_bad`
     surest: float = 0.0  # a report this sure is in the surer half
     surely_bad: float = 0.9  # a title this likely to be bad is worth a look even with no draft
     surest_diagnosis: float = 0.0  # `surest` for reports without drafts, by their `needs_work`

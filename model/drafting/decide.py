@@ -91,8 +91,9 @@ def decide(
     titles, diagnosis = _distinct(ranked, calibration.same_title), generated.diagnosis
     sure = ranked[titles[0]] if titles else 0.0
     features = next((draft.features for draft in drafts if draft.title in titles[:1]), {})
-    report = sure >= calibration.threshold and diagnosis.needs_work >= calibration.needs_work
     surely_bad = diagnosis.bad >= calibration.surely_bad
+    needs_edit = surely_bad or diagnosis.needs_work >= calibration.needs_work
+    report = needs_edit and sure >= calibration.threshold
     confidence, needs_work = calibration.on_common_scale(sure, diagnosis.needs_work)
     is_faulty = report or surely_bad or diagnosis.needs_work >= LIKELY
     return Suggestion(

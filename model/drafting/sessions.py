@@ -76,7 +76,7 @@ def on_device(wanted: str, start: Callable[[Device], Opened]) -> Opened:
 
 
 def open_session(
-    graph: Path,
+    graph: Path | bytes,
     device: Device,
     threads: int = 1,
     config: Mapping[str, str] | None = None,

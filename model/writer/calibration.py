@@ -12,6 +12,7 @@ from statistics import fmean
 from model.drafting.confidence import Calibration, Features, logistic, logit
 from model.drafting.diagnosis import Diagnosis
 from model.drafting.generator import Candidate, Generated
+from model.drafting.heads import Head
 from model.drafting.prepare import Prepared
 from model.questions.faults import BAD, LABELS
 from model.text.visible import visible
@@ -19,7 +20,9 @@ from model.writer.outputs import RawDraft, RawOutput
 from model.writer.tokens import GRADES
 
 FOLDER = Path(__file__).parent
-DIAGNOSIS = "diagnosis.json"  # the weights of `needs_work` and of `bad`
+DIAGNOSIS = "diagnosis.json"  # the weights of `needs_work`, of `bad`, and of the guess at `head`
+# Below these chances that an edit is needed, a title gets no draft unless one is asked for.
+CLEAR_HALFWAY, CLEAR = 0.05, 0.25  # by the head alone, and by the diagnosis
 GRADES_WELL = 0.5  # the chance of `ready` that a draft needs if its style was not asked for
 
 
@@ -34,16 +37,20 @@ def _diagnosis_weights() -> dict[str, dict[str, float]]:
     return weights
 
 
-def title_features(title: str, labels: list[float]) -> Features:
-    """What is known of the asker's title before any draft is written."""
+def title_features(title: str, labels: list[float], by_head: float | None) -> Features:
+    """What is known of the asker's title before any draft is written. `by_head` is the head's
+    chance that it needs an edit. For a writer that has no head, the labels give a guess at that."""
     chances = dict(zip(LABELS, labels, strict=True))
-    return {
+    features = {
         "bias": 1.0,
         "good": logit(chances["good"]),
         "bad": logit(sum(chances[fault] for fault in BAD)),
         "tag_prefix": chances["tag-prefix"],  # a fault that the blind judge often lets stand
-        "asks": float(title.endswith("?")),
+        "asks": float(title.rstrip().endswith("?")),
     }
+    if by_head is None:
+        by_head = logistic(_diagnosis_weights()["head"], features)
+    return features | {"head": logit(by_head)}
 
 
 def draft_features(draft: RawDraft) -> Features:
@@ -55,11 +62,26 @@ def draft_features(draft: RawDraft) -> Features:
     }
 
 
-def diagnose(title: str, labels: list[float]) -> Diagnosis:
+def _by_head(head: Head | None, output: RawOutput) -> float | None:
+    return head.chances(output.states)[0] if head else None
+
+
+def diagnose(title: str, output: RawOutput, head: Head | None) -> Diagnosis:
     """The raw chances call too many faults, because faulty titles were repeated in tuning."""
-    features, weights = title_features(title, labels), _diagnosis_weights()
+    by_head, weights = _by_head(head, output), _diagnosis_weights()
+    if not output.labels:
+        return Diagnosis(by_head if title and by_head else 0.0)
+    features = title_features(title, output.labels, by_head)
     needs_work, bad = (logistic(weights[name], features) for name in ("needs_work", "bad"))
-    return Diagnosis(needs_work, bad, Diagnosis.from_chances(labels).faults)
+    return Diagnosis(needs_work, bad, Diagnosis.from_chances(output.labels).faults)
+
+
+def needs_no_draft(title: str, so_far: RawOutput, head: Head | None) -> bool:
+    """Whether no card would come of a question. Before the labels, only a head can tell."""
+    found = diagnose(title, so_far, head)
+    if not so_far.labels:
+        return head is not None and found.needs_work < CLEAR_HALFWAY
+    return found.needs_work < CLEAR and found.bad < load_calibration().surely_bad
 
 
 def _candidates(drafts: list[RawDraft]) -> list[RawDraft]:
@@ -68,10 +90,11 @@ def _candidates(drafts: list[RawDraft]) -> list[RawDraft]:
     return [d for d in drafts if d.style == drafts[0].style or d.grades[ready] >= GRADES_WELL]
 
 
-def calibrated(prepared: Prepared, output: RawOutput) -> Generated:
+def calibrated(prepared: Prepared, output: RawOutput, head: Head | None) -> Generated:
     """Better titles go in order of confidence. No other style was judged, so each of those goes
     by mean log probability, and after the style that was asked for."""
-    known = title_features(prepared.title, output.labels) if output.labels else {}
+    title, labels = prepared.title, output.labels
+    known = title_features(title, labels, _by_head(head, output)) if labels else {}
     candidates = _candidates(output.drafts)
     likeliest = sorted(candidates, key=lambda draft: -fmean(draft.log_probs))
     drafts: list[Candidate] = []
@@ -84,5 +107,4 @@ def calibrated(prepared: Prepared, output: RawOutput) -> Generated:
         if known and style == "better":
             beams.sort(key=lambda draft: -load_calibration().confidence(draft.features))
         drafts += beams
-    diagnosis = diagnose(prepared.title, output.labels) if known else Diagnosis()
-    return Generated(drafts, diagnosis, best_first=True)
+    return Generated(drafts, diagnose(title, output, head), best_first=True)

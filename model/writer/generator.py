@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from model.drafting.closing import HEAD, closing
 from model.drafting.generator import Generated, Generator
+from model.drafting.heads import Head, load_head
 from model.drafting.manifest import verify
 from model.drafting.prepare import Prepared
 from model.drafting.sessions import CUDA, Device, on_device
 from model.drafting.suggestion import STYLES
 from model.errors import ModelError
-from model.writer.calibration import calibrated, load_calibration
+from model.writer.calibration import calibrated, load_calibration, needs_no_draft
 from model.writer.folder import FLOAT16, INT8, TOKENIZER, graph_file, inspect, weights_file
 from model.writer.network import Network
 from model.writer.outputs import RawOutput
@@ -21,7 +23,19 @@ from model.writer.search import Prompt, make_prompt, write
 from model.writer.tags import missing_tag
 from model.writer.tokens import Layout
 
+CLOSING = Path(__file__).parent / HEAD
+NEEDED = CLOSING.with_name("needed.safetensors")  # whether a title needs an edit
 CPU_BATCH, CUDA_BATCH = 24, 256  # questions; each batch is sorted by length, to fill the cache
+
+
+def interpreted(
+    prepared: Prepared, output: RawOutput, needed_head: Head | None, closing_head: Head | None
+) -> Generated:
+    return replace(
+        calibrated(prepared, output, needed_head),
+        tag=missing_tag(prepared.question, output),
+        closing=closing(prepared, closing_head, output.states),
+    )
 
 
 class Writer(Generator[Prompt, RawOutput]):
@@ -30,6 +44,7 @@ class Writer(Generator[Prompt, RawOutput]):
     def __init__(self, folder: Path, device: str = "auto", threads: int = 1) -> None:
         self.folder, self.manifest = folder, inspect(folder)
         self.version, self.calibration = self.manifest.version, load_calibration()
+        self.closing, self.needed = (load_head(path, self.version) for path in (CLOSING, NEEDED))
         self._verify(TOKENIZER)
         self.layout = Layout(folder / TOKENIZER)
         self.network = on_device(device, lambda chosen: self._open(chosen, threads))
@@ -63,7 +78,15 @@ class Writer(Generator[Prompt, RawOutput]):
 
     def generate(self, inputs: Sequence[Prompt], skip_good: bool) -> list[RawOutput]:
         with self.lock:
-            return write(self.network, self.layout, inputs, skip_good)
+            return write(self.network, self.layout, inputs, self._is_good if skip_good else None)
+
+    def skim(self, inputs: Sequence[Prompt]) -> list[RawOutput]:
+        """The states alone, which are all that fitting a head needs."""
+        with self.lock:
+            return write(self.network, self.layout, inputs, lambda *_: True)
+
+    def _is_good(self, prompt: Prompt, so_far: RawOutput) -> bool:
+        return needs_no_draft(prompt.title_text, so_far, self.needed)
 
     def to_text(self, prepared: Prepared, given: Prompt, output: RawOutput) -> Generated:
-        return replace(calibrated(prepared, output), tag=missing_tag(prepared.question, output))
+        return interpreted(prepared, output, self.needed, self.closing)

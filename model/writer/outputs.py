@@ -1,6 +1,8 @@
 """What the network says of one question, before any calibration or rule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from model.drafting.heads import Inputs
 
 
 @dataclass(frozen=True)
@@ -13,7 +15,8 @@ class RawDraft:
 
 @dataclass(frozen=True)
 class RawOutput:
-    labels: list[float]  # a chance for each of LABELS; empty if the asker gave no title
+    labels: list[float]  # a chance for each of LABELS; empty with no title, or after half a reading
     drafts: list[RawDraft]  # the chosen style's, likeliest first, and then the alternatives
     tag: str = ""  # the likeliest main tag, if the question lacks it
     tag_chance: float = 0.0
+    states: Inputs = field(default_factory=dict, compare=False)  # for each part of the question

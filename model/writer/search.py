@@ -1,13 +1,14 @@
 """One pass over each question gives its diagnosis, its drafts, their grades and its main tag."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from model.arrays import Array
+from model.drafting.heads import Inputs
 from model.questions.faults import LABELS
 from model.writer.beams import BeamSearch
 from model.writer.network import Network
@@ -18,9 +19,7 @@ from model.writer.tree import ROOT, Tree
 BEAMS = 4
 MAX_STEPS, MAX_TAG_STEPS = 40, 6
 ALTERNATIVES = ("short", "light")  # one greedy draft of each, beside the default style's beams
-# Of the raw chance that the title is good.
-DOUBTED = 0.5  # below this, alternatives are worth their time
-CLEARLY_GOOD = 0.8  # above this, no draft would be reported
+DOUBTED = 0.5  # below this raw chance of a good title, alternatives are worth their time
 LIKELY_TAG = math.log(0.5)  # a main tag is spelled out if its first token is this likely
 # The most nodes that a search adds, besides the cues: a draft may be read again for its grade.
 ROOM = 2 * BEAMS * MAX_STEPS + BEAMS * MAX_TAG_STEPS
@@ -34,10 +33,15 @@ class Prompt:
     style: str
     alternatives: bool
     tag_names: list[str]
+    title_text: str
     beams: int = BEAMS
 
     def __len__(self) -> int:
         return len(self.body) + len(self.tags) + len(self.title)
+
+
+# Whether a title needs no draft, by the output so far: first the states, and then the labels too
+IsGood = Callable[[Prompt, RawOutput], bool]
 
 
 def _softmax(logits: Array) -> list[float]:
@@ -53,6 +57,7 @@ class QuestionSearch:
         self.body_end = self.tree.extend(ROOT, prompt.body)
         self.tags_end = self.tree.extend(self.body_end, prompt.tags)
         self.title_end = self.tree.extend(self.tags_end, prompt.title)
+        self.states: Inputs = {}
         self.labels: list[float] = []
         self.searches = {prompt.style: self._search(prompt.style, prompt.beams)}
         self.tag_search: BeamSearch | None = None
@@ -63,21 +68,38 @@ class QuestionSearch:
         start = self.tree.extend(fork, self.layout.cues[style])
         return BeamSearch(self.tree, start, width, {self.layout.newline}, MAX_STEPS)
 
-    def diagnose(self, skip_good: bool) -> None:
+    def _stop_if(self, is_good: IsGood | None) -> None:
+        if is_good and self.prompt.title and is_good(self.prompt, self.output()):
+            self.searches = {}
+            self.tree.take(len(self.tree.halfway))  # so that the late half passes over it
+
+    def glance(self, is_good: IsGood | None) -> None:
+        """Keep the states that the heads read, now that the question has been skimmed."""
+        states = np.array(self.tree.halfway[self.body_end : self.title_end + 1], np.float32)
+        states /= np.sqrt((states * states).mean(axis=1, keepdims=True))
+        heading = states[1:].mean(axis=0)  # of the tags and the title
+        self.states = {
+            "body_end": states[0].copy(),
+            "heading": heading,
+            "title_end": states[-1].copy(),
+        }
+        self._stop_if(is_good)
+
+    def diagnose(self, is_good: IsGood | None) -> None:
         """Choose what to search for, now that the question has been read."""
         if self.prompt.title:
             self.labels = _softmax(self.tree.predictions[self.title_end].of_classes[: len(LABELS)])
-            good = self.labels[LABELS.index("good")]
-            if skip_good and good > CLEARLY_GOOD:
-                self.searches = {}
+            self._stop_if(is_good)
+            if not self.searches:
                 return
-            if self.prompt.alternatives and good < DOUBTED:
+            if self.prompt.alternatives and self.labels[LABELS.index("good")] < DOUBTED:
                 self.searches |= {style: self._search(style, 1) for style in ALTERNATIVES}
         first = self.tree.predictions[self.body_end]
         is_there = self.layout.decode(first.tokens[:1]) in self.prompt.tag_names
         if first.log_probs[0] > LIKELY_TAG and not is_there:
             endings = self.layout.tag_endings
             self.tag_search = BeamSearch(self.tree, self.body_end, BEAMS, endings, MAX_TAG_STEPS)
+        self.advance()  # now, so that the order of its nodes does not depend on its batch
 
     def advance(self) -> None:
         for search in filter(None, (*self.searches.values(), self.tag_search)):
@@ -114,36 +136,64 @@ class QuestionSearch:
             for style, search in self.searches.items()
             for beam in search.ended
         ]
-        return RawOutput(self.labels, drafts, *self._missing_tag())
+        return RawOutput(self.labels, drafts, *self._missing_tag(), self.states)
 
 
-def _run(network: Network, batch: list[QuestionSearch], capacity: int, skip_good: bool) -> None:
-    trees = [question.tree for question in batch]
-    network.read(trees, capacity)
-    for question in batch:
-        question.diagnose(skip_good)
-    while True:
-        for question in batch:
-            question.advance()
-        if not any(tree.unread for tree in trees):
-            break
-        network.read(trees, capacity)
-    for question in batch:
-        question.grade()
-    network.read(trees, capacity)
+class Batch:
+    """Questions that are searched together, each in its own place in the cache."""
+
+    def __init__(self, network: Network, capacity: int) -> None:
+        self.network, self.capacity = network, capacity
+        self.questions: list[QuestionSearch] = []
+
+    @property
+    def trees(self) -> list[Tree]:
+        return [question.tree for question in self.questions]
+
+    def fill(self, waiting: deque[QuestionSearch], is_good: IsGood | None) -> None:
+        """Diagnose questions, and give the place of each that needs no search to the next."""
+        places = min(len(waiting), self.network.cache_tokens // self.capacity)
+        self.questions = [waiting.popleft() for _ in range(places)]
+        new = list(self.questions)
+        while new:
+            self.network.skim(self.trees, self.capacity)
+            for question in new:
+                question.glance(is_good)
+            self.network.read(self.trees, self.capacity)
+            for question in new:
+                if question.searches:
+                    question.diagnose(is_good)
+            new = []
+            for place, question in enumerate(self.questions):
+                if waiting and not question.searches:
+                    self.questions[place] = waiting.popleft()
+                    new.append(self.questions[place])
+
+    def search(self) -> None:
+        while True:
+            for question in self.questions:
+                question.advance()
+            if not any(tree.unread for tree in self.trees):
+                break
+            self.network.read(self.trees, self.capacity)
+        for question in self.questions:
+            question.grade()
+        self.network.read(self.trees, self.capacity)
 
 
 def write(
-    network: Network, layout: Layout, prompts: Sequence[Prompt], skip_good: bool = False
+    network: Network,
+    layout: Layout,
+    prompts: Sequence[Prompt],
+    is_good: IsGood | None = None,
 ) -> list[RawOutput]:
     """Questions of like length are searched together, as many as the cache holds."""
     questions = [QuestionSearch(prompt, layout) for prompt in prompts]
-    waiting = sorted(questions, key=lambda question: -len(question.prompt))
+    waiting = deque(sorted(questions, key=lambda question: -len(question.prompt)))
     while waiting:
-        capacity = len(waiting[0].prompt) + ROOM + sum(map(len, layout.cues.values()))
-        size = network.cache_tokens // capacity
-        _run(network, waiting[:size], capacity, skip_good)
-        del waiting[:size]
+        batch = Batch(network, len(waiting[0].prompt) + ROOM + sum(map(len, layout.cues.values())))
+        batch.fill(waiting, is_good)
+        batch.search()
     return [question.output() for question in questions]
 
 
@@ -157,4 +207,5 @@ def make_prompt(layout: Layout, text: str, tags: Sequence[str], title: str, styl
         (style or "better") if title else "asked",
         alternatives=not style,
         tag_names=list(tags),
+        title_text=title,
     )

@@ -28,6 +28,7 @@ class Tree:
         self.parents: list[int] = []
         self.positions: list[int] = []
         self.cached = 0  # nodes that the network has read
+        self.halfway: list[Array] = []  # the states of the next ones, after its early half
         self.wanted: set[int] = set()  # nodes whose predictions are needed
         self.predictions: dict[int, Prediction] = {}
         self._children: dict[tuple[int, int], int] = {}
@@ -36,6 +37,16 @@ class Tree:
     @property
     def unread(self) -> int:
         return len(self.tokens) - self.cached
+
+    @property
+    def skimmed(self) -> int:
+        return self.cached + len(self.halfway)
+
+    def take(self, count: int) -> list[Array]:
+        """The states of so many skimmed nodes, which then count as read."""
+        taken, self.halfway = self.halfway[:count], self.halfway[count:]
+        self.cached += count
+        return taken
 
     def extend(self, node: int, tokens: Iterable[int]) -> int:
         """Follow the tokens down from a node, adding those that are new. Ask for a prediction

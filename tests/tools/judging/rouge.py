@@ -5,11 +5,12 @@ import lzma
 
 import numpy as np
 
+from model.calibrate.collecting import load
 from model.evaluation.metrics import rouge_l
 from model.evaluation.statistics import interval, resampled_means
 from model.text.overlap import tokens
 from tests.tools.judging.sheets import writers_suggestion
-from tests.tools.writer_outputs import load, read_rows
+from tests.tools.writer_outputs import read_rows
 
 
 def json_lines(path):

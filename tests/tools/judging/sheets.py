@@ -1,16 +1,21 @@
 """Blind sheets: a question and two titles for each item, with nothing to tell who wrote which."""
 
 import json
+from functools import cache
 from random import Random
 
+from model.calibrate.collecting import load
 from model.drafting.decide import decide
 from model.drafting.drafter import Drafter
+from model.drafting.heads import load_head
 from model.drafting.prepare import prepare
 from model.drafting.rules import REFUSED_WORDS
 from model.text.extract import extract
-from model.writer.calibration import calibrated, load_calibration
+from model.writer.calibration import load_calibration
+from model.writer.folder import ADAPTER, version_of
+from model.writer.generator import CLOSING, NEEDED, interpreted
 from tests.tools.judging.relay import Relay
-from tests.tools.writer_outputs import load, read_rows
+from tests.tools.writer_outputs import read_rows
 
 SHEET_SIZE = 50
 BODY_ROOM, END_ROOM = 2500, 600  # characters
@@ -27,9 +32,16 @@ not bother with it.
 """
 
 
+@cache
+def _shipped_heads():
+    return [load_head(path, version_of(ADAPTER)) for path in (NEEDED, CLOSING)]
+
+
 def writers_suggestion(question, output):
+    """What the shipped writer makes of a saved output."""
     prepared = prepare(question)
-    return decide(prepared, calibrated(prepared, output), load_calibration(), REFUSED_WORDS)
+    generated = interpreted(prepared, output, *_shipped_heads())
+    return decide(prepared, generated, load_calibration(), REFUSED_WORDS)
 
 
 def _item(number, question, titles):
