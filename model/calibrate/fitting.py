@@ -13,7 +13,8 @@ from model.writer.outputs import RawDraft
 WORTH = {"lose": 0.0, "tie": 0.0, "win": 0.5, "ready": 1.0}
 NEEDLESS = 0.4  # the share of its worth that a draft keeps where the title could have stood
 LOSS_COUNTS = 4  # times as much as any other outcome
-LIKELY = 0.5  # a report must be likelier to help than not
+# A report needs a sure diagnosis more than a sure draft: a reviewer can mend a draft.
+THRESHOLD, NEEDS_WORK = 0.35, 0.7
 SURELY_BAD = 0.6
 SAME_TITLE = 0.6
 SLIGHT_RIDGE = 0.1
@@ -69,18 +70,18 @@ def best_confidence(row: Row, weights: Weights) -> float:
 
 def fit_writer(rows: Sequence[Row], diagnosis: dict[str, Weights]) -> Calibration:
     weights = fit_confidence(rows)
-    bars = {"needs_work": LIKELY, "bad": SURELY_BAD}
+    bars = {"needs_work": NEEDS_WORK, "bad": SURELY_BAD}
     faulty = [
         row
         for row in rows
         if any(logistic(diagnosis[name], of_title(row)) >= bar for name, bar in bars.items())
     ]
-    reported = [sure for row in faulty if (sure := best_confidence(row, weights)) >= LIKELY]
+    reported = [sure for row in faulty if (sure := best_confidence(row, weights)) >= THRESHOLD]
     surely_bad = [f for f in map(of_title, rows) if logistic(diagnosis["bad"], f) >= SURELY_BAD]
     return Calibration(
         weights,
-        threshold=LIKELY,
-        needs_work=LIKELY,
+        threshold=THRESHOLD,
+        needs_work=NEEDS_WORK,
         surest=round(median(reported), 2),
         surely_bad=SURELY_BAD,
         surest_diagnosis=round(median(logistic(diagnosis["needs_work"], f) for f in surely_bad), 2),

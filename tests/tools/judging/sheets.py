@@ -61,7 +61,7 @@ def _results(questions, outputs, unselected, server):
         made["server"] = list(map(relay.served, (questions[row] for row in rows), made["writer"]))
         if relay.unanswered:
             raise SystemExit(f"{len(relay.unanswered)} requests have no reply yet")
-    elif not unselected:
+    if not unselected:
         made["small"] = [s for _, s in Drafter().suggest(questions[row] for row in rows)]
     for model, suggestions in made.items():
         for row, s in zip(rows, suggestions, strict=True):
