@@ -53,7 +53,7 @@ def test_neither_a_good_title_nor_a_doubtful_draft_is_reported():
 
 
 def test_the_head_can_overrule_a_doubtful_diagnosis():
-    chances = dict.fromkeys(LABELS, 0.0) | {"good": 0.05, "keywords": 0.95}
+    chances = dict.fromkeys(LABELS, 0.0) | {"good": 0.1, "keywords": 0.5, "grammar": 0.4}
     output = RawOutput([*chances.values()], [beam(BEST)], states={"title_end": np.ones(1)})
     prepared = prepare(Question("python list sorting", BODY, ("python",)))
 

@@ -88,7 +88,7 @@ def test_what_the_cluster_lacks_is_named(two_workers, tmp_path):
     remote = ClusterDrafter(two_workers.address, tmp_path)
     with pytest.raises(ModelError, match="bot model get"):
         remote.suggest([], style="short")
-    with pytest.raises(ModelError, match="cluster's machine .* cannot read the model file"):
+    with pytest.raises(ModelError, match="cluster's machine .*weights.safetensors is damaged"):
         list(remote.suggest([question(1)]))
 
 

@@ -74,7 +74,7 @@ _PRODUCT_FOLLOWS = re.compile(
 )
 _USE_PRECEDES = re.compile(r"\b(?:using|with|in|on|install\w*|from|use|like) \W{0,2}\Z")
 _CONTEXT = re.compile(r"[A-Za-z']+|\x00+|\S")
-_HIDDEN_TAG = re.compile(r"</?[A-Za-z][\w:.-]*+(?:\s++[\w:@-]++(?:=[^<>]*+)?)*+\s*+/?>")
+_HIDDEN_TAG = re.compile(r"</?[A-Za-z][\w:.-]*+(?>(?:\s++[\w:@-]++(?:=[^<>]*+)?)*)\s*+/?>")
 # Tags that belong together, with the name, path or call that they are part of
 _GLUED = r"[\w.:/\\$@-]"
 _TAGGED = re.compile(

@@ -234,7 +234,8 @@ def kills(folder, rounds, seed=0, a_round=2):
         noted = home.folder / "acknowledged"
         assert set(map(int, noted.read_text().split() if noted.exists() else [])) <= set(given)
         assert sorted(given.elements()) == [e.id for e in entries if e.state == "accepted"]
-        due = {f"{entry.site}-{entry.question_id}" for entry in entries if entry.report}
+        reports = [entry for entry in entries if entry.report and not entry.is_kept_from_channels]
+        due = {f"{entry.site}-{entry.question_id}" for entry in reports}
         due |= {f"digest-{row['day']}" for row in db["digests"].rows}
         posted = [json.loads(request.body)["id"] for request in hook.taken]
         assert set(posted) == due == {path.stem for path in home.folder.glob("reports/*.md")}

@@ -27,6 +27,7 @@ from tests.tools.benchmark.model_speed import rate, seconds
 
 PEER = ["-m", "tests.tools.benchmark.llama_peer"]
 PEER_PACKAGES = ["llama-cpp-python", "gguf", "ml-dtypes", "safetensors"]
+SWEEP_BATCH = 4  # as the daemon reads them on a CPU
 CUDA_CHECKED, CUDA_TIMED = 24, 2000  # questions
 MOST_DIFFERENCE = 0.03  # between CUDA's chances and the CPU's, on the same 16-bit weights
 
@@ -88,10 +89,16 @@ def on_cpu(folder, questions, peers):
     else:
         one = statistics.mean(seconds(drafter.suggest_one, q) for q in questions)
     many = 1 / rate(drafter, questions)
+    batches = [questions[i : i + SWEEP_BATCH] for i in range(0, len(questions), SWEEP_BATCH)]
+    swept = sum(seconds(list, drafter.suggest(b, skip_good=True)) for b in batches) / len(questions)
     yield "One title, warm, mean", f"{one:.2f} s"
     yield f"A file of {len(questions)}", f"{many:.2f} s a question"
+    yield "A sweep of them", f"{swept:.2f} s a question"
     if peers:
-        ratios = f"ours is {theirs / one:.2f}x for one title, {theirs / many:.2f}x for a file"
+        paths = {"one title": one, "a file": many, "a sweep": swept}
+        ratios = "ours is " + ", ".join(
+            f"{theirs / s:.2f}x for {name}" for name, s in paths.items()
+        )
         yield "llama.cpp Q4_0, one greedy title, mean", f"{theirs:.2f} s ({ratios})"
 
 
