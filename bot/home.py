@@ -14,6 +14,7 @@ from bot.clock import Clock
 from bot.config import Config, load
 from bot.errors import BotError
 from model.drafting.manifest import SHIPPED, holds_writer
+from model.errors import ModelError
 from model.writer import store
 from storage.database import connect
 
@@ -74,6 +75,13 @@ class Home:
         if not self.config.model.writer:
             return None
         return self._configured_model(writer=True) or store.installed()
+
+    def has_older_writer(self) -> bool:
+        """Whether `bot model get` would put a newer writer in the place of the one that serves."""
+        try:
+            return store.is_older(self.writer_folder())
+        except ModelError:  # model.path is at fault, which whoever opens it will say
+            return False
 
     def best_folder(self) -> Path:
         return self.writer_folder() or self.small_folder()

@@ -17,7 +17,8 @@ from model.writer import store
 from tests.fakes import ROOT
 from tests.test_closing import SHOPPING
 
-ALREADY_BUILT = None if os.environ.get("CI") else store.installed()  # before tests move BOT_MODELS
+FOUND = store.installed()  # before tests move BOT_MODELS
+ALREADY_BUILT = None if os.environ.get("CI") or store.is_older(FOUND) else FOUND
 
 VAGUE = Question(
     "Please help, my code is not working!!!",

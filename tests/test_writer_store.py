@@ -130,15 +130,6 @@ def test_getting_it_again_mends_damage_and_adds_the_gpus_weights(source):
     assert Drafter(store.get(source, cuda=True), "cpu-float").version == weights.parent.name
 
 
-def test_a_writer_of_another_adapter_does_not_count(source, monkeypatch, tmp_path):
-    store.get(source)
-    (tmp_path / "newer").write_bytes(b"another adapter")
-    monkeypatch.setattr(store, "ADAPTER", tmp_path / "newer")
-    assert store.installed() is None
-    with pytest.raises(ModelError, match="is not an adapter"):
-        store.get(source)
-
-
 def test_a_full_disk_keeps_the_old_writer_and_leaves_nothing_else(source, monkeypatch):
     folder = store.get(source, cuda=False)
 

@@ -24,9 +24,12 @@ def get(folder: Path | None, cuda: bool | None) -> None:
     """Download the base model (3.4 GB) and build the writer (2 GB) in BOT_MODELS.
 
     With no internet, give a FOLDER with the base model's config.json, tokenizer.json and
-    model.safetensors. The same command resumes a download, and mends a damaged writer.
+    model.safetensors. The same command resumes a download, and mends a damaged writer. After an
+    upgrade, the older writer serves until this has built the new one.
     """
     click.echo(f"The writer is ready in {store.get(folder, cuda, say)}")
+    for old in store.older():
+        say(f"It replaces {old}; delete that once no other installation uses it.")
 
 
 COMMANDS = [model]

@@ -65,15 +65,16 @@ def _keep(db: Database, id_: int, made: Draft, is_unclear: bool) -> None:
 
 
 def _with_closing(made: Suggestion, earlier: Sequence[Draft]) -> Suggestion:
-    """A tuned writer has no head for closing, so the small model's finding stands."""
-    for small in (draft for draft in earlier if draft.role is Role.SMALL):
-        made = replace(
-            made,
-            close_chance=small.close_chance,
-            close_reason=small.close_reason,
-            surely_close=small.surely_close,
-        )
-    return made
+    """A tuned or older writer has no head for closing, so the small model's finding stands."""
+    small = next((draft for draft in reversed(earlier) if draft.role is Role.SMALL), None)
+    if small is None:
+        return made
+    return replace(
+        made,
+        close_chance=small.close_chance,
+        close_reason=small.close_reason,
+        surely_close=small.surely_close,
+    )
 
 
 def _as_draft(made: Suggestion, role: Role) -> Draft:

@@ -23,6 +23,7 @@ CLOCK_SLACK = 60
 NOT_STARTED = "nothing has been polled yet; start `bot run`"
 HALF_PLACED = "`bot learn` has cards left to move; if it was stopped, `bot run` or `bot poll` will"
 GET_THE_WRITER = "`bot model get` installs the writer, which finds far more"
+GET_THE_NEWER = "`bot model get` installs a newer writer; the older one serves until then"
 
 
 @dataclass(frozen=True)
@@ -234,7 +235,9 @@ def model_lines(home: Home, found: Status) -> list[tuple[str, str]]:
     note = f" ({device.note})" if device.note else ""
     which = f"{'the writer' if found.writer_serves else 'the small model'}, {found.model}"
     lines = [("Model", which + where + note if found.model else "not loaded yet")]
-    if not (found.writer.version or found.writer.failure) and home.config.model.writer:
+    if home.has_older_writer():
+        lines.append(("Writer", GET_THE_NEWER))
+    elif not (found.writer.version or found.writer.failure) and home.config.model.writer:
         ready = "installed; `bot run` takes it up by itself"
         lines.append(("Writer", ready if store.installed() else GET_THE_WRITER))
     if server := found.server:

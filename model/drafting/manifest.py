@@ -12,7 +12,7 @@ from model.errors import ModelError
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 MANIFEST = "model.json"
-_INSTALLED_WRITER = re.compile("writer-[0-9a-f]{8}")  # as `bot model get` names its folder
+INSTALLED_WRITER = re.compile("writer-[0-9a-f]{8}")  # as `bot model get` names its folder
 
 
 def checksum(path: Path) -> int:
@@ -26,7 +26,7 @@ def checksum(path: Path) -> int:
 def damaged(path: Path) -> ModelError:
     if path.parent == SHIPPED:
         cure = "reinstall Retitle"
-    elif _INSTALLED_WRITER.fullmatch(path.parent.name):
+    elif INSTALLED_WRITER.fullmatch(path.parent.name):
         cure = "run `bot model get`"
     else:
         cure = "copy or train the model again"
@@ -43,7 +43,7 @@ def reading_manifest(folder: Path) -> Iterator[Any]:
     try:
         yield json.loads((folder / MANIFEST).read_bytes())
     except OSError as error:
-        if isinstance(error, FileNotFoundError) and _INSTALLED_WRITER.fullmatch(folder.name):
+        if isinstance(error, FileNotFoundError) and INSTALLED_WRITER.fullmatch(folder.name):
             raise damaged(folder / MANIFEST) from None
         raise ModelError(f"cannot read the model file {error.filename}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError):

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import platformdirs
 
-from model.drafting.manifest import verify
+from model.drafting.manifest import INSTALLED_WRITER, MANIFEST, verify
 from model.errors import ModelError
-from model.writer.folder import ADAPTER, FLOAT16, read_manifest, version_of
+from model.writer.folder import ADAPTER, FLOAT16, inspect, read_manifest, version_of
 
 LOCK, DOWNLOAD, STAGING = "lock", "download", "building"  # in the models folder
 Say = Callable[[str], None]
@@ -30,10 +30,37 @@ def _folder() -> Path:
     return models_folder() / _version(ADAPTER)
 
 
+def _built_at(folder: Path) -> float | None:
+    """None unless it holds a whole writer, in a format that this release reads."""
+    try:
+        inspect(folder)
+        return (folder / MANIFEST).stat().st_mtime
+    except (ModelError, OSError):
+        return None
+
+
+def older() -> list[Path]:
+    """The whole writers that other releases built, the latest first."""
+    try:
+        others = [f for f in models_folder().iterdir() if INSTALLED_WRITER.fullmatch(f.name)]
+    except OSError:
+        return []
+    whole = {f: at for f in others if f != _folder() and (at := _built_at(f)) is not None}
+    return sorted(whole, key=lambda folder: (whole[folder], folder), reverse=True)
+
+
 def installed() -> Path | None:
-    """The folder of this release's writer, if it has been built. It may have been damaged since."""
+    """The writer that serves: this release's or, until that is whole, an older one. With no other
+    to take its place, this release's is named even if it is damaged."""
     folder = _folder()
+    if _built_at(folder) is None and (others := older()):
+        return others[0]
     return folder if os.path.isdir(folder) else None  # noqa: PTH112 (Path's raises without access)
+
+
+def is_older(folder: Path | None) -> bool:
+    """Whether it is the writer that serves until `get` has built this release's."""
+    return folder == installed() and folder not in (None, _folder())
 
 
 def _is_sound(folder: Path, cuda: bool) -> bool:
