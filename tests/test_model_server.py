@@ -260,17 +260,15 @@ def test_the_digest_compares_the_drafts_on_the_same_cards(start, db, clock):
 
 def test_a_replay_sets_the_server_beside_our_model_and_resumes(start, server, bot, tmp_path):
     start("parallel = 1")
-    rows = [
-        {"title": f"List problem {n}", "body": question(n).body, "references": [TITLE]}
-        for n in range(3)
-    ]
+    row = {"body": question(1).body, "tags": ["python"], "references": [TITLE]}
+    rows = [row | {"title": f"List problem {n}"} for n in range(3)]
     command = ("replay", write_jsonl(tmp_path / "rows.jsonl", rows), "--json")
     server.script.extend([completion(TITLE), 401])
     result = bot(*command, "--model", "server", status=1)
     assert "refused the key" in result.stderr and result.rows == []
     theirs, ours, *_ = bot(*command, "--model", "server", "--model", "small").rows
     assert (theirs["system"], theirs["model"]) == ("server", "server:org/large")
-    assert theirs != ours and len(server.requests) == 4
+    assert theirs["rouge_l"] == 100 > ours["rouge_l"] and len(server.requests) == 4
 
 
 def test_suggest_uses_the_server_only_when_told(start, server, bot, tmp_path):
@@ -310,7 +308,16 @@ def test_a_servers_title_lifts_a_card_out_of_the_second_tier():
     ours = Suggestion(faults=["vague"], confidence=0.2, needs_work=0.93, surely_bad=True)
     made = joined(ours, Answer(TITLE, "", 1), "server:large")
     assert (made.report, made.surest, made.confidence) == (True, True, 0.93)
-    assert not is_unclear(replace(ours, surely_close=True))
+
+
+def test_a_close_warning_makes_no_new_card_and_stays_on_a_report():
+    warned = Suggestion(needs_work=0.93, surely_bad=True, surely_close=True)
+    assert not is_unclear(warned) and is_unclear(reported := replace(warned, report=True))
+    assert joined(reported, Answer(TITLE, "", 1), "server:large").surely_close
+
+
+def test_a_title_is_sent_from_the_confidence_that_a_report_needs():
+    assert [is_unclear(Suggestion(needs_work=chance)) for chance in (0.3, 0.4)] == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from model.drafting import rules
 from model.drafting.checks import Original, broken_promise
 from model.drafting.names import invented
+from model.drafting.negation import drops_negation
 from model.drafting.prepare import prepare
 from model.questions.question import Question
 from tests.strategies import hostile_text
@@ -205,10 +206,29 @@ def test_the_sites_own_rules(title, allowed):
         ("Button doesn't show", "Why is my button not shown?", False),
         ("Rows where a column is not null", "How to get rows where a column is null?", True),
         ("Cannot connect to MySQL", "How to connect to MySQL?", False),
+        ("Cannot connect to MySQL", "Why can I connect to MySQL?", True),
+        ("Cannot connect to MySQL", "PHP can connect to MySQL after a timeout", True),
+        ("Cannot connect to MySQL", "PHP hangs when connecting to MySQL", False),
+        ("Unable to print a chart", "Why does printing a chart give a black page?", False),
+        ("Menu doesn't show", "How to show a menu over a map?", False),
+        ("Menu not showing", "How to show a menu over a map?", False),
+        ("Rows not matching a date", "How to get the rows matching a date?", True),
+        ("Rows that don't match a date", "How to match rows by date?", True),
+        ("How to not save a draft", "How to save a draft?", True),
+        ("Don't save a draft on exit", "How to save a draft on exit?", True),
+        ("Zip files without compression", "How to zip files with compression?", True),
+        ("Login doesn't work", "Login returns 403 and works on staging", False),
+        ("View not updating after timout", "View updating after a timeout", True),
+        ("x is not a function", "TypeError: x is a function", True),
+        ("My test doesn't fail", "Why is my test failing?", True),
+        ("Is a port open or not in Go", "How to tell whether a port is open in Go?", False),
+        ("Get the no of rows", "How to get the number of rows?", False),
+        ("Count days without Sundays", "How to count days, excluding Sundays?", False),
+        ("Find files that are not tracked", "How to find non-tracked files or track them?", False),
     ],
 )
 def test_negations_are_kept(old, new, dropped):
-    assert rules.drops_negation(old, new) is dropped
+    assert drops_negation(old, new) is dropped
 
 
 @settings(max_examples=60)

@@ -38,7 +38,7 @@ class ServerDrafter:
         self.refused: Sequence[str] = home.config.model.refused_words
 
     def _wants(self, question: Question, ours: Suggestion) -> bool:
-        if ours.surely_close or drafts_on(question.site, self.home.config) is DraftPolicy.HIDDEN:
+        if drafts_on(question.site, self.home.config) is DraftPolicy.HIDDEN:
             return False
         return is_unclear(ours) if question.title else not (ours.error or ours.abstained)
 

@@ -7,8 +7,9 @@ from model.drafting.checks import Original, broken_promise
 from model.drafting.closing import closing_unread
 from model.drafting.confidence import Calibration
 from model.drafting.generator import Candidate, Excerpt, Generated
+from model.drafting.negation import drops_negation
 from model.drafting.prepare import Prepared
-from model.drafting.rules import drops_negation, is_cosmetic
+from model.drafting.rules import is_cosmetic
 from model.drafting.suggestion import Suggestion
 from model.text.overlap import jaccard
 from model.text.words import content_words, split

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from model.text.visible import visible
-from model.text.words import FUNCTION_WORDS, NEGATIONS, is_word, split
+from model.text.words import split
 
 MIN_LENGTH, MAX_LENGTH = 15, 150
 REFUSED_WORDS = ("problem", "help", "question", "please", "urgent", "solved")
@@ -13,16 +13,6 @@ REFUSED_WORDS = ("problem", "help", "question", "please", "urgent", "solved")
 STATUSES = "closed|duplicate|on hold|migrated"
 STATUS_SUFFIX = re.compile(rf" ?\[(?:{STATUSES})\]\s*$", re.IGNORECASE)
 _TAG_IN_BRACKETS = re.compile(r"\s*\[[^\]]+\] ")
-
-_NEGATIVE = frozenset(
-    """fail fails failing failed error errors exception instead only ignored ignore ignores
-    missing empty null undefined wrong incorrect invalid stop stops prevent avoid
-    exclude except nothing none stuck disappear disappears blank unavailable still stays
-    crash crashes""".split()
-)
-_INABILITY = re.compile(
-    r"\b(?:can ?'?t|can ?not|unable|not able|could ?n'?o?t|(?:not|n'?t) (?:work|know|understand))"
-)
 
 
 def broken_rule(title: str) -> str | None:
@@ -47,21 +37,6 @@ def without_status(title: str) -> str:
 def refused_word(title: str, refused: Iterable[str]) -> str | None:
     words = split(title.lower())
     return next((word for word in refused if word.lower() in words), None)
-
-
-def drops_negation(old: str, new: str) -> bool:
-    """True if something that the old title denies is affirmed in the new one."""
-    was, now = split(old.lower()), split(new.lower())
-    still_denied = NEGATIONS.intersection(now) or _NEGATIVE.intersection(now).difference(was)
-    if still_denied or (now[:1] == ["how"] and _INABILITY.search(old.lower())):
-        return False
-    stems = {word[:4] for word in now}
-    for i, word in enumerate(was):
-        if word in NEGATIONS:
-            denied = [w for w in was[i + 1 :] if w not in FUNCTION_WORDS and is_word(w)]
-            if denied and denied[0][:4] in stems:
-                return True
-    return False
 
 
 def is_cosmetic(old: str, new: str) -> bool:

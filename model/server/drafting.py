@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 from model.drafting.checks import Original, broken_promise
 from model.drafting.decide import MAX_TITLES
+from model.drafting.negation import drops_negation
 from model.drafting.prepare import Prepared, prepare
-from model.drafting.rules import MAX_LENGTH, drops_negation, is_cosmetic
+from model.drafting.rules import MAX_LENGTH, is_cosmetic
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
 from model.server.prompt import Message, first_messages, retry_messages, title_in
 
-UNCLEAR, SUREST = 0.5, 0.9  # chances that an edit is needed
+# Chances that an edit is needed. That becomes the confidence of a server's draft, so the bar for
+# asking is the confidence that the writer needs for a report.
+UNCLEAR, SUREST = 0.35, 0.9
 Chat = Callable[[list[Message]], str]
 
 
@@ -24,9 +27,10 @@ class Answer(NamedTuple):
 
 
 def is_unclear(ours: Suggestion) -> bool:
-    """Whether a better title is worth asking for. None is, if the question should be closed."""
-    doubted = ours.report or ours.surely_bad or (bool(ours.faults) and ours.needs_work >= UNCLEAR)
-    return doubted and not ours.surely_close
+    """Whether a better title is worth asking for. A card with a close warning is worth one, since
+    the warning may be wrong, but no new card is made of such a question."""
+    doubted = ours.surely_bad or ours.needs_work >= UNCLEAR
+    return ours.report or (doubted and not ours.surely_close)
 
 
 def _broken_rule(title: str, prepared: Prepared, refused: Sequence[str]) -> str:
