@@ -6,6 +6,7 @@ what that commit then drafted. It has no confidence, since the calibration is no
 """
 
 import json
+import math
 import tarfile
 
 import pytest
@@ -13,7 +14,7 @@ import pytest
 from model.drafting.drafter import Drafter
 from model.questions.readers import read_questions
 from model.training.seen import trained_on
-from model.writer import store
+from model.writer import search, store
 from model.writer.generator import Writer
 from model.writer.search import make_prompt
 from tests.fakes import ROOT
@@ -42,7 +43,8 @@ def contents(folder):
 
 
 @EACH_GRAPH
-def test_it_suggests_what_it_did_and_is_left_unchanged(old, name, device):
+def test_it_suggests_what_it_did_and_is_left_unchanged(old, name, device, monkeypatch):
+    monkeypatch.setattr(search, "MARGIN", math.inf)  # that release kept the unlikeliest beams too
     before = contents(old / name)
     suggested = Drafter(old / name, device).suggest(read_questions(old / "questions.jsonl"))
     assert [

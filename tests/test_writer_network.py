@@ -15,7 +15,7 @@ from model.drafting.heads import BIAS, Head
 from model.drafting.prepare import prepare
 from model.errors import ModelError
 from model.questions.question import Question
-from model.writer import calibration, search
+from model.writer import calibration
 from model.writer.generator import Writer
 from model.writer.outputs import RawOutput
 from model.writer.tags import missing_tag
@@ -155,12 +155,6 @@ def test_a_search_that_never_ends_stays_inside_its_cache(folder, monkeypatch):
     writer = Writer(folder, "cpu")
     monkeypatch.setattr(writer.layout, "newline", 0)  # a token that it has no reason to write
     assert [output.drafts for output in outputs(writer, [QUESTION] * 9)] == [[]] * 9
-
-
-def test_a_doubted_title_also_gets_the_short_and_the_light_edit(writer, monkeypatch):
-    assert {d.style for d in outputs(writer, [QUESTION])[0].drafts} == {"better", "short", "light"}
-    monkeypatch.setattr(search, "DOUBTED", 0.0)
-    assert {d.style for d in outputs(writer, [QUESTION])[0].drafts} == {"better"}
 
 
 def test_only_a_clearly_good_title_is_skipped_and_only_on_request(writer, monkeypatch):

@@ -1,54 +1,108 @@
-"""Beam search along one branch of a tree."""
+"""Beam search along one branch of a tree.
+
+A pass of the network costs as much as a dozen more tokens in it. So while the search waits for a
+pass, it *rehearses* its next steps on guesses, and adds the nodes that they would need. The real
+steps use only the network's predictions, so a wrong guess wastes a node and changes no choice.
+"""
 
 from collections.abc import Container
 from typing import NamedTuple
 
+from model.writer.guesses import Guesses
 from model.writer.tree import Tree
 
+WORTH_READING = 0.5  # the least chance of a run of guesses; above 1, nothing is guessed
+UNKNOWN_LOG_PROB = -0.2  # what a rehearsal expects of a step that the network has not predicted
+NO_TOKEN = -1
 
-class Beam(NamedTuple):
-    node: int  # of the last token, or of the one before it once the beam has ended
-    tokens: tuple[int, ...] = ()
-    log_probs: tuple[float, ...] = ()
-    total: float = 0.0
-    ended: bool = False
+# A total log probability, the last node, and the chance that the guesses on the way to it hold
+Beam = tuple[float, int, float]
+
+
+class Limits(NamedTuple):
+    width: int
+    steps: int
+    margin: float  # a beam is dropped once its log probability is this far behind the best
+
+
+class Finished(NamedTuple):
+    tokens: tuple[int, ...]
+    log_probs: list[float]
 
 
 class BeamSearch:
     """It never calls the network, so that many searches can share each pass."""
 
     def __init__(
-        self, tree: Tree, start: int, width: int, endings: Container[int], max_steps: int
+        self, tree: Tree, start: int, endings: Container[int], limits: Limits, guesses: Guesses
     ) -> None:
-        self.tree, self.width, self.endings, self.steps_left = tree, width, endings, max_steps
-        self.beams = [Beam(start)]
+        self.tree, self.start, self.endings = tree, start, endings
+        self.limits, self.guesses, self.steps_left = limits, guesses, limits.steps
+        self.beams: list[Beam] = [(0.0, start, 1.0)] if limits.width else []
+        self.ends: set[int] = set()  # the nodes at which a beam would end
+        self.learned: set[int] = set()
 
     @property
-    def ended(self) -> list[Beam]:
+    def finished(self) -> list[Finished]:
         """The beams that came to an end in time, likeliest first."""
-        return [beam for beam in self.beams if beam.ended]
+        return [self._traced(node) for _, node, _ in self.beams if node in self.ends]
 
-    def advance(self) -> None:
+    def advance(self, rehearse: bool) -> None:
         """Step on until the search is over, or has added nodes that must be read first."""
-        while self.steps_left and len(self.ended) < len(self.beams):
-            if not all(beam.node in self.tree.predictions for beam in self.beams):
+        while self.steps_left and (live := self._live(self.beams)):
+            if not all(map(self.tree.predictions.__contains__, live)):
+                if rehearse:
+                    self._rehearse()
                 return
-            self._step()
+            self.beams = self._step(self.beams)
+            self.steps_left -= 1
+        self.steps_left = 0
 
-    def _step(self) -> None:
-        candidates = self.ended
-        for beam in self.beams:
-            if not beam.ended:
-                prediction = self.tree.predictions[beam.node]
+    def _live(self, beams: list[Beam]) -> list[int]:
+        return [node for _, node, chance in beams if chance and node not in self.ends]
+
+    def _rehearse(self) -> None:
+        beams = self.beams
+        for _ in range(self.steps_left):
+            beams = self._step(beams)
+            if not self._live(beams):
+                return
+
+    def _step(self, beams: list[Beam]) -> list[Beam]:
+        candidates = []
+        for total, node, chance in beams:
+            if node in self.ends:
+                candidates.append((total, node, chance, NO_TOKEN))
+            elif prediction := self.tree.predictions.get(node):
+                if node not in self.learned:
+                    self.learned.add(node)
+                    self.guesses.learn(node)
                 for token, log_prob in zip(prediction.tokens, prediction.log_probs, strict=True):
-                    tokens, log_probs = (*beam.tokens, token), (*beam.log_probs, log_prob)
-                    total, ended = beam.total + log_prob, token in self.endings
-                    candidates.append(Beam(beam.node, tokens, log_probs, total, ended))
-        candidates.sort(key=lambda beam: -beam.total)
-        self.steps_left -= 1
-        self.beams = [
-            beam
-            if beam.ended
-            else beam._replace(node=self.tree.extend(beam.node, beam.tokens[-1:]))
-            for beam in candidates[: self.width]
+                    candidates.append((total + log_prob, node, chance, token))
+            else:
+                token, holds = self.guesses.after(node) if chance else (0, 0)
+                if chance * holds < WORTH_READING:  # it waits, and keeps its place among the beams
+                    token, holds = NO_TOKEN, 0.0
+                candidates.append((total + UNKNOWN_LOG_PROB, node, chance * holds, token))
+        candidates.sort(reverse=True)
+        floor = candidates[0][0] - self.limits.margin
+        return [
+            (total, node if token == NO_TOKEN else self._child(node, token), chance)
+            for total, node, chance, token in candidates[: self.limits.width]
+            if total >= floor
         ]
+
+    def _child(self, node: int, token: int) -> int:
+        child = self.tree.child(node, token)
+        if token in self.endings:
+            self.ends.add(child)
+        return child
+
+    def _traced(self, node: int) -> Finished:
+        tokens, log_probs = [], []
+        while node != self.start:
+            token, node = self.tree.tokens[node], self.tree.parents[node]
+            prediction = self.tree.predictions[node]
+            tokens.append(token)
+            log_probs.append(prediction.log_probs[prediction.tokens.index(token)])
+        return Finished(tuple(tokens[::-1]), log_probs[::-1])

@@ -14,7 +14,7 @@ from model.writer.halves import halves
 from model.writer.tree import Prediction, Tree
 
 # In tokens. The cache takes 192 KiB for each, and a pass about as much for each that it reads.
-CPU_CACHE, CUDA_CACHE = 3_200, 16_384
+CPU_CACHE, CUDA_CACHE = 4_000, 16_384
 CPU_PASS, CUDA_PASS = 448, 4_096
 HIDDEN = -30_000  # added to the attention scores of what a token must not see
 MIN_WIDTH = 2  # a width of 1 takes another kernel, whose rounding differs from a batch's

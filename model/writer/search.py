@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,19 +10,24 @@ import numpy as np
 from model.arrays import Array
 from model.drafting.heads import Inputs
 from model.questions.faults import LABELS
-from model.writer.beams import BeamSearch
-from model.writer.network import Network
+from model.writer.beams import BeamSearch, Limits
+from model.writer.calibration import GRADES_WELL
+from model.writer.guesses import OPENING, Guesses
+from model.writer.network import MIN_WIDTH, Network
 from model.writer.outputs import RawDraft, RawOutput
-from model.writer.tokens import BLIND_STYLES, Layout
-from model.writer.tree import ROOT, Tree
+from model.writer.tokens import BLIND_STYLES, GRADES, Layout
+from model.writer.tree import IDLE, ROOT, Tree
 
 BEAMS = 4
-MAX_STEPS, MAX_TAG_STEPS = 40, 6
-ALTERNATIVES = ("short", "light")  # one greedy draft of each, beside the default style's beams
-DOUBTED = 0.5  # below this raw chance of a good title, alternatives are worth their time
+MAX_STEPS = 40
+MARGIN = 3.0  # how far a title's log probability may fall behind the best; `math.inf` for no limit
+TAG_LIMITS = Limits(BEAMS, steps=6, margin=4.0)  # wide, because a tag's spellings are summed
+ALTERNATIVES = ("short", "light")  # one greedy draft of each, if no better title grades well
+DOUBTED = 0.5  # and if the raw chance that the asker's title is good is below this
 LIKELY_TAG = math.log(0.5)  # a main tag is spelled out if its first token is this likely
-# The most nodes that a search adds, besides the cues: a draft may be read again for its grade.
-ROOM = 2 * BEAMS * MAX_STEPS + BEAMS * MAX_TAG_STEPS
+# In nodes, besides the question's own
+ROOM = 160  # of the cache; the rare search that needs more starts again with twice as much
+GUESSING_ROOM = 300  # a search that has added more makes no more guesses
 
 
 @dataclass(frozen=True)
@@ -57,21 +62,27 @@ class QuestionSearch:
         self.body_end = self.tree.extend(ROOT, prompt.body)
         self.tags_end = self.tree.extend(self.body_end, prompt.tags)
         self.title_end = self.tree.extend(self.tags_end, prompt.title)
+        self.guesses = Guesses(self.tree, layout, self.tree.tokens)
+        self.may_fall_back = self.overflowed = False
         self.states: Inputs = {}
         self.labels: list[float] = []
         self.searches = {prompt.style: self._search(prompt.style, prompt.beams)}
+        node = self.searches[prompt.style].start
+        for token in layout.encode(OPENING):  # a guess that is read with the question
+            node = self.tree.child(node, token)
         self.tag_search: BeamSearch | None = None
         self.graded: dict[tuple[int, ...], int] = {}  # a draft's tokens -> the node of its grade
 
     def _search(self, style: str, width: int) -> BeamSearch:
         fork = self.tags_end if style in BLIND_STYLES else self.title_end
         start = self.tree.extend(fork, self.layout.cues[style])
-        return BeamSearch(self.tree, start, width, {self.layout.newline}, MAX_STEPS)
+        limits = Limits(width, MAX_STEPS, MARGIN)
+        return BeamSearch(self.tree, start, {self.layout.newline}, limits, self.guesses)
 
     def _stop_if(self, is_good: IsGood | None) -> None:
         if is_good and self.prompt.title and is_good(self.prompt, self.output()):
             self.searches = {}
-            self.tree.take(len(self.tree.halfway))  # so that the late half passes over it
+            self.tree.halfway = []  # to free their memory
 
     def glance(self, is_good: IsGood | None) -> None:
         """Keep the states that the heads read, now that the question has been skimmed."""
@@ -92,28 +103,37 @@ class QuestionSearch:
             self._stop_if(is_good)
             if not self.searches:
                 return
-            if self.prompt.alternatives and self.labels[LABELS.index("good")] < DOUBTED:
-                self.searches |= {style: self._search(style, 1) for style in ALTERNATIVES}
+            is_doubted = self.labels[LABELS.index("good")] < DOUBTED
+            self.may_fall_back = self.prompt.alternatives and is_doubted
         first = self.tree.predictions[self.body_end]
         is_there = self.layout.decode(first.tokens[:1]) in self.prompt.tag_names
         if first.log_probs[0] > LIKELY_TAG and not is_there:
-            endings = self.layout.tag_endings
-            self.tag_search = BeamSearch(self.tree, self.body_end, BEAMS, endings, MAX_TAG_STEPS)
-        self.advance()  # now, so that the order of its nodes does not depend on its batch
+            endings, guesses = self.layout.tag_endings, Guesses(self.tree, self.layout, [])
+            self.tag_search = BeamSearch(self.tree, self.body_end, endings, TAG_LIMITS, guesses)
 
     def advance(self) -> None:
-        for search in filter(None, (*self.searches.values(), self.tag_search)):
-            search.advance()
+        """Add the nodes for the next pass. If there are none, the question is done."""
+        rehearse = len(self.tree.tokens) - len(self.prompt) < GUESSING_ROOM
+        for search in self.searches.values():
+            if search.steps_left:
+                search.advance(rehearse)
+                if self.prompt.title and not search.steps_left:
+                    self._grade(search)
+        if self.tag_search:
+            self.tag_search.advance(rehearse=False)
+        if self.may_fall_back and not self.tree.unread:
+            self._fall_back()
 
-    def grade(self) -> None:
+    def _fall_back(self) -> None:
+        self.may_fall_back, ready = False, GRADES.index("ready")
+        if all(self._grades(tokens)[ready] < GRADES_WELL for tokens in self.graded):
+            self.searches |= {style: self._search(style, 1) for style in ALTERNATIVES}
+
+    def _grade(self, search: BeamSearch) -> None:
         """Only `Better title` was taught grades, so every draft is fed as one."""
-        if self.prompt.title:
-            cue = self.layout.cues["better"]
-            for search in self.searches.values():
-                for beam in search.ended:
-                    self.graded[beam.tokens] = self.tree.extend(
-                        self.title_end, (*cue, *beam.tokens)
-                    )
+        for tokens, _ in search.finished:
+            line = *self.layout.cues["better"], *tokens
+            self.graded[tokens] = self.tree.extend(self.title_end, line)
 
     def _grades(self, tokens: tuple[int, ...]) -> list[float]:
         if not self.prompt.title:
@@ -122,19 +142,17 @@ class QuestionSearch:
 
     def _missing_tag(self) -> tuple[str, float]:
         chances: dict[str, float] = defaultdict(float)
-        for beam in self.tag_search.ended if self.tag_search else []:
+        for tokens, log_probs in self.tag_search.finished if self.tag_search else []:
             # One tag has several spellings in tokens: it can end the list or be followed by more.
-            chances[self.layout.decode(beam.tokens).partition(",")[0]] += math.exp(beam.total)
+            chances[self.layout.decode(tokens).partition(",")[0]] += math.exp(sum(log_probs))
         tag = max(chances, key=chances.__getitem__, default="")
         return ("", 0.0) if tag in self.prompt.tag_names else (tag, chances[tag])
 
     def output(self) -> RawOutput:
         drafts = [
-            RawDraft(
-                self.layout.decode(beam.tokens), style, [*beam.log_probs], self._grades(beam.tokens)
-            )
+            RawDraft(self.layout.decode(tokens), style, log_probs, self._grades(tokens))
             for style, search in self.searches.items()
-            for beam in search.ended
+            for tokens, log_probs in search.finished
         ]
         return RawOutput(self.labels, drafts, *self._missing_tag(), self.states)
 
@@ -142,27 +160,25 @@ class QuestionSearch:
 class Batch:
     """Questions that are searched together, each in its own place in the cache."""
 
-    def __init__(self, network: Network, capacity: int) -> None:
-        self.network, self.capacity = network, capacity
+    def __init__(self, network: Network, places: int) -> None:
+        self.network, self.places, self.capacity = network, places, network.cache_tokens // places
         self.questions: list[QuestionSearch] = []
 
-    @property
-    def trees(self) -> list[Tree]:
-        return [question.tree for question in self.questions]
+    def _trees(self, active: Container[QuestionSearch]) -> list[Tree]:
+        return [question.tree if question in active else IDLE for question in self.questions]
 
     def fill(self, waiting: deque[QuestionSearch], is_good: IsGood | None) -> None:
         """Diagnose questions, and give the place of each that needs no search to the next."""
-        places = min(len(waiting), self.network.cache_tokens // self.capacity)
-        self.questions = [waiting.popleft() for _ in range(places)]
+        self.questions = [waiting.popleft() for _ in range(self.places)]
         new = list(self.questions)
         while new:
-            self.network.skim(self.trees, self.capacity)
+            self.network.skim(self._trees(new), self.capacity)
             for question in new:
                 question.glance(is_good)
-            self.network.read(self.trees, self.capacity)
+            new = [question for question in new if question.searches]
+            self.network.read(self._trees(new), self.capacity)
             for question in new:
-                if question.searches:
-                    question.diagnose(is_good)
+                question.diagnose(is_good)
             new = []
             for place, question in enumerate(self.questions):
                 if waiting and not question.searches:
@@ -170,15 +186,17 @@ class Batch:
                     new.append(self.questions[place])
 
     def search(self) -> None:
-        while True:
-            for question in self.questions:
+        active = [question for question in self.questions if question.searches]
+        while active:
+            for question in active:
                 question.advance()
-            if not any(tree.unread for tree in self.trees):
-                break
-            self.network.read(self.trees, self.capacity)
-        for question in self.questions:
-            question.grade()
-        self.network.read(self.trees, self.capacity)
+            active = [question for question in active if question.tree.unread]
+            # A pass pads each tree's new nodes to the same width, and the padding must fit too.
+            width = max([MIN_WIDTH, *(question.tree.unread for question in active)])
+            for question in active:
+                question.overflowed = question.tree.cached + width > self.capacity
+            active = [question for question in active if not question.overflowed]
+            self.network.read(self._trees(set(active)), self.capacity)
 
 
 def write(
@@ -188,13 +206,18 @@ def write(
     is_good: IsGood | None = None,
 ) -> list[RawOutput]:
     """Questions of like length are searched together, as many as the cache holds."""
-    questions = [QuestionSearch(prompt, layout) for prompt in prompts]
-    waiting = deque(sorted(questions, key=lambda question: -len(question.prompt)))
-    while waiting:
-        batch = Batch(network, len(waiting[0].prompt) + ROOM + sum(map(len, layout.cues.values())))
-        batch.fill(waiting, is_good)
-        batch.search()
-    return [question.output() for question in questions]
+    questions: dict[int, QuestionSearch] = {}
+    left, room = sorted(range(len(prompts)), key=lambda i: -len(prompts[i])), ROOM
+    while left:
+        questions |= {i: QuestionSearch(prompts[i], layout) for i in left}
+        waiting = deque(questions[i] for i in left)
+        while waiting:
+            places = max(1, network.cache_tokens // (len(waiting[0].prompt) + room))
+            batch = Batch(network, min(places, len(waiting)))
+            batch.fill(waiting, is_good)
+            batch.search()
+        left, room = [i for i in left if questions[i].overflowed], 2 * room
+    return [questions[i].output() for i in range(len(prompts))]
 
 
 def make_prompt(layout: Layout, text: str, tags: Sequence[str], title: str, style: str) -> Prompt:
