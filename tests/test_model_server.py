@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import threading
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
@@ -13,9 +14,11 @@ from bot.config import parse
 from bot.errors import BotError
 from bot.pipeline import model_server, outcomes
 from bot.pipeline.jobs import Jobs
+from bot.pipeline.server_drafter import ServerDrafter
 from bot.reports import health
 from bot.reports.digest import phrases
 from bot.reports.digest.gathering import gather
+from bot.reports.digest.screen import one_screen
 from model.drafting.prepare import prepare
 from model.drafting.suggestion import Suggestion
 from model.server.drafting import Answer, ask, is_unclear, joined
@@ -31,6 +34,7 @@ from tests.tiny_writer import install_tiny_writer
 TITLE = "How to keep one copy of each of the items in a Python list?"
 GOOD = "How to remove the duplicates from a list in Python?"
 KEY = "a-key-for-the-tests"
+ROW = {"title": "List problem", "body": question(1).body, "tags": ["python"]}
 
 
 def completion(text, finish="stop"):
@@ -214,6 +218,26 @@ def test_the_daily_cap_holds_and_half_of_it_is_kept_for_new_questions(start, ser
     assert len(server.requests) == 6
 
 
+@pytest.mark.parametrize(("status", "counted"), [(401, 0), (429, 0), (503, 0), (500, 1)])
+def test_a_question_that_is_turned_away_uses_none_of_the_cap(start, server, db, status, counted):
+    server.script.append(status)
+    jobs = start()
+    jobs.poll()
+    next(jobs.drafting.with_server(db))
+    assert len(server.requests) == 1 and health.status(jobs.home, db).server.sent_today == counted
+
+
+def test_the_cap_is_new_at_midnight_and_no_sooner(start, server, db, clock):
+    clock.sleep(2 * 86400 - clock.now() % 86400 - 2)
+    start("daily_cap = 2", count=3).once()
+    jobs = start("daily_cap = 2", count=0)  # a restart
+    jobs.ask_server()
+    assert len(server.requests) == 2
+    clock.sleep(2)
+    jobs.ask_server()
+    assert len(server.requests) == 3 and warnings(jobs, db) == ""
+
+
 @pytest.mark.parametrize(
     ("sites", "site", "settings", "count"),
     [
@@ -256,6 +280,18 @@ def test_the_digest_compares_the_drafts_on_the_same_cards(start, db, clock):
     digest = gather(jobs.home, db)
     assert digest.acceptance["model"]["7"] == {"server:org/large": (2, 3), "alternative": (1, 3)}
     assert {"org/large", "Retitle's alternative"} < {row[0] for row in phrases.drafts_used(digest)}
+    narrow = " ".join(one_screen(digest, 60).split())
+    assert "org/large 2 of 3 (67%); Retitle's alternative 1 of 3" in narrow
+
+
+def test_reports_and_lists_name_the_model(start, bot, tmp_path):
+    jobs = start()
+    jobs.once()
+    (report,) = (jobs.home.folder / "reports").iterdir()
+    rows = write_jsonl(tmp_path / "rows.jsonl", [ROW])
+    assert "is by org/large" in report.read_text() and "· org/large" in bot("list").stdout
+    assert "is by org/large" in bot("suggest", rows, "--model", "server").stdout
+    assert "is by" not in bot("suggest", rows).stdout
 
 
 def test_a_replay_sets_the_server_beside_our_model_and_resumes(start, server, bot, tmp_path):
@@ -273,11 +309,10 @@ def test_a_replay_sets_the_server_beside_our_model_and_resumes(start, server, bo
 
 def test_suggest_uses_the_server_only_when_told(start, server, bot, tmp_path):
     start()
-    row = {"title": "List problem", "body": question(1).body, "tags": ["python"]}
-    path = write_jsonl(tmp_path / "rows.jsonl", [row])
+    path = write_jsonl(tmp_path / "rows.jsonl", [ROW])
     assert bot("suggest", path, "--json").rows[0]["titles"][0] != TITLE and not server.requests
     assert bot("suggest", path, "--json", "--model", "server").rows[0]["titles"][0] == TITLE
-    write_jsonl(path, [row | {"site": "wiki.example.org"}])
+    write_jsonl(path, [ROW | {"site": "wiki.example.org"}])
     assert "private_sites" in bot("suggest", path, "--model", "server", status=1).stderr
 
 
@@ -291,6 +326,24 @@ def test_a_file_from_a_site_without_drafts_is_not_sent(start, server, bot, tmp_p
     }
     bot("suggest", write_jsonl(tmp_path / "rows.jsonl", [row]), "--model", "server")
     assert server.requests == []
+
+
+def test_a_failure_ends_our_models_work_at_once(start, server, drafter):
+    server.respond = lambda _: 401
+    home, before = start().home, set(threading.enumerate())
+    with_server = ServerDrafter(home, lambda some, _: drafter.suggest(some), "")
+    with pytest.raises(BotError, match="refused the key") as failure:
+        list(with_server.suggest(question(n) for n in range(10 * drafter.generator.batch_size)))
+    assert failure.traceback  # which keeps the frames from being collected
+    assert not [thread for thread in set(threading.enumerate()) - before if not thread.daemon]
+
+
+def test_a_shell_without_the_key_does_not_alarm_the_daemon(start, db, bot, tmp_path):
+    jobs, rows = start(), write_jsonl(tmp_path / "rows.jsonl", [ROW])
+    config = jobs.home.folder / "config.toml"
+    config.write_text(config.read_text().replace(KEY, "env:A_KEY_THAT_IS_NOT_SET"))
+    assert "A_KEY_THAT_IS_NOT_SET" in bot("suggest", rows, "--model", "server", status=1).stderr
+    assert warnings(jobs, db) == ""
 
 
 def test_nonsense_stops_a_run_on_a_file(start, server, bot, tmp_path):

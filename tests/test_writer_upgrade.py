@@ -85,6 +85,12 @@ def test_a_new_one_that_is_still_being_copied_waits(old, get):
     assert store.installed() == new
 
 
+def test_it_stays_when_the_new_one_cannot_be_built(old, bot, tmp_path):
+    store.ADAPTER.write_bytes(b"no tensors")
+    assert "is not an adapter" in bot("model", "get", tmp_path / "source", status=1).stderr
+    assert store.installed() == old
+
+
 def test_only_a_whole_writer_that_bot_model_get_built_stands_in(old):
     earlier = shutil.copytree(old, old.with_name("writer-ffffffff"))
     os.utime(earlier / "model.json", (0, 0))

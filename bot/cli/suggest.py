@@ -8,7 +8,7 @@ from bot.cli.common import FOLDER, json_option, print_json, ray_option, tags_in
 from bot.cli.files import read_files
 from bot.home import Home
 from bot.pipeline.suggesting import Answer, Suggester
-from bot.reports.wording import fault_text
+from bot.reports.wording import fault_text, server_model
 from model.drafting.suggestion import STYLES
 from model.questions.question import Question
 from model.text.visible import one_line
@@ -25,10 +25,12 @@ def _describe(answer: Answer) -> Iterator[str]:
     yield one_line(f"{asked.question_id or ''} {asked.title or '(no title)'}")
     for title in made.titles:
         yield f"  generated: {title}"
+    if name := server_model(made.model):
+        yield f"  the first is by {name}"
     if reason := made.error or made.abstained:
         yield f"  no draft:  {one_line(reason)}"
     elif asked.title:
-        fault = fault_text(made.faults) if made.faults else "No fault found"
+        fault = fault_text(made.faults) if made.faults or made.report else "No fault found"
         decision = "would be reported" if made.report else "would not be reported"
         yield f"  {fault}; {decision} (confidence {made.confidence:.0%})"
     if made.tag:

@@ -33,6 +33,7 @@ _CAUSES = {
     403: "it refused the key; check model.server.key",
     404: "it has no such address or model; check model.server.url and name",
     429: "it is throttling requests",
+    503: "it is still loading its model, or is overloaded",
 }
 TOO_LONG = "its answers run past model.server.max_tokens; raise that, or turn reasoning off"
 NONSENSE = "its titles keep breaking the rules; is it a large model?"
@@ -180,13 +181,21 @@ class ModelServer:
             return ""
         return TOO_LONG if answered[-1].broken_rule == TOO_LONG else NONSENSE
 
+    def _give_back(self, db: Database, count: int) -> None:
+        """The cap does not count questions that never arrived, or were turned away unread."""
+        with writing(db):
+            used, now = facts.SERVER_USE.get(db), self.home.clock.now()
+            facts.SERVER_USE.put(db, used.plus(-min(count, used.on(now)), now))
+
     def _note(self, db: Database, answers: Sequence[Answer | ServerFailed]) -> None:
         known = facts.SERVER.get(db, self.settings.version)
         status = replace(known, failure=self._cause(answers, known.failure))
         failures = [answer for answer in answers if isinstance(answer, ServerFailed)]
+        if unread := sum(not failure.by_question for failure in failures):
+            self._give_back(db, unread)
         if not status.failure:
             self._retry_after = FIRST_RETRY
-        if status.failure or not all(failure.by_question for failure in failures):
+        if status.failure or unread:
             self._retry_at = time.monotonic() + self._retry_after
             self._retry_after = min(2 * self._retry_after, LAST_RETRY)
         if pause := max((failure.pause for failure in failures), default=0):

@@ -1,11 +1,13 @@
 """The model server on a file's questions, for `--model server`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import islice
 
 from sqlite_utils import Database
 
 from bot.clock import duration
+from bot.config import secret
 from bot.errors import BotError
 from bot.home import Home
 from bot.pipeline.draft_cache import Drafted
@@ -32,6 +34,7 @@ class ServerDrafter:
         """`ours` drafts with our own model, given the questions and `skip_good`."""
         if not (settings := home.config.model.server):
             raise BotError("there is no model server; add [model.server] to config.toml")
+        secret(settings.key)  # a shell that lacks it must not tell the daemon that the server fails
         self.home, self.ours, self.server = home, ours, ModelServer(home)
         self.version: str = settings.version
         self.provider: str = f"{settings.url} {settings.max_tokens} {our_version}"  # cache key
@@ -69,11 +72,18 @@ class ServerDrafter:
                     raise BotError(f"the model server failed: {self.server.failure(db)}")
                 yield answer
 
+    def _drafted(
+        self, questions: Iterable[Question], skip_good: bool
+    ) -> Generator[tuple[Question, Suggestion], None, None]:
+        """To be closed at a failure. The garbage collector would do that in any thread, and may
+        then wait for the drafter's threads for ever."""
+        yield from self.ours(questions, skip_good)
+
     def suggest(
         self, questions: Iterable[Question], style: str = "", skip_good: bool = False
     ) -> Iterator[tuple[Question, Suggestion]]:
-        config, drafted = self.home.config, iter(self.ours(questions, skip_good))
-        with self.home.connect() as db:
+        config = self.home.config
+        with self.home.connect() as db, closing(self._drafted(questions, skip_good)) as drafted:
             while rows := list(islice(drafted, 4 * self.server.settings.parallel)):
                 wanted = [question for question, ours in rows if self._wants(question, ours)]
                 for site in {question.site for question in wanted}:

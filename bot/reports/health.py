@@ -174,7 +174,7 @@ def _server_warning(server: ServerHealth | None) -> str:
     if server and server.failure:
         return f"the model server failed, so Retitle's own drafts go out: {server.failure}"
     if server and 0 < server.daily_cap <= server.sent_today:
-        return "model.server.daily_cap is used up, so Retitle's own drafts go out until 00:00 UTC"
+        return "the model server's daily_cap is used up, so Retitle's drafts go out until 00:00 UTC"
     return ""
 
 

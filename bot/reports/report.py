@@ -20,10 +20,12 @@ def report(entry: Entry, server: str = "") -> Message:
     asked = Span(f"Question {entry.question_id}", question_link(entry))
     licence = Span(*wording.license_of(entry))
     draft = [Span("Generated draft: "), Span(entry.titles[0])] if entry.titles else []
+    model = wording.server_model(entry.model)
     lines = [
         [Span("Current title: "), old],
         draft,
         *([Span("Generated alternative: "), Span(title)] for title in entry.titles[1:]),
+        [Span("The draft is by "), Span(model)] if draft and model else [],
         [Span(f"Fault: {fault} (confidence {entry.confidence:.0%})")],
         [Span("Tags: " + ", ".join(entry.tags))] if entry.tags else [],
         [card, Span(" · "), edit] if card else [edit],

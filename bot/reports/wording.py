@@ -2,6 +2,7 @@
 
 import re
 
+from bot.config.settings import SERVER_PREFIX
 from model.questions.faults import FAULTS
 from model.questions.sites import license_at
 from model.text.visible import one_line
@@ -31,6 +32,11 @@ def close_warning(entry: Entry) -> str:
     """Empty unless its model is sure."""
     why = CLOSE_REASONS.get(entry.close_reason, "no edit can cure it")
     return f"Probably should be closed: {why}." if entry.surely_close else ""
+
+
+def server_model(version: str) -> str:
+    """The name of the model behind a first draft, if it is on the operator's server."""
+    return version.removeprefix(SERVER_PREFIX) if version.startswith(SERVER_PREFIX) else ""
 
 
 def readers(entry: Entry) -> str:

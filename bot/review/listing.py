@@ -41,6 +41,7 @@ class Listed:
             entry.state,
             f"confidence {entry.confidence:.0%}",
             *entry.faults[:1],
+            wording.server_model(entry.model) if entry.titles else "",
             wording.readers(entry),
             "moved by `bot learn`" if entry.learned_move in _MOVED else "",
             "may be deleted" if entry.missing_since else entry.note,

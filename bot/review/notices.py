@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 from sqlite_utils import Database
 
-from bot.config.settings import SERVER_PREFIX
-from bot.reports.wording import close_warning
+from bot.reports.wording import close_warning, server_model
 from bot.review import tagging, wording
 from bot.review.body_edit import version_of
 from bot.review.choices import Choices
@@ -61,9 +60,9 @@ def _second_tier(db: Database, choices: Choices) -> Iterator[Notice]:
 
 def _authors(db: Database, choices: Choices) -> Iterator[Notice]:
     entry = choices.card.entry
-    if entry.titles and entry.model.startswith(SERVER_PREFIX):
+    if entry.titles and (name := server_model(entry.model)):
         ours = "; the others are Retitle's" if entry.titles[1:] else ""
-        yield Notice("Model", f"Draft 1 is by {entry.model.removeprefix(SERVER_PREFIX)}{ours}.")
+        yield Notice("Model", f"Draft 1 is by {name}{ours}.")
 
 
 def _body(db: Database, choices: Choices) -> Iterator[Notice]:

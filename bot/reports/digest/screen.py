@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from textwrap import wrap
 
 from bot.reports.digest import phrases
-from bot.reports.digest.gathering import Digest, Miss
+from bot.reports.digest.gathering import BESIDE, Digest, Miss
 from bot.reports.digest.phrases import PERIODS, counts, share
 from bot.reports.links import question_link
 from bot.reports.wording import POLICY, shown_title
@@ -44,11 +44,12 @@ def _figures(digest: Digest, width: int) -> list[str]:
         rows.append(phrases.rejections(digest))
     rows += phrases.impact(digest)
     for by, periods in digest.acceptance.items():
-        rates = (
-            f"{phrases.group_name(digest, by, key).lower()} {share(rate)}"
-            for key, rate in periods["30"].items()
-        )
-        rows += _as_many_as_fit("Drafts used, 30 days:", rates, width)
+        label, used = "Drafts used, 30 days:", periods["30"]
+        rates = [f"{phrases.group_name(digest, by, key)} {share(used[key])}" for key in used]
+        if BESIDE in used:  # half of a comparison is of no use, and a server's model has a name
+            rows.append(f"{label} {'; '.join(rates)}")
+        else:
+            rows += _as_many_as_fit(label, map(str.lower, rates), width)
     return [line for row in rows for line in wrap(row, width, subsequent_indent=INDENT)]
 
 
