@@ -2,7 +2,7 @@
 
 A pass of the network costs as much as a dozen more tokens in it. So while the search waits for a
 pass, it *rehearses* its next steps on guesses, and adds the nodes that they would need. The real
-steps use only the network's predictions, so a wrong guess wastes a node and changes no choice.
+steps use only the network's predictions, so a wrong guess costs no more than its node.
 """
 
 from collections.abc import Container
