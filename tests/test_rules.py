@@ -231,6 +231,55 @@ def test_negations_are_kept(old, new, dropped):
     assert drops_negation(old, new) is dropped
 
 
+REVERSALS = """\
+Regex to match lines not containing foo | How to match lines that contain foo?
+Select rows not matching a date | How to select rows that match a date?
+Find records not existing in another table | How to find records that exist in another table?
+Check a file does not exist | How to check that a file exists?
+Ensure cron job doesn't run twice | How to run a cron job twice?
+Making sure a dialog doesn't open twice | How to open a dialog twice?
+Ensuring a form isn't submitted on Enter | How to submit a form on Enter?
+Guarantee a worker won't restart on exit | How to restart a worker on exit?
+Cron job shouldn't run on Sundays | How to run a cron job on Sundays?
+Cron job should not be running on Sundays | How to run a cron job on Sundays?
+Password must not be stored in the session | How to store a password in the session?
+Assert a mock was not called | How to call a mock?
+Setting a cookie so it does not expire | How to expire a cookie?
+Getting users not logged in | How to log in users?
+Regex for words not starting with a vowel | How to start words with a vowel in a regex?
+Customers not ordering in May | How to list customers who order in May?
+Files not ending in .txt | How to list files which end in .txt?
+Lines not containing foo | How do I get lines to contain foo?
+Branches not merged into main | How can I see branches I merge into main?
+Rows not matching a date | Rows that match a date cause a timeout
+Rows not matching a date | Query for matching rows hangs
+Users not assigned to a group | Listing assigned users returns 0
+Thread doesn't exit on close | Thread exits on close and the app hangs
+Page isn't cached by nginx | Why does nginx cache a different page?
+Token does not expire | Token expires with 401
+Socket not closing after send | Socket closes after send with IOException
+Service won't start on boot | Why does the service start on boot after a timeout?
+Login doesn't work on staging | Login works on staging after a timeout
+Regex for numbers with no 0 at the start | Regex for numbers with 0 at the start
+Build with no 3rd party libraries | How to build with 3rd party libraries?
+Rows where a name is short or not unique | How to get rows where a name is short or unique?
+Check if a key is blank or not present | How to check if a key is present?
+Find ids that are odd or not in the list | How to find ids that are odd or in the list?
+Delete files not modified today | How to delete files modified today?
+Tell git not to track a folder | How to track a folder in git?
+Button is not disabled while saving | Why is the button disabled while saving?
+Lines not containing foo | How to match lines containing foo, ignoring case?
+Containers not using a volume | How to list stopped containers that use a volume?
+Jobs not finished today | How to list jobs finished today, excluding retries?
+Skip tests not marked slow | How to mark tests slow and skip them?
+"""
+
+
+@pytest.mark.parametrize("pair", REVERSALS.splitlines())
+def test_a_reversal_is_refused(pair):
+    assert drops_negation(*pair.split(" | "))
+
+
 @settings(max_examples=60)
 @given(hostile_text, hostile_text)
 def test_no_text_makes_a_made_up_name_pass(draft, body):
