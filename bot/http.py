@@ -10,6 +10,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 import requests
+from urllib3.exceptions import NewConnectionError
 
 from bot.deadline import SOCKET_GRACE, within
 from bot.deadline import NetworkError as NetworkError
@@ -33,6 +34,16 @@ _CAUSES: dict[type[Exception], str] = {
     zlib.error: "the reply could not be unpacked",
     ValueError: "the address or key is malformed",
 }
+
+
+class Unreachable(NetworkError):
+    """No connection was made, so nothing was sent."""
+
+
+def _never_connected(error: Exception) -> bool:
+    """Requests raises the same error for a connection that is reset after the request."""
+    wrapped = error.args[0] if error.args else None
+    return isinstance(getattr(wrapped, "reason", None), NewConnectionError)
 
 
 def new_session() -> requests.Session:
@@ -67,7 +78,8 @@ def request(
             raise
         except Exception as error:  # its text may quote the URL
             causes = (cause for kind, cause in _CAUSES.items() if isinstance(error, kind))
-            raise NetworkError(next(causes, type(error).__name__)) from None
+            failed = Unreachable if _never_connected(error) else NetworkError
+            raise failed(next(causes, type(error).__name__)) from None
 
     def hang_up() -> None:
         if responses:

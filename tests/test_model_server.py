@@ -1,6 +1,7 @@
 """A larger model on the operator's server, played by a mock that can go wrong in every way."""
 
 import json
+import socket
 import sqlite3
 import threading
 from contextlib import ExitStack, closing
@@ -29,6 +30,7 @@ from storage.handoff import HOLDS, Awaits, Role
 from storage.states import State
 from storage.verdicts import Action, Verdict
 from tests.fakes import WITH_DRAFTS, Receiver, question, write_jsonl
+from tests.servers import raw_server
 from tests.tiny_writer import install_tiny_writer
 
 TITLE = "How to keep one copy of each of the items in a Python list?"
@@ -218,13 +220,43 @@ def test_the_daily_cap_holds_and_half_of_it_is_kept_for_new_questions(start, ser
     assert len(server.requests) == 6
 
 
-@pytest.mark.parametrize(("status", "counted"), [(401, 0), (429, 0), (503, 0), (500, 1)])
-def test_a_question_that_is_turned_away_uses_none_of_the_cap(start, server, db, status, counted):
-    server.script.append(status)
+@pytest.mark.parametrize(
+    ("replies", "counted"),
+    [
+        *(([status], 0) for status in (401, 403, 404, 429, 503)),
+        *(([status], 1) for status in (500, 502, 504)),
+        ([(200, {}, "<html>Sign in</html>")], 1),
+        ([completion("Help"), 429], 1),
+    ],
+)
+def test_only_a_question_that_is_turned_away_is_free(start, server, db, replies, counted):
+    server.script.extend(replies)
     jobs = start()
     jobs.poll()
     next(jobs.drafting.with_server(db))
-    assert len(server.requests) == 1 and health.status(jobs.home, db).server.sent_today == counted
+    assert len(server.requests) == len(replies)
+    assert health.status(jobs.home, db).server.sent_today == counted
+
+
+def counted_after_a_failure(make_home, db, port):
+    home = make_home(f'[model.server]\nurl = "http://127.0.0.1:{port}"\nname = "large"')
+    server = model_server.ModelServer(home)
+    assert server.take_room(db, True, 1) == 1
+    (failure,) = server.answers(db, [question(1)])
+    assert isinstance(failure, model_server.ServerFailed) and not server.may_try(db)
+    return facts.SERVER_USE.get(db).on(home.clock.now())
+
+
+@pytest.mark.parametrize("reply", [b"", b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{"])
+def test_a_connection_that_breaks_after_the_request_uses_the_cap(make_home, db, reply):
+    with raw_server(lambda client: client.recv(2**16) and client.sendall(reply)) as server:
+        assert counted_after_a_failure(make_home, db, server.port) == 1
+
+
+def test_a_refused_connection_uses_none_of_the_cap(make_home, db):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        assert counted_after_a_failure(make_home, db, deaf.getsockname()[1]) == 0
 
 
 def test_the_cap_is_new_at_midnight_and_no_sooner(start, server, db, clock):

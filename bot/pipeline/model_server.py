@@ -27,6 +27,7 @@ FIRST_RETRY, LAST_RETRY = 10, 600  # seconds after a failure, doubling from one 
 LONGEST_PAUSE = 3600  # seconds, whatever a Retry-After header asks
 THIS_HOST = ("localhost", "127.0.0.1", "::1")  # which a proxy would take for its own
 NONSENSE_AFTER = 5  # questions in a row with no usable title
+TURNED_AWAY = (401, 403, 404, 429, 503)  # statuses given before a question is read
 _CAUSES = {
     400: "it refused the request; check model.server.name, and that its context is 4,096 or more",
     401: "it refused the key; check model.server.key",
@@ -42,10 +43,13 @@ NONSENSE = "its titles keep breaking the rules; is it a large model?"
 class ServerFailed(BotError):
     """Its text never quotes the server, which may repeat the key or a question."""
 
-    def __init__(self, cause: str, by_question: bool = False, pause: float = 0) -> None:
+    def __init__(
+        self, cause: str, by_question: bool = False, pause: float = 0, unread: bool = False
+    ) -> None:
         super().__init__(cause)
         self.by_question = by_question  # whether this question may be the cause
         self.pause = pause  # the seconds that the server asked for
+        self.unread = unread  # whether it surely did not read the question, and so cannot bill it
 
 
 class ServerBusy(ServerFailed):
@@ -90,6 +94,9 @@ class ModelServer:
         host = urlsplit(settings.url).hostname
         try:
             key = secret(settings.key)
+        except BotError as error:
+            raise ServerFailed(str(error), unread=True) from None
+        try:
             with http.new_session() as session:
                 reply = http.request(
                     session,
@@ -102,22 +109,33 @@ class ModelServer:
                     allow_redirects=False,  # a question goes only where the operator said
                     proxies={"no_proxy": host} if host in THIS_HOST else {},
                 )
+        except http.Unreachable as error:
+            raise ServerFailed(str(error), unread=True) from None
         except BotError as error:
             raise ServerFailed(str(error), by_question=str(error) == "timed out") from None
         if (status := reply.status_code) != 200:
             cause = f"{_CAUSES.get(status, 'it answered with an error')} (HTTP {status})"
             pause = min(http.retry_after(reply, clock.now()) or 0, LONGEST_PAUSE)
             failed = ServerBusy if status in (429, 503) else ServerFailed
-            raise failed(cause, by_question=status in (400, 413, 422, 500), pause=pause)
+            by_question = status in (400, 413, 422, 500)
+            raise failed(cause, by_question, pause, unread=status in TURNED_AWAY)
         content = _content(reply.content)
         return content.replace(key, "…") if len(key) >= 8 else content  # less is a placeholder
 
     def _ask(self, question: Question) -> Answer | ServerFailed:
+        calls = 0
+
+        def chat(messages: list[Message]) -> str:
+            nonlocal calls
+            calls += 1
+            return self._chat(messages)
+
         try:
-            return ask(self._chat, question, self.home.config.model.refused_words)
+            return ask(chat, question, self.home.config.model.refused_words)
         except _Unfinished:
             return Answer("", TOO_LONG, 0)
         except ServerFailed as failure:
+            failure.unread &= calls == 1  # a second call follows one that was answered
             return failure
 
     def pause_left(self, db: Database) -> float:
@@ -191,11 +209,11 @@ class ModelServer:
         known = facts.SERVER.get(db, self.settings.version)
         status = replace(known, failure=self._cause(answers, known.failure))
         failures = [answer for answer in answers if isinstance(answer, ServerFailed)]
-        if unread := sum(not failure.by_question for failure in failures):
+        if unread := sum(failure.unread for failure in failures):
             self._give_back(db, unread)
         if not status.failure:
             self._retry_after = FIRST_RETRY
-        if status.failure or unread:
+        if status.failure or not all(failure.by_question for failure in failures):
             self._retry_at = time.monotonic() + self._retry_after
             self._retry_after = min(2 * self._retry_after, LAST_RETRY)
         if pause := max((failure.pause for failure in failures), default=0):
