@@ -65,7 +65,9 @@ def _keep(db: Database, id_: int, made: Draft, is_unclear: bool) -> None:
 
 
 def _with_closing(made: Suggestion, earlier: Sequence[Draft]) -> Suggestion:
-    """A tuned or older writer has no head for closing, so the small model's finding stands."""
+    """The small model's finding stands where the writer has none. Most often the writer stopped
+    after a preview of the question's opening, so its head for closing read nothing. A tuned or
+    older writer has no such head."""
     small = next((draft for draft in reversed(earlier) if draft.role is Role.SMALL), None)
     if small is None:
         return made
