@@ -79,9 +79,14 @@ class Home:
     def has_older_writer(self) -> bool:
         """Whether `bot model get` would put a newer writer in the place of the one that serves."""
         try:
-            return store.is_older(self.writer_folder())
+            return not self._configured_model(writer=True) and store.is_older(self.writer_folder())
         except ModelError:  # model.path is at fault, which whoever opens it will say
             return False
+
+    def names_model(self, folder: Path) -> bool:
+        """Whether `model.path` leads to this folder, however it is spelled."""
+        path = self.config.model.path
+        return bool(path) and (self.folder / Path(path).expanduser()).resolve() == folder.resolve()
 
     def best_folder(self) -> Path:
         return self.writer_folder() or self.small_folder()

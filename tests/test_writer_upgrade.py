@@ -107,3 +107,17 @@ def test_only_a_whole_writer_that_bot_model_get_built_stands_in(old):
 def test_nothing_is_said_where_a_new_one_would_not_serve(old, bot, make_home, setting):
     shutil.copytree(old, make_home(f"[model]\n{setting}").folder / "own")
     assert GET_THE_NEWER not in bot("status", status=1).stdout
+
+
+def test_status_names_the_damage_that_makes_the_older_one_serve(old, get, bot):
+    get()
+    weights = store.installed() / "int8.weights"
+    weights.write_bytes(b"the first bytes")
+    said = bot("status", status=1).stdout
+    assert f"{weights} is damaged; run `bot model get`" in said and GET_THE_NEWER not in said
+
+
+def test_an_older_one_in_model_path_is_neither_replaced_nor_to_be_deleted(old, get, bot, make_home):
+    home = make_home(f"[model]\npath = '{old}'")
+    assert GET_THE_NEWER not in bot("status", status=1).stdout
+    assert "delete" not in get().stderr and home.writer_folder() == old

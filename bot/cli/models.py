@@ -1,10 +1,12 @@
 """The model commands."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from bot.cli.common import FOLDER, say
+from bot.errors import BotError
 from model.writer import store
 
 
@@ -27,9 +29,13 @@ def get(folder: Path | None, cuda: bool | None) -> None:
     model.safetensors. The same command resumes a download, and mends a damaged writer. After an
     upgrade, the older writer serves until this has built the new one.
     """
+    from bot.home import Home
+
     click.echo(f"The writer is ready in {store.get(folder, cuda, say)}")
-    for old in store.older():
-        say(f"It replaces {old}; delete that once no other installation uses it.")
+    with suppress(BotError):  # a config that cannot be read may name any of them
+        for old in store.older():
+            if not Home.from_environment().names_model(old):
+                say(f"It replaces {old}; delete that once no other installation uses it.")
 
 
 COMMANDS = [model]

@@ -13,7 +13,7 @@ from bot.errors import EXPECTED, describe
 from bot.home import Home
 from bot.pipeline.jobs import Jobs
 from bot.pipeline.writer_process import installed
-from bot.reports.health import GET_THE_NEWER, GET_THE_WRITER
+from bot.reports.health import GET_THE_WRITER, why_the_older_serves
 from model.text.visible import one_line
 from storage import handoff
 from storage.database import writing
@@ -50,7 +50,7 @@ def _introduce(home: Home, jobs: Jobs) -> None:
     if home.config.model.writer and not installed(home):
         logger.info("the small model serves; %s", GET_THE_WRITER)
     if home.has_older_writer():
-        logger.info("%s", GET_THE_NEWER)
+        logger.info("the writer: %s", why_the_older_serves())
     if server := home.config.model.server:
         logger.info("unclear titles go to %s at %s", server.name, server.url)
     logger.info("polling %s every %s", ", ".join(home.config.sites), duration(jobs.interval))

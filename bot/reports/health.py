@@ -229,6 +229,11 @@ def status_lines(found: Status, now: float) -> list[tuple[str, str]]:
     return lines + [("Warning", warning) for warning in found.warnings]
 
 
+def why_the_older_serves() -> str:
+    damage = store.damage()
+    return f"an older one serves, since {damage}" if damage else GET_THE_NEWER
+
+
 def model_lines(home: Home, found: Status) -> list[tuple[str, str]]:
     device = found.device
     where = f", on {device.provider}" if device.provider else ", not loaded yet"
@@ -236,7 +241,7 @@ def model_lines(home: Home, found: Status) -> list[tuple[str, str]]:
     which = f"{'the writer' if found.writer_serves else 'the small model'}, {found.model}"
     lines = [("Model", which + where + note if found.model else "not loaded yet")]
     if home.has_older_writer():
-        lines.append(("Writer", GET_THE_NEWER))
+        lines.append(("Writer", why_the_older_serves()))
     elif not (found.writer.version or found.writer.failure) and home.config.model.writer:
         ready = "installed; `bot run` takes it up by itself"
         lines.append(("Writer", ready if store.installed() else GET_THE_WRITER))

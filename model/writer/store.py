@@ -63,6 +63,16 @@ def is_older(folder: Path | None) -> bool:
     return folder == installed() and folder not in (None, _folder())
 
 
+def damage() -> str:
+    """What is wrong with this release's writer, if its folder is there and is not whole."""
+    try:
+        if _folder().exists():
+            inspect(_folder())
+    except (ModelError, OSError) as error:
+        return str(error)
+    return ""
+
+
 def _is_sound(folder: Path, cuda: bool) -> bool:
     try:
         manifest = read_manifest(folder)
