@@ -22,14 +22,9 @@ from model.training.run import AlreadyFinished, Run, announce
 from model.training.seen import trained_on
 from model.writer import store
 
-CONTINUE, WRITER, WRITER_BASE, MINILM, PAPER = (
-    "continue",
-    "writer",
-    "writer-base",
-    "minilm",
-    "paper",
-)
-PRESETS = (CONTINUE, WRITER, WRITER_BASE, MINILM, PAPER)
+CONTINUE, MINILM, PAPER = "continue", "minilm", "paper"
+WRITER, WRITER_BASE, WRITER_CORRECTIONS = "writer", "writer-base", "writer-corrections"
+PRESETS = (CONTINUE, WRITER, WRITER_BASE, WRITER_CORRECTIONS, MINILM, PAPER)
 Reader = Callable[[Iterable[Path]], Iterable[Question]]
 
 _DUMP_TERMS = (
@@ -67,9 +62,11 @@ def _has_dump(paths: Sequence[Path]) -> bool:
 
 def _choose_preset(home: Home, request: Request) -> str:
     if request.start and holds_writer(request.start):
-        return WRITER
-    if request.start and request.preset == WRITER:
-        raise BotError(f"{request.start} holds no writer; leave out --preset writer, or --from")
+        return WRITER_CORRECTIONS if request.preset == WRITER_CORRECTIONS else WRITER
+    if request.start and request.preset in (WRITER, WRITER_CORRECTIONS):
+        raise BotError(
+            f"{request.start} holds no writer; leave out --preset {request.preset}, or --from"
+        )
     if request.preset:
         return request.preset
     if request.start or not _writer_serves(home):
@@ -108,6 +105,8 @@ def _train_writer(home: Home, request: Request, preset: str, read: Reader) -> No
         announce(f"{_DUMP_TERMS} Go on only if the terms of your download allow it.")
     if preset == WRITER_BASE:
         tuning.tune_from_base(request.run, request.files[0])
+    elif preset == WRITER_CORRECTIONS:
+        tuning.tune_on_corrections(request.run, request.start, request.files[0])
     else:
         tuning.tune_further(request.run, request.start, _own_questions(home, request, read))
 
@@ -144,7 +143,7 @@ def train(home: Home, request: Request, read: Reader) -> None:
     if not all(map(find_spec, ("torch", "onnxscript"))):
         raise BotError('training needs the train extra: pip install ".[train]"')
     preset, out = _choose_preset(home, request), request.run.folder
-    trainer = _train_writer if preset in (WRITER, WRITER_BASE) else _train_pointer
+    trainer = _train_writer if preset.startswith(WRITER) else _train_pointer
     try:
         trainer(home, request, preset, read)
     except AlreadyFinished:

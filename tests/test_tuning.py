@@ -30,7 +30,7 @@ from model.writer.training.adapter import FINE, load_adapter, save_adapter
 from model.writer.training.examples import make_example
 from model.writer.training.llama import Llama
 from model.writer.training.objective import MEAN_WEIGHT, TuningObjective
-from model.writer.training.rows import Branch, Row, research_rows
+from model.writer.training.rows import Branch, Row, corrected_rows, research_rows
 from tests.fakes import question, seed, write_jsonl
 from tests.test_readers_cases import CASES
 from tests.tiny_writer import TITLE, install_tiny_writer, tiny_base
@@ -38,6 +38,7 @@ from tests.torchrun import torchrun
 
 # The toy task: the body's last word decides the title. All are words of the tiny tokenizer.
 TITLES = {"error": "Why does this error not do what it should", "story": "Why does python paste it"}
+GRADED = {TITLE: "lose", "Why not": "tie"}
 # The command, with the tiny base in place of the real one.
 TINY_BOT = """
 import sys
@@ -94,6 +95,10 @@ def research(tmp_path, monkeypatch):
         "labels-train": labels[:1],
         "titles": labels[1:],
         "drafts": [{"question_id": 1, "grades": {"Why not": "lose"}, "correction": "Why python"}],
+        "corrections": [
+            {"question_id": n, "needed": True, "grades": GRADED, "correction": TITLES["story"]}
+            for n in (4, 6)
+        ],
         "edits-train": [toy("story", 9), toy("story", 8) | {"title": TITLES["story"] + " not"}],
         "sotitle-train": [toy("story") | {"title": None, "body": f"{n}{code}"} for n in range(4)],
     }
@@ -228,6 +233,43 @@ def test_the_recipe_from_the_base_teaches_the_diagnosis(tmp_path, bot, research,
     labels = dict(zip(LABELS, drafts(out, toy("error", 7)).labels, strict=True))
     assert max(labels, key=labels.get) == "story"  # the base finds every title vague
     assert load_file(out / ADAPTER.name)["layers.0.qkv.a"].dtype == torch.int8
+
+
+def test_a_correction_is_written_and_the_drafts_are_only_graded(research):
+    first, _ = corrected_rows(research)
+    assert first.branches == [
+        Branch("better", TITLES["story"], 1.0, "ready"),
+        Branch("better", TITLE, 0.0, "lose"),
+        Branch("better", "Why not", 0.0, "tie"),
+    ]
+
+
+@torch.no_grad()
+def test_ranking_penalises_a_worse_title_that_is_likelier(base, network):
+    layout, objective = Layout(base / "tokenizer.json"), TuningObjective(network)
+
+    def penalty(*pairs):
+        asked = Question("long title", "<p>python error</p>", ("python",))
+        graded = ([Branch("better", a, 0, "win"), Branch("better", b, 0, "lose")] for a, b in pairs)
+        examples = [make_example(layout, Row(asked, each, ranked=True)) for each in graded]
+        batch = to_device(objective.collate(examples), torch.device("cpu"))
+        return objective.losses("", batch)["ranking"].item()
+
+    right, wrong = (TITLE, "python paste"), ("python paste", TITLE)  # the base writes TITLE
+    assert penalty(right) < 0.1 and penalty(wrong) > 2
+    assert penalty(right, wrong) == pytest.approx(penalty(right) + penalty(wrong), rel=1e-4)
+
+
+def test_the_writer_learns_from_its_corrected_drafts(tmp_path, bot, base, research, monkeypatch):
+    monkeypatch.setattr(recipes, "CORRECTIONS_MIX", {recipes.ROWS: 2, recipes.REPEATED: 1})
+    monkeypatch.setattr("model.writer.training.objective.LEARNING_RATE", 1e-2)
+    build(base, base / ADAPTER.name, start := tmp_path / "start")
+    (start / ADAPTER.name).write_bytes((base / ADAPTER.name).read_bytes())
+    assert drafts(start, toy("story", 1)).drafts[0].title != TITLES["story"]
+    command = ("train", research, "--preset", "writer-corrections", "--from", start)
+    bot(*command, "--out", tmp_path / "out", "--steps", 60)
+    assert drafts(tmp_path / "out", toy("story", 1)).drafts[0].title == TITLES["story"]
+    assert "Already finished" in bot(*command, "--out", tmp_path / "out", "--steps", 60).stderr
 
 
 @given(st.integers(1, 200_000))

@@ -8,7 +8,7 @@ from bot import training
 from bot.cli.common import EXISTING, FOLDER
 from bot.cli.files import read_files
 from bot.home import Home
-from bot.training import CONTINUE, MINILM, PAPER, PRESETS, WRITER, WRITER_BASE
+from bot.training import CONTINUE, MINILM, PAPER, PRESETS, WRITER, WRITER_BASE, WRITER_CORRECTIONS
 from model.pointer.training.paper_options import PaperOptions
 from model.training.run import Run
 
@@ -18,9 +18,12 @@ def _check(request: training.Request, has_paper_options: bool) -> None:
     goes_on = preset in (None, CONTINUE, WRITER)
     if has_paper_options and preset != PAPER:
         raise click.UsageError("the options marked `paper` need --preset paper")
-    if (request.start or request.accepted) and not goes_on:
-        raise click.UsageError("--from and --accepted need --preset continue or writer")
-    if preset in (MINILM, WRITER_BASE) and (len(files) != 1 or not files[0].is_dir()):
+    if request.accepted and not goes_on:
+        raise click.UsageError("--accepted needs --preset continue or writer")
+    if request.start and not goes_on and preset != WRITER_CORRECTIONS:
+        raise click.UsageError("--from needs --preset continue, writer or writer-corrections")
+    is_folder = len(files) == 1 and files[0].is_dir()
+    if preset in (MINILM, WRITER_BASE, WRITER_CORRECTIONS) and not is_folder:
         raise click.UsageError(f"--preset {preset} takes one folder of *-train.jsonl.xz files")
     if not files and not request.accepted:
         or_accepted = ", or --accepted" if goes_on else ""
@@ -38,8 +41,9 @@ def _check(request: training.Request, has_paper_options: bool) -> None:
 @click.option(
     "--preset",
     type=click.Choice(PRESETS),
-    help="continue and writer go on from the small model and from the writer. writer-base and "
-    "minilm repeat their recipes. paper trains Code2Que. Default: go on from the one that serves.",
+    help="continue and writer go on from the small model and from the writer. writer-base, "
+    "writer-corrections and minilm repeat their recipes. paper trains Code2Que. Default: go on "
+    "from the one that serves.",
 )
 @click.option(
     "--from", "start", type=FOLDER, help="The model to go on from. Default: the shipped one."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from model.writer.prompt import body_text
-from model.writer.tokens import BLIND_STYLES, Layout
+from model.writer.tokens import BLIND_STYLES, GRADES, Layout
 from model.writer.training.rows import Row
 from model.writer.tree import ROOT, Tree
 
@@ -21,6 +21,8 @@ class Example:
     nodes: list[int] = field(default_factory=list)
     targets: list[int] = field(default_factory=list)
     weights: list[float] = field(default_factory=list)
+    # Titles, as ranges of those lists. The first of each pair should be the likelier.
+    preferences: list[tuple[range, range]] = field(default_factory=list)
     kind = ""  # all examples can share a batch
 
     @property
@@ -28,10 +30,9 @@ class Example:
         return len(self.tree.tokens)
 
     def expect(self, node: int, token: int, weight: float) -> None:
-        if weight:
-            self.nodes.append(node)
-            self.targets.append(token)
-            self.weights.append(weight)
+        self.nodes.append(node)
+        self.targets.append(token)
+        self.weights.append(weight)
 
     def write(self, node: int, tokens: Sequence[int], weight: float) -> int:
         """Add tokens that the network should write after a node. Returns the last one's node."""
@@ -50,10 +51,15 @@ def make_example(layout: Layout, row: Row) -> Example:
         title_end = example.tree.extend(tags_end, layout.title(question.title))
         if question.label:
             example.expect(title_end, layout.labels[question.label], DIAGNOSIS_WEIGHT)
+    graded = []
     for branch in row.branches:
         start = tags_end if branch.style in BLIND_STYLES else title_end
         cue_end = example.tree.extend(start, layout.cues[branch.style])
+        first = len(example.nodes)
         end = example.write(cue_end, layout.line(branch.title), branch.weight)
         if branch.grade:
+            graded.append((GRADES.index(branch.grade), range(first, len(example.nodes))))
             example.expect(end, layout.grades[branch.grade], GRADE_WEIGHT)
+    if row.ranked:
+        example.preferences = [(a, b) for high, a in graded for low, b in graded if high > low]
     return example

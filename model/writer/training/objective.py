@@ -1,4 +1,5 @@
-"""The writer's one loss: weighted cross-entropy of the next token, be it a word or a verdict."""
+"""The writer's loss: weighted cross-entropy of the next token, be it a word or a verdict, and a
+penalty for finding a worse title likelier than a better one (as in SimPO, Meng et al., 2024)."""
 
 from collections.abc import Sequence
 
@@ -16,11 +17,28 @@ LEARNING_RATE = 4e-4
 # The sum of an example's weights, on average in the shipped adapter's rows. Dividing by it
 # keeps the loss near that of one token, and the gradient at the size that clipping expects.
 MEAN_WEIGHT = 21.0
+SHARPNESS = 4.0  # the logit of a preference, for a lead of 1 in mean log probability
 TOKEN_BYTES = 8_000_000  # of a GPU's memory, for each token; about twice what it needs
 
 
+def _preferences(examples: Sequence[Example]) -> Arrays:
+    """For each pair, a row that turns the targets' losses into the worse title's mean less the
+    better one's; and the pair's share of its example."""
+    count = sum(len(example.preferences) for example in examples)
+    leads = np.zeros((count, sum(len(example.nodes) for example in examples)), np.float32)
+    shares: list[float] = []
+    first = 0
+    for example in examples:
+        for better, worse in example.preferences:
+            lead = leads[len(shares), first:]
+            lead[better], lead[worse] = -1 / len(better), 1 / len(worse)
+            shares.append(1 / len(example.preferences))
+        first += len(example.nodes)
+    return {"leads": leads, "shares": np.array(shares, np.float32)}
+
+
 class TuningObjective:
-    loss_weights = {"loss": 1.0}
+    loss_weights = {"loss": 1.0, "ranking": 0.3}
 
     def __init__(self, network: Llama) -> None:
         self.network = network
@@ -45,13 +63,17 @@ class TuningObjective:
             "nodes": np.array(nodes, np.int64),  # in the flattened batch
             "targets": np.array([target for e in examples for target in e.targets], np.int64),
             "weights": np.array([weight for e in examples for weight in e.weights], np.float32),
-        }
+        } | _preferences(examples)
 
     def losses(self, kind: str, batch: Batch) -> dict[str, Tensor]:
         hidden = self.network(batch["tokens"], batch["positions"], batch["mask"])
         logits = self.network.logits(hidden.flatten(0, 1)[batch["nodes"]])
         each = F.cross_entropy(logits, batch["targets"], reduction="none")
-        return {"loss": (each * batch["weights"]).sum() / MEAN_WEIGHT}
+        leads = (batch["leads"] * each).sum(1)
+        return {
+            "loss": (each * batch["weights"]).sum() / MEAN_WEIGHT,
+            "ranking": (F.softplus(-SHARPNESS * leads) * batch["shares"]).sum(),
+        }
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         weights = self.network.parameters()

@@ -16,6 +16,9 @@ EASY_SHARE = 0.2  # of the easy rows, which the second pass keeps
 FURTHER_BATCH, FURTHER_PASSES, FURTHER_MOST_STEPS = 8, 2, 1000
 FURTHER_RATE = 0.25
 
+CORRECTIONS_MIX = {ROWS: 20, REPEATED: 12}  # the earlier rows keep the other branches in practice
+CORRECTIONS_PASSES, CORRECTIONS_RATE = 2, 0.4
+
 
 def _is_hard(row: Row) -> bool:
     is_faulty = row.question.label not in ("", "good")
@@ -46,3 +49,9 @@ def further(rows: int) -> Recipe:
     batch = min(FURTHER_BATCH, rows)
     steps = min(FURTHER_MOST_STEPS, ceil(FURTHER_PASSES * rows / batch))
     return (Stage(steps, {ROWS: batch}, (FURTHER_RATE, 0.0)),)
+
+
+def on_corrections(rows: int) -> Recipe:
+    """Passes over the writer's corrected drafts, among rows that it has learned before."""
+    steps = ceil(CORRECTIONS_PASSES * rows / CORRECTIONS_MIX[ROWS])
+    return (Stage(steps, CORRECTIONS_MIX, (CORRECTIONS_RATE, 0.0)),)

@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from model.errors import ModelError
 from model.questions.faults import FAULTS
 from model.questions.question import Question
 from model.questions.readers import read_questions
@@ -18,7 +19,8 @@ from model.writer.tokens import BLIND_STYLES
 # How much each token of a title counts in the loss, by its style or its source.
 WEIGHTS = {"better": 1.0, "short": 1.0, "asked": 0.5, "best": 0.4, "light": 0.4}
 NEEDLESS_WEIGHT = 0.6  # of a better title, where the asker's was good already
-CORRECTION_WEIGHT = 0.5  # of a judge's correction of a draft
+CORRECTION_WEIGHT = 0.5  # of a judge's correction of the small model's draft
+CORRECTIONS = "corrections.jsonl.xz"  # the writer's own drafts, graded and corrected
 
 CODE_ONLY_SHARE = 0.16  # of the questions with a sound title, repeated without their prose
 LEAST_CODE = 60  # characters
@@ -38,6 +40,7 @@ class Row(NamedTuple):
     branches: list[Branch]
     has_all_tags: bool = False  # only a whole list of tags is worth predicting
     code_only: bool = False
+    ranked: bool = False  # a branch with a higher grade should be likelier than one with a lower
 
 
 def _branch(style: str, title: str) -> Branch:
@@ -80,7 +83,7 @@ def _sound_title(question: Question, label: str) -> str:
 
 
 def research_rows(folder: Path) -> Iterator[Row]:
-    """The rows of the shipped adapter, from a folder of `*-train.jsonl.xz` files."""
+    """The rows of the recipe from the base, from a folder of `*-train.jsonl.xz` files."""
     judged = {row["question_id"]: row for row in read_labels(corpus.OWN_LABELS / "drafts.jsonl.xz")}
     label_files = folder / "labels-train.jsonl.xz", corpus.OWN_LABELS / "titles.jsonl.xz"
     random = Random(0)
@@ -105,3 +108,23 @@ def research_rows(folder: Path) -> Iterator[Row]:
                 blind = [branch for branch in branches if branch.style in BLIND_STYLES]
                 untitled = replace(question, title="", tags=question.tags[:1])
                 yield Row(untitled, blind, code_only=True)
+
+
+def corrected_rows(folder: Path) -> list[Row]:
+    """The writer's own graded drafts, each question's beside the title that it should have had."""
+    judged = {row["question_id"]: row for row in read_labels(corpus.OWN_LABELS / CORRECTIONS)}
+    rows = []
+    for name in ("questions", "edits"):
+        for question in read_questions(folder / f"{name}-train.jsonl.xz"):
+            if label := judged.get(key(question)):
+                grades, best = label["grades"], label["correction"]
+                grades = {best: "ready" if label["needed"] else ""} | grades
+                weight = WEIGHTS["better"] if label["needed"] else NEEDLESS_WEIGHT
+                branches = [
+                    Branch("better", title, weight if title == best else 0.0, grade)
+                    for title, grade in grades.items()
+                ]
+                rows.append(Row(question, branches, ranked=True))
+    if not rows:
+        raise ModelError(f"{folder} has none of the questions whose drafts were corrected")
+    return rows

@@ -25,7 +25,7 @@ from model.writer.training.adapter import COMPACT, FINE, load_adapter, save_adap
 from model.writer.training.examples import Example, make_example
 from model.writer.training.llama import Llama
 from model.writer.training.objective import TuningObjective
-from model.writer.training.rows import Row, own_rows, research_rows
+from model.writer.training.rows import Row, corrected_rows, own_rows, research_rows
 
 Pools = dict[str, list[Row]]
 
@@ -43,8 +43,8 @@ def _example(layout: Layout, row: Row, _: Random) -> Example:
     return make_example(layout, row)
 
 
-def _tune(run: Run, pools: Pools, recipe: Recipe, adapter: Path | None) -> None:
-    """With no adapter to start from, start from the base."""
+def _tune(run: Run, pools: Pools, recipe: Recipe, adapter: Path | None, dtype: torch.dtype) -> None:
+    """With no adapter to start from, start from the base. The new one is stored as `dtype`."""
     base, device = store.base_model(announce), choose_device()
     announce(f"{len(pools[recipes.ROWS]):,} rows, {total_steps(recipe):,} steps")
     torch.manual_seed(0)  # every process must start with the same adapter
@@ -55,14 +55,14 @@ def _tune(run: Run, pools: Pools, recipe: Recipe, adapter: Path | None) -> None:
     curriculum = Curriculum(pools, dict.fromkeys(pools, task), recipe)
     if fit(TuningObjective(network), curriculum, run.folder):
         with run.exporting() as folder:
-            save_adapter(network, folder / ADAPTER.name, FINE if adapter else COMPACT)
+            save_adapter(network, folder / ADAPTER.name, dtype)
             network.to("meta")  # frees the base's memory for the build
             cuda = on_device("auto", lambda serving: serving.floats)
             build(base, folder / ADAPTER.name, folder, cuda)
 
 
 def _digest_rows(rows: list[Row]) -> str:
-    return digest((content(question), taught) for question, *taught in rows)
+    return digest((content(r.question), [r.branches, r.has_all_tags, r.code_only]) for r in rows)
 
 
 def tune_further(run: Run, start: Path | None, questions: Iterable[Question]) -> None:
@@ -74,15 +74,29 @@ def tune_further(run: Run, start: Path | None, questions: Iterable[Question]) ->
     with run.claimed(fingerprint, (row.question for row in rows), start):
         if not torch.cuda.is_available():
             announce("torch finds no GPU; on a CPU a step can take a minute or more")
-        _tune(run, {recipes.ROWS: rows}, recipe, adapter)
+        _tune(run, {recipes.ROWS: rows}, recipe, adapter, FINE)
 
 
 def tune_from_base(run: Run, data: Path) -> None:
-    """The shipped adapter's recipe."""
+    """The first stage of the shipped adapter's recipe."""
     rows = list(research_rows(data))
     recipe = scaled(recipes.from_base(len(rows)), run.steps)
     fingerprint = Fingerprint("writer-base", REVISION, _digest_rows(rows), digest(recipe))
     with run.claimed(fingerprint, (row.question for row in rows)):
         if not torch.cuda.is_available():
             announce("torch finds no GPU, and this recipe takes days on a CPU")
-        _tune(run, {recipes.ROWS: rows, recipes.REPEATED: recipes.repeated(rows)}, recipe, None)
+        pools = {recipes.ROWS: rows, recipes.REPEATED: recipes.repeated(rows)}
+        _tune(run, pools, recipe, None, COMPACT)
+
+
+def tune_on_corrections(run: Run, start: Path | None, data: Path) -> None:
+    """The second stage of the shipped adapter's recipe."""
+    adapter = _adapter_in(start) if start else ADAPTER
+    rows, earlier = corrected_rows(data), recipes.repeated(list(research_rows(data)))
+    recipe = scaled(recipes.on_corrections(len(rows)), run.steps)
+    learned = _digest_rows(rows + earlier)
+    fingerprint = Fingerprint("writer-corrections", version_of(adapter), learned, digest(recipe))
+    with run.claimed(fingerprint, (row.question for row in rows + earlier), start):
+        if not torch.cuda.is_available():
+            announce("torch finds no GPU, and this recipe takes a day on a CPU")
+        _tune(run, {recipes.ROWS: rows, recipes.REPEATED: earlier}, recipe, adapter, COMPACT)

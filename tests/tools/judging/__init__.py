@@ -11,6 +11,11 @@ answers SHEETS/sheet-01.txt in SHEETS/sheet-01.answers, and must not see the key
 `rouge` gives the ROUGE-L of a replay from saved outputs; with labels, on the `bad` titles.
 `other_subjects.jsonl` has made-up questions on mathematics, the shell and everyday matters.
 
+The writer's drafts for training questions are graded and corrected, for `model/labels`:
+
+    python -m tests.tools.judging correction-sheets QUESTIONS OUTPUTS SHEETS KEY.json
+    python -m tests.tools.judging corrections SHEETS KEY.json corrections.jsonl.xz
+
 The fixes to a body are judged in the same way. POSTS is a .jsonl.xz file with `body_markdown`.
 
     python -m tests.tools.judging fix-sheets POSTS SHEETS KEY.json [--seed N] [--exclude SHEETS]

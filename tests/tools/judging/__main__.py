@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from tests.tools import judging
+from tests.tools.judging.corrections import write_correction_sheets, write_corrections
 from tests.tools.judging.fixes import score_fixes, write_fix_sheets
 from tests.tools.judging.rouge import rouge
 from tests.tools.judging.scores import score
@@ -29,6 +30,14 @@ overlap = commands.add_parser("rouge")
 overlap.set_defaults(run=rouge)
 for name in ("questions", "outputs", "--labels"):
     overlap.add_argument(name, type=Path)
+correction_sheets = commands.add_parser("correction-sheets")
+correction_sheets.set_defaults(run=write_correction_sheets)
+for name in ("questions", "outputs", "folder", "key"):
+    correction_sheets.add_argument(name, type=Path)
+corrections = commands.add_parser("corrections")
+corrections.set_defaults(run=write_corrections)
+for name in ("folder", "key", "out"):
+    corrections.add_argument(name, type=Path)
 fix_sheets = commands.add_parser("fix-sheets")
 fix_sheets.set_defaults(run=write_fix_sheets)
 for name in ("posts", "folder", "key"):

@@ -44,12 +44,12 @@ def writers_suggestion(question, output):
     return decide(prepared, generated, load_calibration(), REFUSED_WORDS)
 
 
-def _item(number, question, titles):
+def shown(number, question, room=BODY_ROOM):
+    """An item, up to its titles."""
     body = "\n".join(block.text for block in extract(question.body).blocks)
-    if len(body) > BODY_ROOM:
-        body = f"{body[: BODY_ROOM - END_ROOM]}\n[...]\n{body[-END_ROOM:]}"
-    tags = ", ".join(question.tags)
-    return f"\n===== {number}\nTags: {tags}\n{body}\n-----\nA: {titles[0]}\nB: {titles[1]}\n"
+    if len(body) > room:
+        body = f"{body[: room - END_ROOM]}\n[...]\n{body[-END_ROOM:]}"
+    return f"\n===== {number}\nTags: {', '.join(question.tags)}\n{body}\n-----\n"
 
 
 def _results(questions, outputs, unselected, server):
@@ -91,7 +91,7 @@ def write_sheets(questions, outputs, folder, key, unselected, server):
         for row, draft in random.sample(dealt, len(dealt)):
             titles, number = random.sample([questions[row].title, draft], 2), len(places) + 1
             places[row, draft] = {"number": number, "side": "AB"[titles.index(draft)]}
-            text += _item(number, questions[row], titles)
+            text += f"{shown(number, questions[row])}A: {titles[0]}\nB: {titles[1]}\n"
         (folder / f"sheet-{sheet + 1:02}.txt").write_text(text, encoding="utf-8")
     placed = [result | places.get((result["row"], result["draft"]), {}) for result in results]
     key.write_text(json.dumps(placed), encoding="utf-8")
