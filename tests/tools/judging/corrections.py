@@ -1,4 +1,4 @@
-"""Sheets on which the writer's drafts are graded and corrected, and the labels that come of them."""
+"""Sheets on which the writer's drafts are graded and corrected, and the labels made of them."""
 
 import json
 import lzma
