@@ -16,6 +16,7 @@ import model
 from model.drafting.cluster import AnyDrafter
 from model.drafting.suggestion import Suggestion
 from model.questions.question import Question
+from model.writer.folder import ADAPTER
 
 if TYPE_CHECKING:
     from bot.pipeline.server_drafter import ServerDrafter
@@ -36,9 +37,9 @@ def _key(question: Question) -> str:
 def _rules() -> str:
     """An upgrade can change the rules or a calibration, and keep the model's version."""
     package = Path(model.__file__).parent
-    patterns = "*.py", "writer/*.json", "closing.safetensors", "needed.safetensors"
-    paths = sorted(path for pattern in patterns for path in package.rglob(pattern))
-    return _digest(*(path.read_bytes() for path in paths))
+    patterns = "*.py", "writer/*.json", "pointer/*.safetensors", "writer/*.safetensors"
+    paths = {path for pattern in patterns for path in package.rglob(pattern)} - {ADAPTER}
+    return _digest(*(path.read_bytes() for path in sorted(paths)))
 
 
 class DraftCache:

@@ -33,8 +33,9 @@ from model.writer.generator import Writer
 SMALL_SPREADS = {"vector": 1.0, "diagnosis": 0.7, "shape": 1.5}
 WRITER_SPREADS = {"body_end": 1.4, "heading": 1.4, "shape": 1.0}
 NEEDED_SPREADS, NEEDED_RIDGE = {"title_end": 1.0, "heading": 0.5}, 0.5
+PREVIEW_RIDGE = 0.1
 # The sizes of samples, where reading every post would take long
-REAL_POSTS, WRITER_POSTS, WRITER_POSTS_ELSEWHERE = 4200, 1200, 240
+REAL_POSTS, WRITER_POSTS_ELSEWHERE = 4200, 600
 
 
 def fit_closing(
@@ -70,28 +71,42 @@ def fit_small_closing(sets: Sets) -> None:
     fit_closing(small.version, SMALL_SPREADS, read, sets, small_model.CLOSING)
 
 
-def writers_states(writer: Writer, outputs: Path, questions: list[Question]) -> list[Inputs]:
+def writers_states(
+    writer: Writer, outputs: Path, questions: list[Question], preview: bool = False
+) -> list[Inputs]:
     rows = [key(replace(q, question_id=None)) for q in questions]  # ids recur on other sites
-    path = outputs / f"states-{writer.version}.jsonl"
-    saved = collect(writer, dict(zip(rows, questions, strict=True)), path, writer.skim)
+    name, read = ("previews", writer.skim_openings) if preview else ("states", writer.skim)
+    path = outputs / f"{name}-{writer.version}.jsonl"
+    saved = collect(writer, dict(zip(rows, questions, strict=True)), path, read)
     return [saved[row].states for row in rows]
 
 
 def fit_writer_closing(sets: Sets, writer: Writer, outputs: Path) -> None:
-    train = sample(sets.train, WRITER_POSTS)
-    sets = Sets(train, [], sample(sets.elsewhere, WRITER_POSTS_ELSEWHERE), sets.dev)
+    real, elsewhere = sample(sets.real, REAL_POSTS), sample(sets.elsewhere, WRITER_POSTS_ELSEWHERE)
+    sets = sets._replace(real=real, elsewhere=elsewhere)
     read = partial(writers_states, writer, outputs)
     fit_closing(writer.version, WRITER_SPREADS, read, sets, writer_model.CLOSING)
 
 
-def fit_needed(labelled: Sequence[tuple[Question, bool]], writer: Writer, outputs: Path) -> None:
+def fit_needed(labelled: Sequence[tuple[Question, bool]], writer: Writer, outputs: Path) -> Head:
     states = writers_states(writer, outputs, [question for question, _ in labelled])
     basis, needed = Basis(states, NEEDED_SPREADS), [flag for _, flag in labelled]
     x, y = basis.project(states), np.array(needed, float)
     weights = basis.unproject(fit_matrix(x, y, ridge=NEEDED_RIDGE)[None])
-    Head(writer.version, weights, {}).save(writer_model.NEEDED)
+    (head := Head(writer.version, weights, {})).save(writer_model.NEEDED)
     found = auc(out_of_fold(x, y, NEEDED_RIDGE).tolist(), needed)
     print(f"An edit is needed: AUC {found:.3f} by cross-validation on {len(needed)} posts")
+    return head
+
+
+def fit_preview(sets: Sets, needed: Head, writer: Writer, outputs: Path) -> None:
+    """It learns what the other head says of the whole question, and so needs no labels."""
+    questions = [post.question for post in (*sets.train, *sample(sets.real, REAL_POSTS))]
+    y = np.array([needed.chances(x)[0] for x in writers_states(writer, outputs, questions)])
+    states = writers_states(writer, outputs, questions, preview=True)
+    basis = Basis(states, NEEDED_SPREADS)
+    weights = basis.unproject(fit_matrix(basis.project(states), y, ridge=PREVIEW_RIDGE)[None])
+    Head(writer.version, weights, {}).save(writer_model.PREVIEW)
 
 
 def fit_confidence() -> None:
@@ -119,7 +134,8 @@ def main() -> None:
         if given.writer:
             writer = Writer(given.writer, threads=cores())
             fit_writer_closing(sets, writer, given.outputs)
-            fit_needed(posts.read_needed(given.data), writer, given.outputs)
+            needed = fit_needed(posts.read_needed(given.data), writer, given.outputs)
+            fit_preview(sets, needed, writer, given.outputs)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def load(path: Path) -> dict[int, RawOutput]:
             part: np.frombuffer(b64decode(x), np.float16) for part, x in saved["states"].items()
         }
         outputs[saved["row"]] = RawOutput(
-            saved["labels"], drafts, saved["tag"], saved["tag_chance"], states
+            saved["labels"], drafts, saved["tag"], saved["tag_chance"], states, saved["preview"]
         )
     return outputs
 

@@ -22,7 +22,7 @@ from model.writer.tokens import GRADES
 FOLDER = Path(__file__).parent
 DIAGNOSIS = "diagnosis.json"  # the weights of `needs_work`, of `bad`, and of the guess at `head`
 # Below these chances that an edit is needed, a title gets no draft unless one is asked for.
-CLEAR_HALFWAY, CLEAR = 0.05, 0.25  # by the head alone, and by the diagnosis
+CLEAR_IN_PREVIEW, CLEAR_HALFWAY, CLEAR = 0.05, 0.05, 0.25  # by each head, and by the diagnosis
 GRADES_WELL = 0.5  # the chance of `ready` that a draft needs if its style was not asked for
 
 
@@ -62,23 +62,20 @@ def draft_features(draft: RawDraft) -> Features:
     }
 
 
-def _by_head(head: Head | None, output: RawOutput) -> float | None:
-    return head.chances(output.states)[0] if head else None
-
-
-def diagnose(title: str, output: RawOutput, head: Head | None) -> Diagnosis:
-    """The raw chances call too many faults, because faulty titles were repeated in tuning."""
-    by_head, weights = _by_head(head, output), _diagnosis_weights()
+def diagnose(title: str, output: RawOutput, head: Head | None) -> tuple[Diagnosis, Features]:
+    """With the title's features, which are empty if the reading stopped before the labels. The raw
+    chances call too many faults, because faulty titles were repeated in tuning."""
+    by_head = head.chances(output.states)[0] if head and output.states else None
     if not output.labels:
-        return Diagnosis(by_head if title and by_head else 0.0)
-    features = title_features(title, output.labels, by_head)
+        return Diagnosis((by_head or output.preview) if title else 0.0), {}
+    features, weights = title_features(title, output.labels, by_head), _diagnosis_weights()
     needs_work, bad = (logistic(weights[name], features) for name in ("needs_work", "bad"))
-    return Diagnosis(needs_work, bad, Diagnosis.from_chances(output.labels).faults)
+    return Diagnosis(needs_work, bad, Diagnosis.from_chances(output.labels).faults), features
 
 
 def needs_no_draft(title: str, so_far: RawOutput, head: Head | None) -> bool:
     """Whether no card would come of a question. Before the labels, only a head can tell."""
-    found = diagnose(title, so_far, head)
+    found, _ = diagnose(title, so_far, head)
     if not so_far.labels:
         return head is not None and found.needs_work < CLEAR_HALFWAY
     return found.needs_work < CLEAR and found.bad < load_calibration().surely_bad
@@ -93,8 +90,7 @@ def _candidates(drafts: list[RawDraft]) -> list[RawDraft]:
 def calibrated(prepared: Prepared, output: RawOutput, head: Head | None) -> Generated:
     """Better titles go in order of confidence. No other style was judged, so each of those goes
     by mean log probability, and after the style that was asked for."""
-    title, labels = prepared.title, output.labels
-    known = title_features(title, labels, _by_head(head, output)) if labels else {}
+    diagnosis, known = diagnose(prepared.title, output, head)
     candidates = _candidates(output.drafts)
     likeliest = sorted(candidates, key=lambda draft: -fmean(draft.log_probs))
     drafts: list[Candidate] = []
@@ -107,4 +103,4 @@ def calibrated(prepared: Prepared, output: RawOutput, head: Head | None) -> Gene
         if known and style == "better":
             beams.sort(key=lambda draft: -load_calibration().confidence(draft.features))
         drafts += beams
-    return Generated(drafts, diagnose(title, output, head), best_first=True)
+    return Generated(drafts, diagnosis, best_first=True)

@@ -14,7 +14,7 @@ from model.drafting.prepare import Prepared
 from model.drafting.sessions import CUDA, Device, on_device
 from model.drafting.suggestion import STYLES
 from model.errors import ModelError
-from model.writer.calibration import calibrated, load_calibration, needs_no_draft
+from model.writer.calibration import CLEAR_IN_PREVIEW, calibrated, load_calibration, needs_no_draft
 from model.writer.folder import FLOAT16, INT8, TOKENIZER, graph_file, inspect, weights_file
 from model.writer.network import Network
 from model.writer.outputs import RawOutput
@@ -25,6 +25,7 @@ from model.writer.tokens import Layout
 
 CLOSING = Path(__file__).parent / HEAD
 NEEDED = CLOSING.with_name("needed.safetensors")  # whether a title needs an edit
+PREVIEW = CLOSING.with_name("preview.safetensors")  # the same, from the opening of the body
 CPU_BATCH, CUDA_BATCH = 24, 256  # questions; each batch is sorted by length, to fill the cache
 
 
@@ -34,7 +35,7 @@ def interpreted(
     return replace(
         calibrated(prepared, output, needed_head),
         tag=missing_tag(prepared.question, output),
-        closing=closing(prepared, closing_head, output.states),
+        closing=closing(prepared, closing_head if output.states else None, output.states),
     )
 
 
@@ -44,7 +45,8 @@ class Writer(Generator[Prompt, RawOutput]):
     def __init__(self, folder: Path, device: str = "auto", threads: int = 1) -> None:
         self.folder, self.manifest = folder, inspect(folder)
         self.version, self.calibration = self.manifest.version, load_calibration()
-        self.closing, self.needed = (load_head(path, self.version) for path in (CLOSING, NEEDED))
+        heads = (load_head(path, self.version) for path in (CLOSING, NEEDED, PREVIEW))
+        self.closing, self.needed, self.preview = heads
         self._verify(TOKENIZER)
         self.layout = Layout(folder / TOKENIZER)
         self.network = on_device(device, lambda chosen: self._open(chosen, threads))
@@ -77,13 +79,34 @@ class Writer(Generator[Prompt, RawOutput]):
         return make_prompt(self.layout, body_text(question.body), question.tags, title, style)
 
     def generate(self, inputs: Sequence[Prompt], skip_good: bool) -> list[RawOutput]:
+        outputs = self._clear_in_preview(inputs) if skip_good else {}
+        rest = {i: prompt for i, prompt in enumerate(inputs) if i not in outputs}
+        is_good = self._is_good if skip_good else None
         with self.lock:
-            return write(self.network, self.layout, inputs, self._is_good if skip_good else None)
+            written = write(self.network, self.layout, list(rest.values()), is_good)
+        outputs.update(zip(rest, written, strict=True))
+        return [outputs[i] for i in range(len(inputs))]
+
+    def _clear_in_preview(self, inputs: Sequence[Prompt]) -> dict[int, RawOutput]:
+        """An output for each question whose title is plainly good, by its place in the inputs."""
+        if not self.preview:
+            return {}
+        titled = {i: prompt for i, prompt in enumerate(inputs) if prompt.title}
+        skimmed = self.skim_openings(list(titled.values()))
+        chances = (self.preview.chances(output.states)[0] for output in skimmed)
+        return {
+            i: RawOutput([], [], preview=chance)
+            for i, chance in zip(titled, chances, strict=True)
+            if chance < CLEAR_IN_PREVIEW
+        }
 
     def skim(self, inputs: Sequence[Prompt]) -> list[RawOutput]:
         """The states alone, which are all that fitting a head needs."""
         with self.lock:
             return write(self.network, self.layout, inputs, lambda *_: True)
+
+    def skim_openings(self, inputs: Sequence[Prompt]) -> list[RawOutput]:
+        return self.skim([replace(p, body=self.layout.opening(p.body)) for p in inputs])
 
     def _is_good(self, prompt: Prompt, so_far: RawOutput) -> bool:
         return needs_no_draft(prompt.title_text, so_far, self.needed)

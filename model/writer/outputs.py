@@ -20,3 +20,4 @@ class RawOutput:
     tag: str = ""  # the likeliest main tag, if the question lacks it
     tag_chance: float = 0.0
     states: Inputs = field(default_factory=dict, compare=False)  # for each part of the question
+    preview: float = 0.0  # the chance that an edit is needed, if only the opening was read

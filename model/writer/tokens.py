@@ -20,6 +20,7 @@ from model.questions.faults import LABELS
 
 BEGIN = 1  # the base model's start-of-text token
 MAX_BODY_TOKENS = 720
+OPENING_TOKENS = 28  # of the trunk, which a preview reads before the tags and the title
 MAX_LINE_TOKENS = 48  # of a title, or of the tags
 MAX_LINE_CHARACTERS = 5_000  # more than those tokens can hold; spares tokenising the rest
 
@@ -44,6 +45,7 @@ class Layout:
     def __init__(self, tokenizer: Path) -> None:
         self.tokenizer = Tokenizer.from_file(tokenizer).compile()
         (self.newline,) = self.encode("\n")
+        self.body_ending = [self.newline, *self.encode("Tags:")]
         self.cues = {style: self.encode(cue) for style, cue in CUES.items()}
         # In the order of LABELS and of GRADES.
         self.labels = {name: self.encode(" " + _LABEL_WORDS.get(name, name))[0] for name in LABELS}
@@ -67,7 +69,11 @@ class Layout:
     def body(self, text: str) -> list[int]:
         """The start of the trunk, up to the cue of the tags. `text` is from `body_text`."""
         question = self.encode("Question:\n" + text)[:MAX_BODY_TOKENS]
-        return [BEGIN, *question, self.newline, *self.encode("Tags:")]
+        return [BEGIN, *question, *self.body_ending]
+
+    def opening(self, body: list[int]) -> list[int]:
+        """A `body` cut down to its first words."""
+        return body[: -len(self.body_ending)][:OPENING_TOKENS] + self.body_ending
 
     def tags(self, tags: Sequence[str]) -> list[int]:
         return self.line(", ".join(tags))

@@ -35,8 +35,8 @@ The best title is the number of a draft, if you would submit that one and see no
 truer or clearer. Otherwise write the title, keeping what is right in the drafts: 40 to 90
 characters, sentence case, the real casing of names. Name the task or symptom, the object, and the
 detail that sets it apart, in the asker's own terms. Never invent a name or an error, or give the
-answer or a guess at the cause. No tag prefix, "problem", "help" or "issue". If no honest title can
-be written, write only `number | hopeless`.
+answer or a guess at the cause. No tag prefix, "problem", "help" or "issue". Give a best title even
+where the asker's is ok. If no honest title can be written, write only `number | hopeless`.
 
     7 | fix | RWL | 1
     8 | fix | LL | Why does my timer keep running after its window closes?
