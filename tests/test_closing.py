@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.calibrate.__main__ import fit_needed, fit_writer_closing
+from model.calibrate.__main__ import fit_needed, fit_preview, fit_writer_closing
 from model.calibrate.closing import Example, fit_head
 from model.calibrate.posts import Post, Sets, sample
 from model.calibrate.regression import auc
@@ -81,7 +81,10 @@ def tiny(tmp_path_factory):
 
 
 def test_the_shipped_heads_are_for_the_shipped_adapter_alone(tiny):
-    assert all(load_head(p, version_of(ADAPTER)) for p in (generator.CLOSING, generator.NEEDED))
+    assert all(
+        load_head(p, version_of(ADAPTER))
+        for p in (generator.CLOSING, generator.NEEDED, generator.PREVIEW)
+    )
     made = Drafter(tiny).suggest_one(SHOPPING)
     assert made.titles and made.close_chance is None and not made.surely_close
 
@@ -115,6 +118,24 @@ def test_a_head_fitted_to_the_needed_edits_tells_them_apart(tiny, tmp_path, monk
     fit_needed(labelled, generator.Writer(tiny), tmp_path)
     shopping, debugging = (made for _, made in Drafter(tiny).suggest(q for q, _ in labelled[:2]))
     assert shopping.features["head"] > 1 > -1 > debugging.features["head"]
+
+
+def test_a_preview_stops_the_titles_that_the_whole_reading_finds_good(tiny, tmp_path, monkeypatch):
+    for name in ("NEEDED", "PREVIEW"):
+        monkeypatch.setattr(generator, name, shutil.copy(getattr(generator, name), tmp_path))
+    monkeypatch.setattr(generator, "CLEAR_IN_PREVIEW", 0.5)
+    labelled = [
+        (replace(question, title=f"{question.title} {n}"), question is SHOPPING)
+        for n in range(10)
+        for question in (SHOPPING, DEBUGGING)
+    ]
+    writer, posts = generator.Writer(tiny), [Post(q, False) for q, _ in labelled]
+    fit_preview(Sets(posts, [], [], []), fit_needed(labelled, writer, tmp_path), writer, tmp_path)
+    questions = [labelled[0][0], labelled[1][0], replace(DEBUGGING, title="")]
+    whole, swept = ([s for _, s in Drafter(tiny).suggest(questions, "", skip)] for skip in (0, 1))
+    assert all(made.titles for made in whole)
+    assert [made.titles for made in swept] == [whole[0].titles, [], whole[2].titles]
+    assert 0 < swept[1].needs_work < 0.5 and not swept[1].error
 
 
 def test_suggest_prints_both_fields(bot, tmp_path):

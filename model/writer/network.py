@@ -1,6 +1,6 @@
 """Runs the writer's graph over a batch of trees, with one cache that is written in place."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,15 +35,47 @@ class Pass(NamedTuple):
 
 
 class Half:
-    """One session, and the names of what it takes and gives besides the cache."""
+    """One session, with its layers' part of the cache."""
 
-    def __init__(
-        self, session: Session, cache: dict[str, OrtValue], outputs: Sequence[str]
-    ) -> None:
-        self.session, self.outputs = session, outputs
+    def __init__(self, session: Session, config: Config, cache_tokens: int, memory: str) -> None:
+        self.session, self.config, self.memory = session, config, memory
         names = [value.name for value in session.get_inputs()]
-        self.cache = {name: cache[name] for name in names if name in cache}
-        self.inputs = [name for name in names if name not in cache]
+        cached = {name for i in range(config.num_hidden_layers) for name in cache_names(i)}
+        # Zeros, because a kernel may multiply what is masked by zero, and 0 * NaN is NaN.
+        shape = cache_tokens, config.num_key_value_heads * config.head_size
+        self.token_bytes = shape[1] * np.float16().itemsize
+        self.cache = {
+            name: OrtValue.ortvalue_from_numpy(np.zeros(shape, np.float16), memory)
+            for name in names
+            if name in cached
+        }
+        self.inputs = [name for name in names if name not in cached]
+        self.binding, self.bound = session.io_binding(), (0, 0, 0)
+
+    def _bind_cache(self, first: int, count: int, capacity: int) -> None:
+        shape = count, self.config.num_key_value_heads, capacity, self.config.head_size
+        for name, buffer in self.cache.items():
+            address = buffer.data_ptr() + first * capacity * self.token_bytes
+            self.binding.bind_input(name, self.memory, 0, np.float16, shape, address)
+            self.binding.bind_output(f"new_{name}", self.memory, 0, np.float16, shape, address)
+
+    def run(
+        self, one: Pass, inputs: Mapping[str, Array | OrtValue], outputs: Sequence[str], memory: str
+    ) -> list[OrtValue]:
+        """The outputs are left in `memory`."""
+        for name in outputs:
+            self.binding.bind_output(name, memory)
+        for name in self.inputs:
+            if isinstance(value := inputs[name], OrtValue):
+                self.binding.bind_ortvalue_input(name, value)
+            else:
+                self.binding.bind_cpu_input(name, value)
+        if (places := (one.first, len(one.spans), one.capacity)) != self.bound:
+            self._bind_cache(*places)  # most steps of a search use the places of the one before
+            self.bound = places
+        self.session.run_with_iobinding(self.binding)
+        values: list[OrtValue] = self.binding.get_outputs()[: len(outputs)]
+        return values
 
 
 class Network:
@@ -56,42 +88,43 @@ class Network:
         on_cuda = device.provider == CUDA
         self.cache_tokens = CUDA_CACHE if on_cuda else CPU_CACHE
         self.pass_tokens = CUDA_PASS if on_cuda else CPU_PASS
-        shape = self.cache_tokens, config.num_key_value_heads * config.head_size
-        self.token_bytes = shape[1] * np.float16().itemsize
-        # Zeros, because a kernel may multiply what is masked by zero, and 0 * NaN is NaN.
-        cache = {
-            name: OrtValue.ortvalue_from_numpy(np.zeros(shape, np.float16), device.memory)
-            for layer in range(config.num_hidden_layers)
-            for name in cache_names(layer)
-        }
         path = folder / graph_file(FLOAT16 if device.floats else INT8)
         element = onnx.TensorProto.FLOAT16 if device.floats else onnx.TensorProto.FLOAT
-        early, late = (
+        sessions = (
             open_session(half.SerializeToString(), device, threads, {WEIGHTS_FOLDER: str(folder)})
             for half in halves(onnx.load(path, load_external_data=False), element)
         )
-        self.early = Half(early, cache, ["halfway"])
-        self.late = Half(late, cache, ["best", "chosen", "of_classes"])
+        self.early, self.late = (
+            Half(s, config, self.cache_tokens, device.memory) for s in sessions
+        )
 
     def skim(self, trees: Sequence[Tree], capacity: int) -> None:
         """Put every new node through the early half. Each tree has `capacity` tokens of the
         cache, so that and its place in `trees` must stay the same until it is done."""
         for one in self._passes(trees, capacity, lambda tree: tree.skimmed):
-            (halfway,) = self._run(self.early, one, _pack(one.spans)[0])
+            (halfway,) = self.early.run(one, _pack(one.spans)[0], ["halfway"], "cpu")
             ends = np.cumsum([len(nodes) for _, nodes in one.spans])
-            for (tree, _), rows in zip(one.spans, np.split(halfway, ends[:-1]), strict=True):
+            each = np.split(halfway.numpy().copy(), ends[:-1])
+            for (tree, _), rows in zip(one.spans, each, strict=True):
                 tree.halfway += list(rows)
 
     def read(self, trees: Sequence[Tree], capacity: int) -> None:
         """Put every unread node through both halves, and store the predictions."""
-        self.skim(trees, capacity)
+        if were_skimmed := any(tree.halfway for tree in trees):
+            self.skim(trees, capacity)
         for one in self._passes(trees, capacity, lambda tree: tree.cached):
             inputs, wanted = _pack(one.spans)
-            halfway = np.array([row for tree, nodes in one.spans for row in tree.take(len(nodes))])
-            inputs |= {"halfway": halfway, "classes": self.classes}
-            best, chosen, of_classes = self._run(self.late, one, inputs)
-            for i, (tree, node) in enumerate(wanted):
-                prediction = Prediction(chosen[i].tolist(), best[i].tolist(), of_classes[i])
+            rows = [row for tree, nodes in one.spans for row in tree.take(len(nodes))]
+            halfway = (
+                np.array(rows)
+                if were_skimmed
+                else self.early.run(one, inputs, ["halfway"], self.device.memory)[0]
+            )
+            late_inputs = inputs | {"halfway": halfway, "classes": self.classes}
+            outputs = self.late.run(one, late_inputs, ["best", "chosen", "of_classes"], "cpu")
+            best, chosen, of_classes = (output.numpy().copy() for output in outputs)
+            predictions = map(Prediction, chosen.tolist(), best.tolist(), of_classes)
+            for (tree, node), prediction in zip(wanted, predictions, strict=False):
                 tree.predictions[node] = prediction
 
     def _passes(
@@ -102,9 +135,12 @@ class Network:
             first = last = unread[0]
             spans = [self._next_span(tree, done(tree)) for tree in trees]
             counts = [len(span.nodes) for span in spans]
+            width = 0
             for i in unread:
-                if max(counts[first : i + 1]) * (i + 1 - first) <= self.pass_tokens:
-                    last = i
+                width = max(width, counts[i])
+                if width * (i + 1 - first) > self.pass_tokens:
+                    break
+                last = i
             yield Pass(spans[first : last + 1], first, capacity)
 
     def _next_span(self, tree: Tree, start: int) -> Span:
@@ -113,20 +149,6 @@ class Network:
         parts = -(-left // self.pass_tokens)
         count = -(-left // parts) if parts else 0
         return Span(tree, range(start, start + count))
-
-    def _run(self, half: Half, one: Pass, inputs: dict[str, Array]) -> list[Array]:
-        binding = half.session.io_binding()
-        for name in half.inputs:
-            binding.bind_cpu_input(name, inputs[name])
-        for name in half.outputs:
-            binding.bind_output(name, "cpu")
-        shape = len(one.spans), self.config.num_key_value_heads, one.capacity, self.config.head_size
-        for name, buffer in half.cache.items():
-            address = buffer.data_ptr() + one.first * one.capacity * self.token_bytes
-            binding.bind_input(name, self.device.memory, 0, np.float16, shape, address)
-            binding.bind_output(f"new_{name}", self.device.memory, 0, np.float16, shape, address)
-        half.session.run_with_iobinding(binding)
-        return [output.numpy().copy() for output in binding.get_outputs()[: len(half.outputs)]]
 
 
 def _pack(spans: Sequence[Span]) -> tuple[dict[str, Array], list[tuple[Tree, int]]]:

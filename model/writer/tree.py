@@ -43,7 +43,7 @@ class Tree:
         return self.cached + len(self.halfway)
 
     def take(self, count: int) -> list[Array]:
-        """The states of so many skimmed nodes, which then count as read."""
+        """Count so many nodes as read. Returns their states, if they were skimmed."""
         taken, self.halfway = self.halfway[:count], self.halfway[count:]
         self.cached += count
         return taken
