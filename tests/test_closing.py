@@ -129,8 +129,8 @@ def test_a_preview_stops_the_titles_that_the_whole_reading_finds_good(tiny, tmp_
         for n in range(10)
         for question in (SHOPPING, DEBUGGING)
     ]
-    writer, posts = generator.Writer(tiny), [Post(q, False) for q, _ in labelled]
-    fit_preview(Sets(posts, [], [], []), fit_needed(labelled, writer, tmp_path), writer, tmp_path)
+    writer = generator.Writer(tiny)
+    fit_preview([q for q, _ in labelled], fit_needed(labelled, writer, tmp_path), writer, tmp_path)
     questions = [labelled[0][0], labelled[1][0], replace(DEBUGGING, title="")]
     whole, swept = ([s for _, s in Drafter(tiny).suggest(questions, "", skip)] for skip in (0, 1))
     assert all(made.titles for made in whole)

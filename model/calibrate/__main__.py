@@ -35,7 +35,7 @@ WRITER_SPREADS = {"body_end": 1.4, "heading": 1.4, "shape": 1.0}
 NEEDED_SPREADS, NEEDED_RIDGE = {"title_end": 1.0, "heading": 0.5}, 0.5
 PREVIEW_RIDGE = 0.1
 # The sizes of samples, where reading every post would take long
-REAL_POSTS, WRITER_POSTS_ELSEWHERE = 4200, 600
+REAL_POSTS, WRITER_POSTS, WRITER_POSTS_ELSEWHERE = 4200, 1200, 240
 
 
 def fit_closing(
@@ -82,8 +82,8 @@ def writers_states(
 
 
 def fit_writer_closing(sets: Sets, writer: Writer, outputs: Path) -> None:
-    real, elsewhere = sample(sets.real, REAL_POSTS), sample(sets.elsewhere, WRITER_POSTS_ELSEWHERE)
-    sets = sets._replace(real=real, elsewhere=elsewhere)
+    train = sample(sets.train, WRITER_POSTS)
+    sets = Sets(train, [], sample(sets.elsewhere, WRITER_POSTS_ELSEWHERE), sets.dev)
     read = partial(writers_states, writer, outputs)
     fit_closing(writer.version, WRITER_SPREADS, read, sets, writer_model.CLOSING)
 
@@ -99,9 +99,8 @@ def fit_needed(labelled: Sequence[tuple[Question, bool]], writer: Writer, output
     return head
 
 
-def fit_preview(sets: Sets, needed: Head, writer: Writer, outputs: Path) -> None:
+def fit_preview(questions: list[Question], needed: Head, writer: Writer, outputs: Path) -> None:
     """It learns what the other head says of the whole question, and so needs no labels."""
-    questions = [post.question for post in (*sets.train, *sample(sets.real, REAL_POSTS))]
     y = np.array([needed.chances(x)[0] for x in writers_states(writer, outputs, questions)])
     states = writers_states(writer, outputs, questions, preview=True)
     basis = Basis(states, NEEDED_SPREADS)
@@ -134,8 +133,9 @@ def main() -> None:
         if given.writer:
             writer = Writer(given.writer, threads=cores())
             fit_writer_closing(sets, writer, given.outputs)
-            needed = fit_needed(posts.read_needed(given.data), writer, given.outputs)
-            fit_preview(sets, needed, writer, given.outputs)
+            labelled = posts.read_needed(given.data)
+            needed = fit_needed(labelled, writer, given.outputs)
+            fit_preview([question for question, _ in labelled], needed, writer, given.outputs)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,12 @@ def load(path: Path) -> dict[int, RawOutput]:
             part: np.frombuffer(b64decode(x), np.float16) for part, x in saved["states"].items()
         }
         outputs[saved["row"]] = RawOutput(
-            saved["labels"], drafts, saved["tag"], saved["tag_chance"], states, saved["preview"]
+            saved["labels"],
+            drafts,
+            saved["tag"],
+            saved["tag_chance"],
+            states,
+            saved.get("preview", 0),
         )
     return outputs
 
