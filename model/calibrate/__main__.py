@@ -17,6 +17,7 @@ from model.calibrate.judged import read_rows
 from model.calibrate.posts import Post, Sets, sample
 from model.calibrate.regression import Basis, auc, out_of_fold
 from model.drafting.closing import closing, shape
+from model.drafting.confidence import logit
 from model.drafting.heads import Head, Inputs
 from model.drafting.manifest import SHIPPED
 from model.drafting.prepare import prepare
@@ -26,8 +27,9 @@ from model.questions.question import Question
 from model.questions.readers.labels import key
 from model.training.logistic import fit_matrix
 from model.writer import generator as writer_model
-from model.writer.calibration import DIAGNOSIS, FOLDER
+from model.writer.calibration import CLEAR_IN_PREVIEW, DIAGNOSIS, FOLDER
 from model.writer.generator import Writer
+from model.writer.tokens import OPENING_TOKENS
 
 # Chosen by cross-validation on the training posts
 SMALL_SPREADS = {"vector": 1.0, "diagnosis": 0.7, "shape": 1.5}
@@ -75,7 +77,8 @@ def writers_states(
     writer: Writer, outputs: Path, questions: list[Question], preview: bool = False
 ) -> list[Inputs]:
     rows = [key(replace(q, question_id=None)) for q in questions]  # ids recur on other sites
-    name, read = ("previews", writer.skim_openings) if preview else ("states", writer.skim)
+    name = f"first-{OPENING_TOKENS}" if preview else "states"
+    read = writer.skim_openings if preview else writer.skim
     path = outputs / f"{name}-{writer.version}.jsonl"
     saved = collect(writer, dict(zip(rows, questions, strict=True)), path, read)
     return [saved[row].states for row in rows]
@@ -104,8 +107,12 @@ def fit_preview(questions: list[Question], needed: Head, writer: Writer, outputs
     y = np.array([needed.chances(x)[0] for x in writers_states(writer, outputs, questions)])
     states = writers_states(writer, outputs, questions, preview=True)
     basis = Basis(states, NEEDED_SPREADS)
-    weights = basis.unproject(fit_matrix(basis.project(states), y, ridge=PREVIEW_RIDGE)[None])
+    x = basis.project(states)
+    weights = basis.unproject(fit_matrix(x, y, ridge=PREVIEW_RIDGE)[None])
     Head(writer.version, weights, {}).save(writer_model.PREVIEW)
+    stopped = out_of_fold(x, y, PREVIEW_RIDGE) < logit(CLEAR_IN_PREVIEW)
+    print(f"The preview stops {stopped.mean():.0%} by cross-validation,", end=" ")
+    print(f"and {y[stopped].sum() / y.sum():.1%} of the needed edits with them")
 
 
 def fit_confidence() -> None:

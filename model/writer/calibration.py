@@ -67,7 +67,8 @@ def diagnose(title: str, output: RawOutput, head: Head | None) -> tuple[Diagnosi
     chances call too many faults, because faulty titles were repeated in tuning."""
     by_head = head.chances(output.states)[0] if head and output.states else None
     if not output.labels:
-        return Diagnosis((by_head or output.preview) if title else 0.0), {}
+        last_word = output.preview if by_head is None else by_head
+        return Diagnosis(last_word if title else 0.0), {}
     features, weights = title_features(title, output.labels, by_head), _diagnosis_weights()
     needs_work, bad = (logistic(weights[name], features) for name in ("needs_work", "bad"))
     return Diagnosis(needs_work, bad, Diagnosis.from_chances(output.labels).faults), features

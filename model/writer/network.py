@@ -35,7 +35,7 @@ class Pass(NamedTuple):
 
 
 class Half:
-    """One session, with its layers' part of the cache."""
+    """One session, with its layers' part of the cache. Every run must name the same outputs."""
 
     def __init__(self, session: Session, config: Config, cache_tokens: int, memory: str) -> None:
         self.session, self.config, self.memory = session, config, memory
@@ -63,7 +63,7 @@ class Half:
         self, one: Pass, inputs: Mapping[str, Array | OrtValue], outputs: Sequence[str], memory: str
     ) -> list[OrtValue]:
         """The outputs are left in `memory`."""
-        for name in outputs:
+        for name in outputs:  # before the cache, so that they come first among the results
             self.binding.bind_output(name, memory)
         for name in self.inputs:
             if isinstance(value := inputs[name], OrtValue):

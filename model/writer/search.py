@@ -9,6 +9,7 @@ import numpy as np
 
 from model.arrays import Array
 from model.drafting.heads import Inputs
+from model.errors import ModelError
 from model.questions.faults import LABELS
 from model.writer.beams import BeamSearch, Limits
 from model.writer.calibration import GRADES_WELL
@@ -209,6 +210,8 @@ def write(
     questions: dict[int, QuestionSearch] = {}
     left, room = sorted(range(len(prompts)), key=lambda i: -len(prompts[i])), ROOM
     while left:
+        if room > 2 * network.cache_tokens:  # each has had the whole cache to itself
+            raise ModelError("the search for a title outgrew the writer's cache")
         questions |= {i: QuestionSearch(prompts[i], layout) for i in left}
         waiting = deque(questions[i] for i in left)
         while waiting:
