@@ -19,7 +19,13 @@ from bot.errors import BotError
 from bot.home import Home
 from bot.pipeline.model_server import ModelServer, ServerFailed
 from bot.pipeline.related import Index
-from bot.pipeline.writer_process import HARMLESS, WriterDied, WriterFailed, WriterProcess
+from bot.pipeline.writer_process import (
+    HARMLESS,
+    UNSHARED_BATCH,
+    WriterDied,
+    WriterFailed,
+    WriterProcess,
+)
 from bot.stackexchange.policy import for_site, server_drafts_for
 from model.arrays import Array
 from model.drafting.suggestion import Suggestion
@@ -355,5 +361,5 @@ class Drafting:
 
 def draft_now(home: Home, db: Database, only: Ids = None) -> Iterator[int]:
     """Do the daemon's drafting when none runs. It yields as `Drafting.finish` does."""
-    with closing(Drafting(home)) as drafting:
+    with closing(Drafting(home, WriterProcess(home, UNSHARED_BATCH))) as drafting:
         yield from drafting.finish(db, only)

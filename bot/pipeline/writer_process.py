@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 LOAD_SECONDS, QUESTION_SECONDS = 300, 60  # past these, the writer is taken to hang
 FIRST_RETRY, LAST_RETRY = 10, 600  # seconds after a failure, doubling from one to the other
+# Questions at a time. On a CPU, a person's request may have to wait for the batch in hand.
+CUDA_BATCH, SHARED_BATCH, UNSHARED_BATCH = 64, 4, 12
 MAX_REQUESTS = 6  # from people, waiting or being answered
 HARMLESS = Question("Sorting", "<p>How can I sort a list?</p>")
 Result = TypeVar("Result")
@@ -67,8 +69,8 @@ def installed(home: Home) -> Installed | None:
 class WriterProcess:
     """Shared by the daemon's jobs and the web pages. The process starts when it is first needed."""
 
-    def __init__(self, home: Home) -> None:
-        self.home = home
+    def __init__(self, home: Home, cpu_batch: int = SHARED_BATCH) -> None:
+        self.home, self.cpu_batch = home, cpu_batch
         self.installed: Installed | None = None  # as of the last `look`
         self.opened: Opened | None = None
         self.failure = ""  # stands until the writer has drafted again
@@ -86,8 +88,7 @@ class WriterProcess:
 
     @property
     def batch_size(self) -> int:
-        """Small on a CPU, where a person's request may wait for the batch in hand."""
-        return 64 if self.opened and self.opened.device.name == "cuda" else 4
+        return CUDA_BATCH if self.opened and self.opened.device.name == "cuda" else self.cpu_batch
 
     def look(self) -> None:
         """Notice a writer that has come, gone, changed or died. This loads nothing."""

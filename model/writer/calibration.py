@@ -22,7 +22,7 @@ from model.writer.tokens import GRADES
 FOLDER = Path(__file__).parent
 DIAGNOSIS = "diagnosis.json"  # the weights of `needs_work`, of `bad`, and of the guess at `head`
 # Below these chances that an edit is needed, a title gets no draft unless one is asked for.
-CLEAR_IN_PREVIEW, CLEAR_HALFWAY, CLEAR = 0.05, 0.05, 0.25  # by each head, and by the diagnosis
+CLEAR_IN_PREVIEW, CLEAR_HALFWAY, CLEAR = 0.05, 0.05, 0.35  # by each head, and by the diagnosis
 GRADES_WELL = 0.5  # the chance of `ready` that a draft needs if its style was not asked for
 
 

@@ -2,7 +2,8 @@
 
     python -m tests.tools.benchmark.writer_speed QUESTIONS [--peers FOLDER] [--cuda]
 
-Prints Markdown table rows. The first run with --peers compiles llama.cpp in FOLDER.
+It times low-score questions, and prints Markdown table rows.
+The first run with --peers compiles llama.cpp in FOLDER.
 """
 
 import json
@@ -11,13 +12,16 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from collections import Counter
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
 import click
 
+from bot.pipeline.writer_process import SHARED_BATCH, UNSHARED_BATCH
 from model.drafting.drafter import Drafter
 from model.drafting.prepare import prepare
 from model.hardware import cores
@@ -27,7 +31,8 @@ from tests.tools.benchmark.model_speed import rate, seconds
 
 PEER = ["-m", "tests.tools.benchmark.llama_peer"]
 PEER_PACKAGES = ["llama-cpp-python", "gguf", "ml-dtypes", "safetensors"]
-SWEEP_BATCH = 4  # as the daemon reads them on a CPU
+PEER_PATH = "llama.cpp Q4_0, one greedy title"
+TURN = 12  # questions; the paths take turns, so that a change in the machine's load reaches all
 CUDA_CHECKED, CUDA_TIMED = 24, 2000  # questions
 MOST_DIFFERENCE = 0.03  # between CUDA's chances and the CPU's, on the same 16-bit weights
 
@@ -74,32 +79,33 @@ def suggest_command(folder, questions):
 
 def on_cpu(folder, questions, peers):
     typical = sorted(questions, key=lambda question: len(question.body))[len(questions) // 2]
-    cold = statistics.median(suggest_command(folder, [typical])[0] for _ in range(3))
-    yield "Cold start to the first title, median of 3", f"{cold:.1f} s"
-    longest = sorted(questions, key=lambda question: -len(question.body))[:8]
+    yield "Cold start to the first title", f"{suggest_command(folder, [typical])[0]:.1f} s"
+    longest = sorted(questions, key=lambda question: -len(question.body))[:4]
     yield "Peak memory, on the longest", f"{suggest_command(folder, longest)[1]:.2f} GB"
     drafter = Drafter(folder, "cpu")
     drafter.suggest_one(typical)
-    if peers:
-        with llama_cpp(peers, drafter.generator) as title:
+
+    def swept(size, some):
+        for start in range(0, len(some), size):
+            list(drafter.suggest(some[start : start + size], skip_good=True))
+
+    paths = {
+        "One title, warm": lambda some: list(map(drafter.suggest_one, some)),
+        "A file": lambda some: list(drafter.suggest(some)),
+        "A sweep": partial(swept, UNSHARED_BATCH),
+        "A sweep through the daemon": partial(swept, SHARED_BATCH),
+    }
+    with llama_cpp(peers, drafter.generator) if peers else nullcontext() as title:
+        if title:
             click.echo(f"llama.cpp writes: {title(typical)}", err=True)
-            # In turns, so that a change in the machine's load reaches both.
-            pairs = [(seconds(drafter.suggest_one, q), seconds(title, q)) for q in questions]
-        one, theirs = map(statistics.mean, zip(*pairs, strict=True))
-    else:
-        one = statistics.mean(seconds(drafter.suggest_one, q) for q in questions)
-    many = 1 / rate(drafter, questions)
-    batches = [questions[i : i + SWEEP_BATCH] for i in range(0, len(questions), SWEEP_BATCH)]
-    swept = sum(seconds(list, drafter.suggest(b, skip_good=True)) for b in batches) / len(questions)
-    yield "One title, warm, mean", f"{one:.2f} s"
-    yield f"A file of {len(questions)}", f"{many:.2f} s a question"
-    yield "A sweep of them", f"{swept:.2f} s a question"
-    if peers:
-        paths = {"one title": one, "a file": many, "a sweep": swept}
-        ratios = "ours is " + ", ".join(
-            f"{theirs / s:.2f}x for {name}" for name, s in paths.items()
-        )
-        yield "llama.cpp Q4_0, one greedy title, mean", f"{theirs:.2f} s ({ratios})"
+            paths[PEER_PATH] = lambda some: list(map(title, some))
+        totals = Counter()
+        for start in range(0, len(questions), TURN):
+            for name, path in paths.items():
+                totals[name] += seconds(path, questions[start : start + TURN])
+    for name, total in totals.items():
+        ratio = f", {totals[PEER_PATH] / total:.2f}x llama.cpp's rate" if peers else ""
+        yield name, f"{total / len(questions):.2f} s a question{ratio}"
 
 
 def on_cuda(folder, questions):
@@ -126,6 +132,7 @@ def on_cuda(folder, questions):
 def main(file, peers, cuda, count):
     folder = store.get(cuda=cuda)
     questions = [question for question in read_questions(file) if question.title]
+    questions = [question for question in questions if (question.score or 0) <= 0]
     Random(1).shuffle(questions)
     rows = on_cuda(folder, questions) if cuda else on_cpu(folder, questions[:count], peers)
     for name, figure in rows:
