@@ -41,9 +41,9 @@ def _check(request: training.Request, has_paper_options: bool) -> None:
 @click.option(
     "--preset",
     type=click.Choice(PRESETS),
-    help="continue and writer go on from the small model and from the writer. writer-base, "
-    "writer-corrections and minilm repeat their recipes. paper trains Code2Que. Default: go on "
-    "from the one that serves.",
+    help="continue and writer go on from the small model and from the writer. writer-base and "
+    "minilm repeat their recipes. writer-corrections teaches the writer from its own graded "
+    "drafts. paper trains Code2Que. Default: go on from the one that serves.",
 )
 @click.option(
     "--from", "start", type=FOLDER, help="The model to go on from. Default: the shipped one."

@@ -83,7 +83,7 @@ def _sound_title(question: Question, label: str) -> str:
 
 
 def research_rows(folder: Path) -> Iterator[Row]:
-    """The rows of the recipe from the base, from a folder of `*-train.jsonl.xz` files."""
+    """The rows of the shipped adapter, from a folder of `*-train.jsonl.xz` files."""
     judged = {row["question_id"]: row for row in read_labels(corpus.OWN_LABELS / "drafts.jsonl.xz")}
     label_files = folder / "labels-train.jsonl.xz", corpus.OWN_LABELS / "titles.jsonl.xz"
     random = Random(0)

@@ -78,7 +78,7 @@ def tune_further(run: Run, start: Path | None, questions: Iterable[Question]) ->
 
 
 def tune_from_base(run: Run, data: Path) -> None:
-    """The first stage of the shipped adapter's recipe."""
+    """The shipped adapter's recipe."""
     rows = list(research_rows(data))
     recipe = scaled(recipes.from_base(len(rows)), run.steps)
     fingerprint = Fingerprint("writer-base", REVISION, _digest_rows(rows), digest(recipe))
@@ -90,7 +90,7 @@ def tune_from_base(run: Run, data: Path) -> None:
 
 
 def tune_on_corrections(run: Run, start: Path | None, data: Path) -> None:
-    """The second stage of the shipped adapter's recipe."""
+    """Teach the writer in `start`, or the shipped one, from its own corrected drafts."""
     adapter = _adapter_in(start) if start else ADAPTER
     rows, earlier = corrected_rows(data), recipes.repeated(list(research_rows(data)))
     recipe = scaled(recipes.on_corrections(len(rows)), run.steps)
