@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from model.questions.readers import read_questions
-from tests.tools.benchmark import editing, interfaces, learning, model_speed, recall
+from tests.tools.benchmark import editing, interfaces, learning, model_speed, recall, sizes
 
 USUAL = ("model", "int8", "daemon", "review", "browser", "dump", "related", "recall", "editing")
 OF_THE_MODEL = {"int8": model_speed.int8, "cuda": model_speed.cuda, "recall": recall.recall}
@@ -16,7 +16,7 @@ OF_THE_MODEL = {"int8": model_speed.int8, "cuda": model_speed.cuda, "recall": re
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, path_type=Path))
-@click.argument("parts", nargs=-1, type=click.Choice([*USUAL, "cuda", "learning"]))
+@click.argument("parts", nargs=-1, type=click.Choice([*USUAL, "cuda", "learning", "sizes"]))
 @click.option(
     "--peers", type=click.Path(path_type=Path), help="A folder for the peers' environment."
 )
@@ -32,6 +32,8 @@ def main(file, parts, peers):
                 rows = editing.editing(Path(scratch), questions)
             elif part == "learning":
                 rows = learning.learning(Path(scratch), questions)
+            elif part == "sizes":
+                rows = sizes.sizes(Path(scratch), questions)
             elif part in OF_THE_MODEL:
                 rows = OF_THE_MODEL[part](questions)
             else:
