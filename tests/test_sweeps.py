@@ -154,3 +154,8 @@ def test_a_sweep_keeps_to_the_least_views_without_paging_past_the_others(home, d
     assert sum("/search/" in path for _, path, _ in api.calls) == 1
     bot("sweep", "--min-views", 1000)
     assert queue_ids(bot)[0] == 400
+
+
+def test_a_sweep_names_what_is_wrong_with_its_options(home, bot):
+    assert "say what to sweep" in bot("sweep", status=2).stderr
+    assert "cannot go with" in bot("sweep", "--search", "list", "--imported", status=2).stderr

@@ -61,10 +61,10 @@ def sweep(
 
     The same command again goes on from where it stopped. Nothing is sent to the channels.
     """
-    if not (tags or search or imported or min_views) or (search and imported):
-        raise click.UsageError(
-            "give --tag or --min-views, and at most one of --search and --imported"
-        )
+    if not (tags or search or imported or min_views):
+        raise click.UsageError("say what to sweep with --tag, --search, --min-views or --imported")
+    if search and imported:
+        raise click.UsageError("--search asks the site, so it cannot go with --imported")
     home = Home.from_environment()
     name = short_name(site) or home.config.first_site
     wanted = sweeping.Search(name, tags_in(" ".join(tags)), search, imported, min_views)
