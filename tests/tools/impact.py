@@ -1,18 +1,15 @@
-"""Trials of `bot impact`: `python -m tests.tools.impact coverage 200`, or `speed 100000`.
+"""Trials of `bot impact`: `python -m tests.tools.impact coverage 200`.
 
 `coverage` runs the daemon's own checks and pairing on made-up questions whose true histories, with
 an edit and without, are known. It counts how often an interval holds the true mean effect.
 """
 
 import math
-import os
-import subprocess
 import sys
 import time
 from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import mean
@@ -25,15 +22,13 @@ from bot.config import parse
 from bot.home import Home
 from bot.pipeline import following, outcomes
 from bot.reports.impact.comparing import gather
-from bot.web.server import serving
 from storage import log, queue, verdicts
 from storage.database import writing
 from storage.readings import MEASURES, SPANS
 from storage.schema import migrations
 from storage.suggested_edits import Status, SuggestedEdit
 from storage.verdicts import Action, Reason, Verdict
-from tests.fakes import BOT, DRAFT, FakeClock, question, seed
-from tests.signing_in import HOMES, client
+from tests.fakes import DRAFT, FakeClock, question, seed
 
 HOUR, DAY = 3600, 86400
 START = 1_798_761_600  # 1 January 2027
@@ -232,28 +227,6 @@ def fill(db, count, edited_share=0.3):
                     [edits, at, id_ - 1],
                 )
     return edits
-
-
-def _cpu_seconds(work):
-    def used():
-        return sum(os.times()[:4])
-
-    before = used()
-    work()
-    return round(used() - before, 2)
-
-
-def speed(folder, count, edits_in_100=30):
-    home, environment = Home(Path(folder), parse(""), ""), os.environ | {"BOT_HOME": folder}
-    with home.connect() as db:
-        print(f"{count:,} questions, {fill(db, count, edits_in_100 / 100):,} edits; CPU seconds")
-    for command in ("impact", "impact --json", "digest"):
-        run = partial(subprocess.check_output, [*BOT, *command.split()], env=environment)
-        print(f"bot {command}: {_cpu_seconds(run)}")
-    with serving(home, "127.0.0.1", 0) as server:
-        HOMES[int(server.url.rpartition(":")[2].strip("/"))] = home
-        browser = client(server.url)
-        print("page:", _cpu_seconds(lambda: browser.get(f"{server.url}/impact").raise_for_status()))
 
 
 if __name__ == "__main__":
