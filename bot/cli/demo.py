@@ -50,7 +50,7 @@ def demo(browser: bool) -> None:
 
 @click.command("stand-in")
 @click.argument("file", type=EXISTING)
-@click.option("--site", default="stackoverflow", show_default=True)
+@click.option("--site", default="stackoverflow", show_default=True, help="The site to pose as.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free port.")
 @click.option("--keep-dates", is_flag=True, help="Do not move the questions into the last hour.")
 def stand_in(file: Path, site: str, port: int, keep_dates: bool) -> None:

@@ -130,7 +130,7 @@ def _server(value: object) -> Server:
             raise BotError(f"model.server.{key} is missing")
     server = convert(table, Server, "model.server")
     if not re.fullmatch(_WEB_ADDRESS, server.url):
-        raise BotError('model.server.url must be an address like "http://127.0.0.1:8000/v1"')
+        raise BotError('model.server.url must be an address like "http://127.0.0.1:8080/v1"')
     url = server.url.rstrip("/").removesuffix("/chat/completions")
     return replace(server, url=url if urlsplit(url).path else f"{url}/v1")
 
