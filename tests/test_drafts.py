@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from model.drafting import rules
 from model.drafting.drafter import Drafter
 from model.drafting.manifest import SHIPPED
+from model.drafting.prepare import prepare
 from model.drafting.tidy import tidy
 from model.errors import ModelError
 from model.pointer.text.render import render
@@ -139,6 +140,16 @@ def test_drafts_keep_every_promise(drafter):
 def test_a_title_does_not_depend_on_its_batch(drafter):
     together = [made.titles for _, made in drafter.suggest(samples())]
     assert together == [drafter.suggest_one(asked).titles for asked in samples()]
+
+
+def test_a_good_title_gets_one_beam_and_the_others_four(drafter):
+    generator = drafter.generator
+    body = "<p>I have a list of dictionaries, and I want to sort it by the value of a key.</p>"
+    titles = "How to sort a list of dictionaries by a value in Python?", "python problem", ""
+    inputs = [generator.to_input(prepare(question(1, title=t, body=body)), "") for t in titles]
+    outputs = generator.generate(inputs, skip_good=False)
+    assert list(map(generator.beams, inputs, (o.label_chances for o in outputs))) == [1, 4, 4]
+    assert 0 < len(outputs[0].hypotheses) < len(outputs[1].hypotheses)
 
 
 def test_the_float_graph_for_cuda_agrees_with_int8(drafter):

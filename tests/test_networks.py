@@ -88,7 +88,9 @@ def test_cached_onnx_search_scores_titles_as_uncached_torch_does(trained):
     decoding = Runtime(folder, 1, Device(floats=True)).encode(
         [example.source for example in examples]
     )
-    found = Search(Vocabulary.load(folder), 3).run(decoding.step, [ASKER] * len(examples))
+    found = Search(Vocabulary.load(folder)).run(
+        decoding.step, [ASKER] * len(examples), [3] * len(examples)
+    )
     for i, (example, hypotheses) in enumerate(zip(examples, found, strict=True)):
         encoded = network.encode(*tensors([example]))
         np.testing.assert_allclose(decoding.vectors[i], encoded.vector[0], atol=1e-3)
@@ -101,6 +103,19 @@ def test_cached_onnx_search_scores_titles_as_uncached_torch_does(trained):
             np.testing.assert_allclose(chances.sum(-1), 1, atol=1e-4)
 
 
+def test_a_question_keeps_its_own_number_of_beams_in_a_batch(trained):
+    folder, _, examples = trained
+    runtime, search = Runtime(folder, 1, Device(floats=True)), Search(Vocabulary.load(folder))
+
+    def titles(beams):
+        decoding = runtime.encode([examples[0].source] * len(beams))
+        found = search.run(decoding.step, [ASKER] * len(beams), beams, decoding.keep)
+        return [[made.words for made in hypotheses] for hypotheses in found]
+
+    narrow, wide = titles([1, 4])
+    assert narrow != wide and [narrow, wide] == titles([1]) + titles([4])
+
+
 def test_the_search_refuses_stutters_and_open_quotes(drafter):
     ids = drafter.generator.vocabulary.ids
     ranked = [ids['"'], END, *(ids[w] for w in ("list", "sort", "file", "the", "read", "a"))]
@@ -109,7 +124,7 @@ def test_the_search_refuses_stutters_and_open_quotes(drafter):
         chances = np.broadcast_to(0.5 ** np.arange(1, 9), (*words.shape, 8))
         return [chances, np.broadcast_to(ranked, chances.shape), np.zeros((*words.shape, 6))]
 
-    (found,) = Search(drafter.generator.vocabulary, 4).run(stubborn, [ASKER])
+    (found,) = Search(drafter.generator.vocabulary).run(stubborn, [ASKER], [4])
     assert found
     for words in (hypothesis.words for hypothesis in found):
         assert words.count(ids['"']) % 2 == 0 and words.count(ids["list"]) <= 2
@@ -132,5 +147,5 @@ def test_the_search_keeps_a_rival_opening_alive(drafter):
         word_logits = np.zeros((*words.shape, 6))
         return [np.broadcast_to(chances, shape), np.broadcast_to(chosen, shape), word_logits]
 
-    (found,) = Search(drafter.generator.vocabulary, 4).run(unsure, [ASKER])
+    (found,) = Search(drafter.generator.vocabulary).run(unsure, [ASKER], [4])
     assert len({tuple(hypothesis.words[:2]) for hypothesis in found[:4]}) == 4

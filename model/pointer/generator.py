@@ -1,7 +1,9 @@
 """The small model and the paper's, as generators for drafting."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +14,7 @@ import numpy as np
 from model.arrays import Array
 from model.drafting.closing import HEAD, closing
 from model.drafting.confidence import LEAST_CHANCE, Calibration
+from model.drafting.decide import LIKELY
 from model.drafting.diagnosis import Diagnosis
 from model.drafting.generator import Candidate, Excerpt, Generated, Generator
 from model.drafting.heads import Inputs, load_head
@@ -22,7 +25,7 @@ from model.drafting.tidy import tidy
 from model.hardware import cores
 from model.pointer.features import COMMON_SCALE, Evidence
 from model.pointer.folder import WEIGHTS, open_folder
-from model.pointer.runtime import Runtime
+from model.pointer.runtime import Decoding, Runtime
 from model.pointer.search import BEAMS, Hypothesis, Search
 from model.pointer.text.paper import read_code
 from model.pointer.text.passages import Part
@@ -34,7 +37,7 @@ CLOSING = Path(__file__).parent / HEAD
 MAX_THREADS = 4  # for one batch; the matrices are too small for more
 MAX_WORKERS = 8
 CPU_BATCH, CUDA_BATCH = 32, 64  # questions
-CPU_SEARCH = 8  # questions searched together, so that what they read stays in the CPU's cache
+CPU_SEARCH = 16  # questions searched together, so that what they read stays in the CPU's cache
 MAX_CUDA_WORKERS = 6  # each takes its own share of the GPU's memory
 
 
@@ -54,6 +57,10 @@ def head_inputs(label_chances: Sequence[float], vector: Array) -> Inputs:
     return {"vector": vector / np.linalg.norm(vector), "diagnosis": logs}
 
 
+def _even_parts(items: list[int], most: int) -> list[list[int]]:
+    return [part.tolist() for part in np.array_split(items, math.ceil(len(items) / most))]
+
+
 class PointerGenerator(Generator[Input, Output]):
     """What the two models share. They differ in what they read, and in what they diagnose."""
 
@@ -67,7 +74,7 @@ class PointerGenerator(Generator[Input, Output]):
         self.calibration = replace(Calibration.load(folder), common_scale=COMMON_SCALE)
         self.closing = load_head(CLOSING, self.version)
         self.vocabulary = Vocabulary.load(folder)
-        self.search = Search(self.vocabulary, BEAMS)
+        self.search = Search(self.vocabulary)
         self.runtime = on_device(device, partial(Runtime, folder, min(threads, MAX_THREADS)))
         self.device = self.runtime.device
         on_cuda = self.device.provider == CUDA
@@ -81,19 +88,37 @@ class PointerGenerator(Generator[Input, Output]):
     @abstractmethod
     def drafts_by_rule(self, prepared: Prepared) -> list[str]: ...
 
+    def beams(self, given: Input, label_chances: list[float]) -> int:
+        return BEAMS
+
     def generate(self, inputs: Sequence[Input], skip_good: bool) -> list[Output]:
-        # Questions of like length are searched together, so that little of the work is padding.
-        order = sorted(range(len(inputs)), key=lambda i: len(inputs[i].source.copy_spans))
         outputs: dict[int, Output] = {}
-        for start in range(0, len(order), self.search_size):
-            group = order[start : start + self.search_size]
-            outputs.update(zip(group, self._search([inputs[i] for i in group]), strict=True))
+        for group, decoding in self._groups(inputs):
+            found = self._search([inputs[i] for i in group], decoding)
+            outputs.update(zip(group, found, strict=True))
         return [outputs[i] for i in range(len(inputs))]
 
-    def _search(self, inputs: Sequence[Input]) -> list[Output]:
-        decoding = self.runtime.encode([given.source for given in inputs])
-        found = self.search.run(decoding.step, [given.style for given in inputs], decoding.keep)
-        return list(map(Output, found, decoding.diagnosis.tolist(), decoding.vectors))
+    def _groups(self, inputs: Sequence[Input]) -> Iterator[tuple[list[int], Decoding]]:
+        """Which inputs to search together, and their encoding. Those of like length go together,
+        and in int8 those with as many beams, so that little of the work is padding."""
+        order = sorted(range(len(inputs)), key=lambda i: len(inputs[i].source.copy_spans))
+        if self.device.floats:
+            for group in _even_parts(order, self.search_size):
+                yield group, self.runtime.encode([inputs[i].source for i in group])
+            return
+        encodings = [self.runtime.encode_alone(given.source) for given in inputs]
+        by_beams = defaultdict(list)
+        for i in order:
+            by_beams[self.beams(inputs[i], encodings[i]["diagnosis"][0].tolist())].append(i)
+        for alike in by_beams.values():
+            for group in _even_parts(alike, self.search_size):
+                yield group, self.runtime.join([encodings[i] for i in group])
+
+    def _search(self, inputs: Sequence[Input], decoding: Decoding) -> list[Output]:
+        chances = decoding.diagnosis.tolist()
+        styles, beams = [given.style for given in inputs], list(map(self.beams, inputs, chances))
+        found = self.search.run(decoding.step, styles, beams, decoding.keep)
+        return list(map(Output, found, chances, decoding.vectors))
 
     def embed(self, inputs: Sequence[Input]) -> Array:
         return self.runtime.vectors([given.source for given in inputs])
@@ -132,6 +157,12 @@ class SmallGenerator(PointerGenerator):
 
     def diagnose(self, label_chances: list[float]) -> Diagnosis:
         return Diagnosis.from_chances(label_chances)
+
+    def beams(self, given: Input, label_chances: list[float]) -> int:
+        """A title that is probably good, and so will not be reported, gets one beam."""
+        bar = min(LIKELY, self.calibration.needs_work)
+        is_good = given.style == EDITOR and self.diagnose(label_chances).needs_work < bar
+        return 1 if is_good else BEAMS
 
     def drafts_by_rule(self, prepared: Prepared) -> list[str]:
         code = "\n".join(prepared.content.code)

@@ -10,6 +10,8 @@ from model.drafting.sessions import CUDA, Device, OrtValue, open_session
 from model.pointer.settings import ENCODE_OUTPUTS, STEP_OUTPUTS
 from model.pointer.text.source import FIRST_SPAN, Source, collate
 
+Encoding = dict[str, Array]  # the encoder's outputs for one question, by name
+
 
 def _stack(arrays: Sequence[Array]) -> Array:
     """Join along the batch axis, padding every other axis with zeros."""
@@ -49,9 +51,15 @@ class Runtime:
     def encode(self, sources: Sequence[Source]) -> "Decoding":
         if self.device.floats:
             return Decoding(self, self._bound(collate(sources)))
-        # One at a time: int8 scales are taken over the whole input, batch-mates included.
-        singles = [self.encoder.run(None, collate([source])) for source in sources]
-        stacked = map(_stack, zip(*singles, strict=True))
+        return self.join([self.encode_alone(source) for source in sources])
+
+    def encode_alone(self, source: Source) -> Encoding:
+        """For int8, whose scales are taken over the whole input, batch-mates included."""
+        outputs = self.encoder.run(None, collate([source]))
+        return dict(zip(self.encoded_names, outputs, strict=True))
+
+    def join(self, encodings: Sequence[Encoding]) -> "Decoding":
+        stacked = (_stack([one[name] for one in encodings]) for name in self.encoded_names)
         return Decoding(self, list(map(OrtValue.ortvalue_from_numpy, stacked)))
 
     def vectors(self, sources: Sequence[Source]) -> Array:

@@ -34,8 +34,7 @@ class Hypothesis:
 
 
 class Search:
-    def __init__(self, vocabulary: Vocabulary, beams: int) -> None:
-        self.beams = beams
+    def __init__(self, vocabulary: Vocabulary) -> None:
         # One more entry stands for all the words outside the vocabulary.
         words = vocabulary.words
         self.content = np.array([w not in FUNCTION_WORDS and is_word(w) for w in words] + [True])
@@ -57,14 +56,15 @@ class Search:
         return refused * REFUSED - uses * REPEAT_PENALTY  # type: ignore[no-any-return]
 
     def run(
-        self, step: Step, styles: Sequence[int], keep: Keep | None = None
+        self, step: Step, styles: Sequence[int], beams: Sequence[int], keep: Keep | None = None
     ) -> list[list[Hypothesis]]:
-        """Each question's finished titles, best first.
+        """Each question's finished titles, best first. Each has its own style and number of beams.
 
         `keep` is told which rows of the batch are still being searched. It may drop the others,
         and returns the rows that the next step will take.
         """
-        batch, beams = len(styles), self.beams
+        batch, width = len(styles), max(beams)
+        spare = np.arange(width) >= np.array(beams)[:, None]  # [B, K]: beams that stay unused
         rows = np.arange(batch)[:, None]
         history = np.array(styles, np.int64)[:, None, None]  # [B, K, t]
         trail = np.zeros((batch, 1, 0, 1 + WORD_LOGITS))  # log probability; the last word's logits
@@ -82,9 +82,10 @@ class Search:
             ends = ids == END
             going = np.where(ends, REFUSED, scores)
             varied = going - SIBLING_PENALTY * np.arange(CANDIDATES) * (length > 2)
-            picked = np.argsort(-varied.reshape(batch, -1), axis=1, kind="stable")[:, :beams]
-            totals = going.reshape(batch, -1)[rows, picked]
-            floor = np.maximum(totals.min(1), REFUSED / 2) if length <= MAX_WORDS else REFUSED / 2
+            picked = np.argsort(-varied.reshape(batch, -1), axis=1, kind="stable")[:, :width]
+            totals = np.where(spare, REFUSED, going.reshape(batch, -1)[rows, picked])
+            worst = totals.min(1, where=~spare, initial=np.inf)
+            floor = np.maximum(worst, REFUSED / 2) if length <= MAX_WORDS else REFUSED / 2
             done = ends & (floor < scores.T).T & active[:, None, None]
             for b, k, n in zip(*done.nonzero(), strict=True):
                 word_logs = [*trail[b, k, :, 0].tolist(), float(logs[b, k, n])]
@@ -108,6 +109,6 @@ class Search:
                 kept = keep(active)
                 history, trail, totals = history[kept], trail[kept], totals[kept]
                 unclosed, parents, best = unclosed[kept], parents[kept], best[kept]
-                active, questions = active[kept], questions[kept]
+                active, questions, spare = active[kept], questions[kept], spare[kept]
                 batch, rows = len(kept), rows[: len(kept)]
         return [sorted(found, key=lambda h: -h.score) for found in finished]

@@ -34,9 +34,8 @@ def _search(network: Network, search: Search, arrays: Arrays) -> list[list[Hypot
             best, chosen, word_logits, *state = graph(**given, memory=memory, state=state)
             return [tensor.cpu().numpy() for tensor in (best, chosen, word_logits.float())]
 
-        return [
-            found[:DRAFTS] for found in search.run(step, [EDITOR] * len(batch[TOKEN_IDS_INPUT]))
-        ]
+        size = len(batch[TOKEN_IDS_INPUT])
+        return [found[:DRAFTS] for found in search.run(step, [EDITOR] * size, [BEAMS] * size)]
 
 
 def _inputs(vocabulary: Vocabulary, questions: Sequence[Question]) -> Arrays:
@@ -58,7 +57,7 @@ def draft_titles(
     network: Network, vocabulary: Vocabulary, questions: Sequence[Question]
 ) -> Iterator[Question]:
     """Each question with the network's drafts, best first, as the keys of `graded`."""
-    search = Search(vocabulary, BEAMS)
+    search = Search(vocabulary)
     inputs = prepared(partial(_inputs, vocabulary), chunks(questions, BATCH))
     found = [made for arrays in inputs for made in _search(network.eval(), search, arrays)]
     searched = list(zip(questions, found, strict=True))
