@@ -66,10 +66,10 @@ class Half:
         for name in outputs:  # before the cache, so that they come first among the results
             self.binding.bind_output(name, memory)
         for name in self.inputs:
-            if isinstance(value := inputs[name], OrtValue):
-                self.binding.bind_ortvalue_input(name, value)
-            else:
+            if isinstance(value := inputs[name], np.ndarray):
                 self.binding.bind_cpu_input(name, value)
+            else:
+                self.binding.bind_ortvalue_input(name, value)
         if (places := (one.first, len(one.spans), one.capacity)) != self.bound:
             self._bind_cache(*places)  # most steps of a search use the places of the one before
             self.bound = places
