@@ -29,4 +29,5 @@ def in_batches(
                 done, results = running.popleft()
                 yield from zip(done, results.result(), strict=True)
     finally:
-        pool.shutdown(cancel_futures=True)
+        # No waiting: the garbage collector may run this in one of the pool's own threads.
+        pool.shutdown(wait=False, cancel_futures=True)
