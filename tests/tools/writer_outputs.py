@@ -31,13 +31,14 @@ def main():
         parser.add_argument(name, type=Path)
     parser.add_argument("--rows", type=Path, help="row numbers, in the order to take them")
     parser.add_argument("--style", default="")
+    parser.add_argument("--skip-good", action="store_true", help="stop early, as the daemon does")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--threads", type=int, default=1)
     given = parser.parse_args()
     questions = read_rows(given.questions)
     rows = map(int, given.rows.read_text().split()) if given.rows else range(len(questions))
     writer = Writer(given.model, given.device, given.threads)
-    read = partial(writer.generate, skip_good=False)
+    read = partial(writer.generate, skip_good=given.skip_good)
     collect(writer, {row: questions[row] for row in rows}, given.out, read, given.style)
 
 
