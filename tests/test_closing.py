@@ -123,7 +123,6 @@ def test_a_head_fitted_to_the_needed_edits_tells_them_apart(tiny, tmp_path, monk
 def test_a_preview_stops_the_titles_that_the_whole_reading_finds_good(tiny, tmp_path, monkeypatch):
     for name in ("NEEDED", "PREVIEW"):
         monkeypatch.setattr(generator, name, shutil.copy(getattr(generator, name), tmp_path))
-    monkeypatch.setattr(generator, "CLEAR_IN_PREVIEW", 0.5)
     labelled = [
         (replace(question, title=f"{question.title} {n}"), question is SHOPPING)
         for n in range(10)
@@ -132,6 +131,12 @@ def test_a_preview_stops_the_titles_that_the_whole_reading_finds_good(tiny, tmp_
     writer = generator.Writer(tiny)
     fit_preview([q for q, _ in labelled], fit_needed(labelled, writer, tmp_path), writer, tmp_path)
     questions = [labelled[0][0], labelled[1][0], replace(DEBUGGING, title="")]
+    elsewhere = replace(labelled[1][0], title="Which oven bakes the crispest loaves?")
+    monkeypatch.setattr(generator, "CLEAR_IN_PREVIEW", 2)
+    writer = generator.Writer(tiny)
+    prompts = [writer.to_input(prepare(q), "") for q in (labelled[1][0], elsewhere)]
+    assert [bool(output.states) for output in writer.generate(prompts, True)] == [False, True]
+    monkeypatch.setattr(generator, "CLEAR_IN_PREVIEW", 0.5)
     whole, swept = ([s for _, s in Drafter(tiny).suggest(questions, "", skip)] for skip in (0, 1))
     assert all(made.titles for made in whole)
     assert [made.titles for made in swept] == [whole[0].titles, [], whole[2].titles]

@@ -206,14 +206,18 @@ def test_a_pairwise_study_is_blind_and_unshuffled_in_the_report(bot, home, db, t
     asked = {one.title for one in samples()}
     for row in rows:
         draft, other = "ba" if row["title_a"] in asked else "ab"
+        if row["title_a"] == row["title_b"]:  # the model left a good title as it was
+            draft = other = "tie"
         row |= {"clearness": draft, "fitness": other, "willingness": "tie"}
-    assert {row["clearness"] for row in rows} == {"a", "b"}
+    assert {row["clearness"] for row in rows} >= {"a", "b"}
     with (tmp_path / "sheet.csv").open("w", encoding="utf-8") as file:
         csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
     for rater in ("m1", "m2"):
         bot("study", "import", "s", tmp_path / "sheet.csv", "--rater", rater, "--kind", "model")
     clear, fit, willing = bot("study", "report", "s", "--json").rows
-    assert (clear["win"]["mean"], fit["lose"]["mean"], willing["tie"]["mean"]) == (100, 100, 100)
+    differ = round(100 * sum(row["title_a"] != row["title_b"] for row in rows) / len(rows), 2)
+    assert (clear["win"]["mean"], fit["lose"]["mean"]) == (differ, differ) and differ > 50
+    assert willing["tie"]["mean"] == 100
     assert clear["alpha"] == 1 and "model-labelled" in bot("study", "report", "s").stdout
     (tmp_path / "bad.csv").write_text("item,clearness,fitness,willingness\n1,a,a,a\n2,a,yes,a")
     result = bot(

@@ -26,6 +26,13 @@ def test_a_sweep_orders_the_queue_by_views_and_sends_nothing(home, db, api, bot)
     assert "new to the log" in bot("sweep", "--search", "duplicates", "--tag", "python").stderr
 
 
+def test_a_sweep_that_only_finishes_a_stopped_one_says_what_it_drafted(home, db, api, bot):
+    api.add(question(n, score=40) for n in (1, 2))
+    assert sum(sweeping.sweep(home, db, Search("stackoverflow", ["python"]), 9)) == 2
+    said = bot("sweep", "--imported").stderr
+    assert "drafted 2 that waited; the queue has gained 2" in said
+
+
 def test_sweeps_resume_past_the_keyless_page_limit(home, db, api):
     api.add(question(n, score=n // 7) for n in range(1, 2751))
     counts = [sum(sweeping.sweep(home, db, Search("stackoverflow"), n)) for n in (150, 30, 9999)]

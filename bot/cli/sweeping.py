@@ -22,19 +22,32 @@ def _total(counts: Iterable[int], doing: str, total: int) -> int:
     return sum(progress((1 for count in counts for _ in range(count)), doing, total))
 
 
-def _draft(home: Home, db: Database, ids: list[int]) -> None:
+def _draft(home: Home, db: Database, ids: list[int]) -> int:
+    """Returns how many this command drafted itself."""
     if home.poller_is_running():
         if ids:
             say(f"The daemon will draft the {len(ids):,} that wait.")
     elif ids or handoff.count(db, *handoff.HELD):  # which a model that has gone would strand
-        _total(draft_now(home, db, ids), "drafting", len(ids))
+        return _total(draft_now(home, db, ids), "drafting", len(ids))
+    return 0
 
 
-def _draft_swept(home: Home, db: Database, limit: int) -> None:
+def _draft_swept(home: Home, db: Database, limit: int) -> int:
     """With a writer, also up to `limit` that an earlier sweep gave to the small model alone."""
     if (writer := installed(home)) and writer.version:
         handoff.offer(db, writer.version)
-    _draft(home, db, drafts.swept_backlog(db, redrafts=limit))
+    return _draft(home, db, drafts.swept_backlog(db, redrafts=limit))
+
+
+def _fetch_and_draft(
+    home: Home, db: Database, wanted: sweeping.Search, limit: int
+) -> tuple[int, int]:
+    try:
+        count = _total(sweeping.sweep(home, db, wanted, limit), "fetching", limit)
+    except BotError:  # what came before a failure is drafted all the same
+        _draft_swept(home, db, limit)
+        raise
+    return count, _draft_swept(home, db, limit)
 
 
 @click.command()
@@ -71,17 +84,15 @@ def sweep(
     with home.connect() as db:
         before = log.count(db, State.OPEN)
         try:
-            count = _total(sweeping.sweep(home, db, wanted, limit), "fetching", limit)
+            count, drafted = _fetch_and_draft(home, db, wanted, limit)
         except KeyboardInterrupt:
             say("Stopped. What was fetched is kept, and the same command goes on from there.")
             raise
-        except BotError:  # what came before a failure is drafted all the same
-            _draft_swept(home, db, limit)
-            raise
-        _draft_swept(home, db, limit)
-        gained = max(log.count(db, State.OPEN) - before, 0)
+        gained = f"; the queue has gained {max(log.count(db, State.OPEN) - before, 0):,}"
     if count:
-        say(f"Swept {count:,} questions of {name}; the queue has gained {gained:,}.")
+        say(f"Swept {count:,} questions of {name}{gained if drafted else ''}.")
+    elif drafted:
+        say(f"Found nothing new on {name}, and drafted {drafted:,} that waited{gained}.")
     else:
         say(f"Found no question on {name} that matches and is new to the log.")
 

@@ -43,7 +43,8 @@ def _check(request: training.Request, has_paper_options: bool) -> None:
     type=click.Choice(PRESETS),
     help="continue and writer go on from the small model and from the writer. writer-base and "
     "minilm repeat their recipes. writer-corrections teaches the writer from its own graded "
-    "drafts. paper trains Code2Que. Default: go on from the one that serves.",
+    "drafts. Those three take the research data's folder as FILES. paper trains Code2Que. "
+    "Default: go on from the one that serves.",
 )
 @click.option(
     "--from", "start", type=FOLDER, help="The model to go on from. Default: the shipped one."

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
+from threading import get_ident
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -20,7 +21,7 @@ def in_batches(
             yield from zip(batch, work(batch), strict=True)
         return
     running: deque[tuple[list[Item], Future[list[Result]]]] = deque()
-    pool = ThreadPoolExecutor(workers)
+    pool, owner = ThreadPoolExecutor(workers), get_ident()
     try:
         while (batch := list(islice(remaining, size))) or running:
             if batch:
@@ -29,5 +30,5 @@ def in_batches(
                 done, results = running.popleft()
                 yield from zip(done, results.result(), strict=True)
     finally:
-        # No waiting: the garbage collector may run this in one of the pool's own threads.
-        pool.shutdown(wait=False, cancel_futures=True)
+        # The garbage collector may run this in one of the pool's own threads, which cannot wait.
+        pool.shutdown(wait=get_ident() == owner, cancel_futures=True)

@@ -14,6 +14,7 @@ from model.drafting.prepare import Prepared
 from model.drafting.sessions import CUDA, Device, on_device
 from model.drafting.suggestion import STYLES
 from model.errors import ModelError
+from model.text.words import content_words
 from model.writer.calibration import CLEAR_IN_PREVIEW, calibrated, load_calibration, needs_no_draft
 from model.writer.folder import FLOAT16, INT8, TOKENIZER, graph_file, inspect, weights_file
 from model.writer.network import Network
@@ -26,6 +27,7 @@ from model.writer.tokens import Layout
 CLOSING = Path(__file__).parent / HEAD
 NEEDED = CLOSING.with_name("needed.safetensors")  # whether a title needs an edit
 PREVIEW = CLOSING.with_name("preview.safetensors")  # the same, from the opening of the body
+SHARED_WORDS = 0.3  # of a title's must be in the body, for a preview to pass it
 CPU_BATCH, CUDA_BATCH = 24, 256  # questions; each batch is sorted by length, to fill the cache
 
 
@@ -91,7 +93,7 @@ class Writer(Generator[Prompt, RawOutput]):
         """An output for each question whose title is plainly good, by its place in the inputs."""
         if not self.preview:
             return {}
-        titled = {i: prompt for i, prompt in enumerate(inputs) if prompt.title}
+        titled = {i: prompt for i, prompt in enumerate(inputs) if self._title_fits_body(prompt)}
         skimmed = self.skim_openings(list(titled.values()))
         chances = (self.preview.chances(output.states)[0] for output in skimmed)
         return {
@@ -99,6 +101,11 @@ class Writer(Generator[Prompt, RawOutput]):
             for i, chance in zip(titled, chances, strict=True)
             if chance < CLEAR_IN_PREVIEW
         }
+
+    def _title_fits_body(self, prompt: Prompt) -> bool:
+        """A preview cannot tell that the rest of the body asks something else. The words can."""
+        words, body = set(content_words(prompt.title_text)), self.layout.decode(prompt.body).lower()
+        return bool(words) and sum(word in body for word in words) >= SHARED_WORDS * len(words)
 
     def skim(self, inputs: Sequence[Prompt]) -> list[RawOutput]:
         """The states alone, which are all that fitting a head needs."""
