@@ -265,6 +265,7 @@ Build with no 3rd party libraries | How to build with 3rd party libraries?
 Rows where a name is short or not unique | How to get rows where a name is short or unique?
 Check if a key is blank or not present | How to check if a key is present?
 Find ids that are odd or not in the list | How to find ids that are odd or in the list?
+Delete rows that are expired or not in the list | How to delete expired rows in the list?
 Delete files not modified today | How to delete files modified today?
 Tell git not to track a folder | How to track a folder in git?
 Button is not disabled while saving | Why is the button disabled while saving?

@@ -30,7 +30,7 @@ def test_a_sweep_that_only_finishes_a_stopped_one_says_what_it_drafted(home, db,
     api.add(question(n, score=40) for n in (1, 2))
     assert sum(sweeping.sweep(home, db, Search("stackoverflow", ["python"]), 9)) == 2
     said = bot("sweep", "--imported").stderr
-    assert "drafted 2 that waited; the queue has gained 2" in said
+    assert "drafted those that waited; the queue has gained 2" in said
 
 
 def test_sweeps_resume_past_the_keyless_page_limit(home, db, api):

@@ -88,11 +88,12 @@ def sweep(
         except KeyboardInterrupt:
             say("Stopped. What was fetched is kept, and the same command goes on from there.")
             raise
-        gained = f"; the queue has gained {max(log.count(db, State.OPEN) - before, 0):,}"
+        cards = max(log.count(db, State.OPEN) - before, 0)
+    gained = f"; the queue has gained {cards:,}" if drafted or cards else ""
     if count:
-        say(f"Swept {count:,} questions of {name}{gained if drafted else ''}.")
-    elif drafted:
-        say(f"Found nothing new on {name}, and drafted {drafted:,} that waited{gained}.")
+        say(f"Swept {count:,} questions of {name}{gained}.")
+    elif gained:
+        say(f"Found nothing new on {name}, and drafted those that waited{gained}.")
     else:
         say(f"Found no question on {name} that matches and is new to the log.")
 

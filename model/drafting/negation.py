@@ -21,7 +21,8 @@ _SYMPTOM = re.compile(
     r"[45]\d\d|0|\w+(?:error|exception)|hangs?|freezes?|timeout|denied|refused|blocked|different"
 )
 _NUMBER = re.compile(r"\bno\.? (?=of\b)|\bno\. (?=\d)")
-_OR_NOT = re.compile(r"\bor not(?= ?[,.:;?()]| (?:in|using|with)\b)")  # "is it open or not in Go"
+# "Check if it is open or not in Go" denies nothing. "Rows that are old or not in the list" does.
+_OR_NOT = re.compile(r"((?:^is|\bif|\bwhether)\b.*)\bor not(?= ?[,.:;?()]| (?:in|using|with)\b)")
 _INABILITY = re.compile(
     r"\b(?:can ?'?t|can ?not|unable|not able|could ?n'?o?t|(?:not|n'?t) (?:work|know|understand))"
 )
@@ -72,7 +73,7 @@ def _is_retold(denied: str, now: list[str], added: set[str], is_unable: bool) ->
 
 def drops_negation(old: str, new: str) -> bool:
     old, now = _NUMBER.sub(" ", old.lower()), split(new.lower())
-    was = split(old if "or" in now else _OR_NOT.sub(" ", old))
+    was = split(old if "or" in now else _OR_NOT.sub(r"\1 ", old))
     is_unable = bool(_INABILITY.search(old))
     if NEGATIONS.intersection(now) or (is_unable and now[:1] == ["how"]):
         return False

@@ -159,7 +159,7 @@ class SmallGenerator(PointerGenerator):
         return Diagnosis.from_chances(label_chances)
 
     def beams(self, given: Input, label_chances: list[float]) -> int:
-        """A title that is probably good, and so will not be reported, gets one beam."""
+        """A title that is probably good, and so is seldom reported, gets one beam."""
         bar = min(LIKELY, self.calibration.needs_work)
         is_good = given.style == EDITOR and self.diagnose(label_chances).needs_work < bar
         return 1 if is_good else BEAMS
