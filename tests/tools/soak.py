@@ -176,7 +176,7 @@ def kills(folder, rounds, seed=0, a_round=2):
         writers_killed = 0
         has_writer = store.installed() is not None
         where, asked, texts = (folder, config, api.url, start), 0, cycle(samples())
-        for _ in range(rounds):
+        for round_ in range(rounds):
             now = int(clock.now())
             api.add(
                 replace(next(texts), question_id=asked + n, creation_date=now + n)
@@ -195,7 +195,7 @@ def kills(folder, rounds, seed=0, a_round=2):
             news = _News(loaded)
             news.wait_for(stages[:reached])
             time.sleep(random.uniform(0, 0.5))
-            if has_writer and random.random() < 0.5:
+            if has_writer and round_ % 2:
                 os.kill(news.writer(1), signal.SIGKILL)
                 writers_killed += 1
                 news.writer(2)  # the daemon lives on, and starts another
