@@ -75,8 +75,7 @@ class ServerDrafter:
     def _drafted(
         self, questions: Iterable[Question], skip_good: bool
     ) -> Generator[tuple[Question, Suggestion], None, None]:
-        """To be closed at a failure. The garbage collector would do that in any thread, and may
-        then wait for the drafter's threads for ever."""
+        """To be closed at a failure, so that our own model's threads stop at once."""
         yield from self.ours(questions, skip_good)
 
     def suggest(

@@ -22,6 +22,7 @@ from model.writer.tokens import GRADES
 FOLDER = Path(__file__).parent
 DIAGNOSIS = "diagnosis.json"  # the weights of `needs_work`, of `bad`, and of the guess at `head`
 # Below these chances that an edit is needed, a title gets no draft unless one is asked for.
+# None may pass the chance from which a model server is asked, `model.server.drafting.UNCLEAR`.
 CLEAR_IN_PREVIEW, CLEAR_HALFWAY, CLEAR = 0.05, 0.05, 0.35  # by each head, and by the diagnosis
 GRADES_WELL = 0.5  # the chance of `ready` that a draft needs if its style was not asked for
 

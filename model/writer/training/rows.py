@@ -114,17 +114,16 @@ def corrected_rows(folder: Path) -> list[Row]:
     """The writer's own graded drafts, each question's beside the title that it should have had."""
     judged = {row["question_id"]: row for row in read_labels(corpus.OWN_LABELS / CORRECTIONS)}
     rows = []
-    for name in ("questions", "edits"):
-        for question in read_questions(folder / f"{name}-train.jsonl.xz"):
-            if label := judged.get(key(question)):
-                grades, best = label["grades"], label["correction"]
-                grades = {best: "ready" if label["needed"] else ""} | grades
-                weight = WEIGHTS["better"] if label["needed"] else NEEDLESS_WEIGHT
-                branches = [
-                    Branch("better", title, weight if title == best else 0.0, grade)
-                    for title, grade in grades.items()
-                ]
-                rows.append(Row(question, branches, ranked=True))
+    for question in read_questions(folder / "questions-train.jsonl.xz"):
+        if label := judged.get(key(question)):
+            grades, best = label["grades"], label["correction"]
+            grades = {best: "ready" if label["needed"] else ""} | grades
+            weight = WEIGHTS["better"] if label["needed"] else NEEDLESS_WEIGHT
+            branches = [
+                Branch("better", title, weight if title == best else 0.0, grade)
+                for title, grade in grades.items()
+            ]
+            rows.append(Row(question, branches, ranked=True))
     if not rows:
         raise ModelError(f"{folder} has none of the questions whose drafts were corrected")
     return rows

@@ -62,6 +62,7 @@ def _tune(run: Run, pools: Pools, recipe: Recipe, adapter: Path | None, dtype: t
 
 
 def _digest_rows(rows: list[Row]) -> str:
+    """Without `ranked`, which the preset decides, so that stopped runs keep their fingerprint."""
     return digest((content(r.question), [r.branches, r.has_all_tags, r.code_only]) for r in rows)
 
 
@@ -98,5 +99,5 @@ def tune_on_corrections(run: Run, start: Path | None, data: Path) -> None:
     fingerprint = Fingerprint("writer-corrections", version_of(adapter), learned, digest(recipe))
     with run.claimed(fingerprint, (row.question for row in rows + earlier), start):
         if not torch.cuda.is_available():
-            announce("torch finds no GPU, and this recipe takes a day on a CPU")
+            announce("torch finds no GPU, and this recipe takes hours on a CPU")
         _tune(run, {recipes.ROWS: rows, recipes.REPEATED: earlier}, recipe, adapter, COMPACT)
